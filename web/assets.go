@@ -1,0 +1,17 @@
+// Package web holds the templ components that make up Lakeglass's pages.
+package web
+
+// Assets tells the shell where its parts are. URLs are relative, so that the
+// static site works under any path.
+type Assets struct {
+	Script string
+	Styles string
+	Worker string
+	Engine string
+	Sample string
+	Icon   string
+	// Sources lists the tables to open at load. It is empty on the static site.
+	Sources string
+	// CSP, when not empty, goes in a meta tag, for hosts that cannot send headers.
+	CSP string
+}
