@@ -1,0 +1,133 @@
+// Package exec runs plans: operators, exchanges between workers, and result cursors.
+package exec
+
+import (
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+// Source is where a stage's rows come from: a *TableScan, *Aggregate, *Query or *Values.
+type Source interface {
+	// Types lists the columns that expressions over the source refer to by index.
+	Types() []*vector.Type
+}
+
+// Pipeline is a source and the conditions that its rows must meet.
+type Pipeline struct {
+	Source Source
+	// Filter holds conjuncts. Each sees only the rows that passed those before it.
+	Filter []*expr.Expr
+}
+
+// NoLimit is the Limit of a query without one.
+const NoLimit = -1
+
+// Query filters, orders, cuts and projects a source. Outputs are computed only
+// for rows that are fetched. Ties in the order keep the source's order.
+// As the source of another stage, its rows are first gathered in memory.
+type Query struct {
+	Pipeline
+	Order         []SortKey
+	Offset, Limit int64
+	Outputs       []*expr.Expr
+}
+
+// SortKey is an expression over a query's source.
+type SortKey struct {
+	Expr                  *expr.Expr
+	Descending, NullsLast bool
+}
+
+// TableScan reads a table. A task decodes only the columns that its expressions use.
+type TableScan struct {
+	Name     string
+	Snapshot *source.Snapshot
+	Columns  []scan.Column
+}
+
+// Values is rows known at planning. It may have rows and no columns.
+type Values struct{ Batch *vector.Batch }
+
+// Aggregate groups its input. Its columns are the keys, then the calls. Its
+// rows come in no fixed order. Without keys it has exactly one row.
+type Aggregate struct {
+	Input Pipeline
+	// Sets lists at least one way to compute the keys, all with the same types.
+	// Each row joins one group for each set, but feeds Calls through the first
+	// alone. Further sets serve DISTINCT aggregates.
+	Sets  [][]*expr.Expr
+	Calls []Call
+}
+
+// Function is an aggregate function. All of them pass over NULLs.
+type Function uint8
+
+const (
+	Count Function = iota
+	Sum
+	Avg
+	Min // of any type, orderable in SQL or not
+	Max
+)
+
+// Call is one aggregate. Arg is nil for COUNT(*), and numeric for Sum and Avg.
+type Call struct {
+	Function Function
+	Arg      *expr.Expr
+}
+
+// Type is the result's type, as in Spark.
+func (c Call) Type() *vector.Type {
+	if c.Function == Count {
+		return vector.Of(vector.Int64)
+	}
+	arg := c.Arg.Type
+	widened := func(digits int) int {
+		if arg.Precision > 38 {
+			return arg.Precision + digits
+		}
+		return min(arg.Precision+digits, 38)
+	}
+	switch {
+	case c.Function == Min || c.Function == Max:
+		return arg
+	case arg.Kind == vector.Decimal && c.Function == Sum:
+		return vector.DecimalOf(widened(10), arg.Scale)
+	case arg.Kind == vector.Decimal:
+		return vector.DecimalOf(widened(4), min(arg.Scale+4, widened(4)))
+	case c.Function == Avg || arg.IsFloat():
+		return vector.Of(vector.Float64)
+	case arg.Kind == vector.Uint64:
+		return vector.DecimalOf(30, 0)
+	}
+	return vector.Of(vector.Int64)
+}
+
+func (q *Query) Types() []*vector.Type  { return typesOf(q.Outputs) }
+func (v *Values) Types() []*vector.Type { return v.Batch.Types() }
+
+func (t *TableScan) Types() []*vector.Type {
+	types := make([]*vector.Type, len(t.Columns))
+	for i, column := range t.Columns {
+		types[i] = column.Type
+	}
+	return types
+}
+
+func (a *Aggregate) Types() []*vector.Type {
+	types := typesOf(a.Sets[0])
+	for _, call := range a.Calls {
+		types = append(types, call.Type())
+	}
+	return types
+}
+
+func typesOf(exprs []*expr.Expr) []*vector.Type {
+	types := make([]*vector.Type, len(exprs))
+	for i, e := range exprs {
+		types[i] = e.Type
+	}
+	return types
+}

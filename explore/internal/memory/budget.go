@@ -1,0 +1,118 @@
+// Package memory keeps an engine instance inside its budget. Work reserves
+// before it allocates; the cache and idle buffers use what is left and give way first.
+package memory
+
+import (
+	"fmt"
+	"sync"
+)
+
+// Budget is the memory of one instance. It is safe for concurrent use.
+type Budget struct {
+	mu       sync.Mutex
+	limit    int64
+	reserved int64
+	pool     pool
+	cache    cache
+}
+
+// NewBudget returns a budget of limit bytes, of which the cache may use cacheLimit.
+func NewBudget(limit, cacheLimit int64) *Budget {
+	b := &Budget{limit: limit}
+	b.cache.init(cacheLimit)
+	b.pool.limit = min(limit/8, 32<<20)
+	return b
+}
+
+func (b *Budget) Limit() int64 { return b.limit }
+
+// Reserved is what open accounts hold.
+func (b *Budget) Reserved() int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.reserved
+}
+
+// ExceededError says that a piece of work does not fit.
+type ExceededError struct{ Wanted, Free, Limit int64 }
+
+func (e *ExceededError) Error() string {
+	return fmt.Sprintf("over the memory budget: needs %s more, with %s of %s free", Size(e.Wanted), Size(e.Free), Size(e.Limit))
+}
+
+// Size spells a number of bytes for a message.
+func Size(bytes int64) string {
+	switch {
+	case bytes >= 1<<30:
+		return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	}
+	return fmt.Sprintf("%d KiB", (bytes+1023)>>10)
+}
+
+func (b *Budget) spare() int64 { return b.limit - b.reserved - b.pool.size - b.cache.size }
+
+func (b *Budget) reserve(bytes int64) error {
+	if free := b.limit - b.reserved; bytes > free || bytes < 0 {
+		return &ExceededError{bytes, free, b.limit}
+	}
+	b.reserved += bytes
+	for b.spare() < 0 && b.cache.evictOldest() {
+	}
+	if b.spare() < 0 {
+		b.pool.drain()
+	}
+	return nil
+}
+
+// Account is what one task or result holds of a budget. It is safe for concurrent use.
+type Account struct {
+	budget *Budget
+	held   int64
+}
+
+func (b *Budget) NewAccount() *Account { return &Account{budget: b} }
+
+func (a *Account) Budget() *Budget { return a.budget }
+
+// Reserve claims bytes before they are allocated.
+func (a *Account) Reserve(bytes int64) error {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	return a.reserve(bytes)
+}
+
+func (a *Account) reserve(bytes int64) error {
+	err := a.budget.reserve(bytes)
+	if err == nil {
+		a.held += bytes
+	}
+	return err
+}
+
+func (a *Account) Release(bytes int64) {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	a.release(bytes)
+}
+
+func (a *Account) release(bytes int64) {
+	bytes = min(bytes, a.held)
+	a.held -= bytes
+	a.budget.reserved -= bytes
+}
+
+// Hold makes the account hold exactly bytes, for work that measures itself as it grows.
+func (a *Account) Hold(bytes int64) error {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	if bytes > a.held {
+		return a.reserve(bytes - a.held)
+	}
+	a.release(a.held - bytes)
+	return nil
+}
+
+// Close releases all that the account still holds.
+func (a *Account) Close() { _ = a.Hold(0) }

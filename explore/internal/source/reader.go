@@ -1,0 +1,55 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"lakeglass/explore/internal/memory"
+)
+
+// Reader is one task's access to one file. It is safe for concurrent use.
+type Reader struct {
+	Store  Store
+	Object Object
+	Size   int64
+	// Memory is where formats borrow buffers and reserve for large allocations.
+	// The task releases whatever is left when it ends.
+	Memory *memory.Account
+	// Cache keeps dictionaries, indexes and the like between tasks; see Key.
+	Cache memory.Cache
+	// ReadAhead is the size of a stream's reads when the task expects to use
+	// all that it planned. At 0, streams start with small reads and grow.
+	ReadAhead int
+
+	bytesRead atomic.Int64
+}
+
+// Key names something derived from this file.
+func (r *Reader) Key(part string, start, count int64) memory.Key {
+	return memory.Key{File: r.Object.ID(), Part: part, Start: start, Count: count}
+}
+
+// BytesRead is how much has been asked of the store.
+func (r *Reader) BytesRead() int64 { return r.bytesRead.Load() }
+
+// CheckRange fails if a range that the file states is not inside it. Call it before allocating for one.
+func (r *Reader) CheckRange(offset, length int64) error {
+	if offset < 0 || length < 0 || length > r.Size-offset {
+		return fmt.Errorf("damaged: it points to %d bytes at offset %d, but is only %d bytes long", length, offset, r.Size)
+	}
+	return nil
+}
+
+// ReadAt fills into from offset.
+func (r *Reader) ReadAt(ctx context.Context, into []byte, offset int64) error {
+	if err := r.CheckRange(offset, int64(len(into))); err != nil || len(into) == 0 {
+		return err
+	}
+	return <-r.start(ctx, into, offset)
+}
+
+func (r *Reader) start(ctx context.Context, into []byte, offset int64) <-chan error {
+	r.bytesRead.Add(int64(len(into)))
+	return r.Store.Read(ctx, r.Object, offset, into)
+}

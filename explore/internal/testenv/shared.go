@@ -1,0 +1,24 @@
+// Package testenv holds what the engine's tests have in common.
+package testenv
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Shared returns a path inside the shared folder beside the project. Without
+// that folder the test is skipped, or fails if it runs in CI.
+func Shared(t testing.TB, parts ...string) string {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	shared := filepath.Join(filepath.Dir(here), "..", "..", "..", "..", "shared")
+	if _, err := os.Stat(filepath.Join(shared, "corpus")); err != nil {
+		if os.Getenv("CI") != "" {
+			t.Fatalf("CI needs the shared folder beside the project: %v", err)
+		}
+		t.Skip("the shared folder with the public test files is not beside the project")
+	}
+	return filepath.Join(append([]string{shared}, parts...)...)
+}
