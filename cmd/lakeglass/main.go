@@ -1,0 +1,97 @@
+// Command lakeglass explores Parquet files, in a browser or from the command line.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"lakeglass/internal/terminal"
+)
+
+const usage = `Lakeglass explores Parquet files, in a browser or from the command line.
+
+Usage:
+  lakeglass serve [flags] [SOURCE]...    open the page in a browser
+  lakeglass query [flags] SQL            run a query and print its answer
+
+A SOURCE is a file, a folder or a glob. Each command explains itself with --help.
+
+Examples:
+  lakeglass serve orders.parquet
+  lakeglass query --table orders.parquet 'SELECT count(*) FROM orders'
+`
+
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitWrongCall   = 2
+	exitInterrupted = 130 // As shells report a process that SIGINT ended.
+)
+
+// A command defines its flags, and returns what to do once they are parsed.
+type command struct {
+	usage  string
+	define func(*flag.FlagSet) action
+}
+
+type action func(ctx context.Context, arguments []string, stdout, stderr io.Writer) error
+
+var commands = map[string]command{
+	"serve": {serveUsage, defineServe},
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		fmt.Fprint(stderr, usage)
+		return exitWrongCall
+	}
+	name, args := args[0], args[1:]
+	if name == "help" && len(args) == 1 {
+		name, args = args[0], []string{"--help"}
+	}
+	if name == "help" || name == "--help" || name == "-help" || name == "-h" {
+		fmt.Fprint(stdout, usage)
+		return exitDone
+	}
+	command, known := commands[name]
+	if !known {
+		fmt.Fprintf(stderr, "lakeglass: unknown command %q; see \"lakeglass --help\"\n", name)
+		return exitWrongCall
+	}
+
+	flags := flag.NewFlagSet(name, flag.ContinueOnError)
+	act := command.define(flags)
+	arguments, err := parseFlags(flags, args)
+	if err == nil {
+		err = act(ctx, arguments, stdout, stderr)
+	}
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprint(stdout, command.usage)
+		return exitDone
+	case errors.As(err, new(wrongCall)):
+		fmt.Fprintf(stderr, "lakeglass: %s\nSee \"lakeglass %s --help\".\n", terminal.EscapeLines(err.Error()), name)
+		return exitWrongCall
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "lakeglass: interrupted")
+		return exitInterrupted
+	default:
+		fmt.Fprintf(stderr, "lakeglass: %s\n", terminal.EscapeLines(err.Error()))
+		return exitFailed
+	}
+}

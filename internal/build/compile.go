@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"lakeglass/internal/site"
+	"lakeglass/internal/toolchain"
+)
+
+func compileEngine(scratch string) ([]byte, error) {
+	module := filepath.Join(scratch, site.Engine)
+	// Without a commit stamp, the engine keeps its hash until its code changes.
+	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", module, "./wasm/engine")
+	if err := command.Run(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(module)
+}
+
+func bundleScript() ([]byte, error) {
+	return bundle("assets/src/main.ts", api.BuildOptions{Format: api.FormatESModule})
+}
+
+func bundleStyles() ([]byte, error) {
+	return bundle("assets/styles/main.css", api.BuildOptions{Loader: map[string]api.Loader{".svg": api.LoaderDataURL}})
+}
+
+func bundleWorker() ([]byte, error) {
+	runtime, err := toolchain.SupportFile("wasm_exec.js")
+	if err != nil {
+		return nil, err
+	}
+	return bundle("assets/src/engine/worker.ts", api.BuildOptions{
+		Format: api.FormatIIFE,
+		Alias:  map[string]string{"go-wasm-exec": runtime},
+	})
+}
+
+func bundle(entry string, options api.BuildOptions) ([]byte, error) {
+	options.EntryPoints = []string{entry}
+	options.Bundle = true
+	options.Target = api.ES2023
+	options.Charset = api.CharsetUTF8
+	options.MinifyWhitespace, options.MinifySyntax, options.MinifyIdentifiers = true, true, true
+	options.LogLevel = api.LogLevelWarning
+	result := api.Build(options)
+	if len(result.Errors) > 0 {
+		return nil, errors.New("esbuild failed")
+	}
+	return result.OutputFiles[0].Contents, nil
+}

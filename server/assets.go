@@ -1,0 +1,63 @@
+package server
+
+import (
+	"bytes"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"lakeglass/internal/site"
+)
+
+// Package mime would ask the system, and some Windows registries call scripts plain text.
+var contentTypes = map[string]string{
+	".css":     "text/css; charset=utf-8",
+	".js":      "text/javascript; charset=utf-8",
+	".parquet": "application/vnd.apache.parquet",
+	".svg":     "image/svg+xml",
+	".wasm":    "application/wasm",
+}
+
+// An asset serves one file of the page. Its path holds its hash, so browsers may keep it for ever.
+type asset site.File
+
+func (a asset) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Type", contentTypes[path.Ext(a.Name)])
+	header.Set("Cache-Control", "public, max-age=31536000, immutable")
+	header.Set("Vary", "Accept-Encoding")
+	coding, body := a.bestForm(r)
+	if coding != "" {
+		header.Set("Content-Encoding", coding)
+		header.Set("Content-Length", strconv.Itoa(len(body)))
+	}
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
+}
+
+func (a asset) bestForm(r *http.Request) (coding string, body []byte) {
+	switch {
+	case r.Header.Get("Range") != "":
+		return "", a.Content
+	case a.Brotli != nil && accepts(r, "br"):
+		return "br", a.Brotli
+	case a.Gzip != nil && accepts(r, "gzip"):
+		return "gzip", a.Gzip
+	default:
+		return "", a.Content
+	}
+}
+
+// accepts reports whether Accept-Encoding names the coding with a weight above zero.
+func accepts(r *http.Request, coding string) bool {
+	offers := strings.ToLower(strings.Join(r.Header.Values("Accept-Encoding"), ","))
+	for offer := range strings.SplitSeq(offers, ",") {
+		name, parameter, weighted := strings.Cut(offer, ";")
+		if strings.TrimSpace(name) == coding {
+			weight, _ := strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(parameter), "q="), 64)
+			return !weighted || weight > 0
+		}
+	}
+	return false
+}

@@ -1,0 +1,92 @@
+package server
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+)
+
+// withheld is the handle of files that are listed but may not be read. No version has it.
+const withheld = "withheld"
+
+// A relay serves byte ranges of the files offered to it. A request names a random handle, never a path.
+type relay struct {
+	mutex    sync.RWMutex
+	versions map[string]version
+	handles  map[version]string
+}
+
+// A version is a file as it was when listed. Ranges of different versions must never be mixed.
+type version struct {
+	location       string
+	size, modified int64
+}
+
+func versionOf(location string, size int64, modified time.Time) version {
+	return version{location, size, modified.UnixNano()}
+}
+
+func newRelay() *relay {
+	return &relay{versions: map[string]version{}, handles: map[version]string{}}
+}
+
+// offer returns the file's handle, which stays the same until the file changes.
+func (r *relay) offer(location string, size int64, modified time.Time) string {
+	offered := versionOf(location, size, modified)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	handle, known := r.handles[offered]
+	if !known {
+		handle = rand.Text()
+		r.handles[offered], r.versions[handle] = handle, offered
+	}
+	return handle
+}
+
+// ServeHTTP answers a failure with its cause in plain text, which the page shows after the file's name.
+func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	r.mutex.RLock()
+	listed, known := r.versions[request.PathValue("handle")]
+	r.mutex.RUnlock()
+	if !known {
+		http.Error(w, "the server does not offer this file; if it was restarted, reload the page", http.StatusNotFound)
+		return
+	}
+	file, err := listed.open()
+	switch {
+	case errors.Is(err, errChanged):
+		http.Error(w, err.Error(), http.StatusConflict)
+	case errors.Is(err, fs.ErrNotExist):
+		http.Error(w, "the file was moved or deleted after it was opened", http.StatusNotFound)
+	case err != nil:
+		// The cause alone keeps local paths out of the page.
+		http.Error(w, "the server cannot read the file: "+errors.Unwrap(err).Error(), http.StatusInternalServerError)
+	default:
+		defer file.Close()
+		w.Header().Set("Content-Type", "application/octet-stream")
+		http.ServeContent(w, request, "", time.Time{}, file)
+	}
+}
+
+var errChanged = errors.New("the file changed on disk after it was opened; reload the page to read it again")
+
+// open fails with errChanged or an *fs.PathError.
+func (v version) open() (*os.File, error) {
+	file, err := os.Open(v.location)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && versionOf(v.location, info.Size(), info.ModTime()) != v {
+		err = errChanged
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
