@@ -23,7 +23,8 @@ func (o Object) ID() string { return o.Store + "\x00" + o.Location + "\x00" + o.
 
 // Listing is what a store finds at a location: one file, or the files of a folder or glob.
 type Listing struct {
-	Name    string // the file's or folder's own name
+	Name string // the file's or folder's own name
+	// Folder says that the entries were found rather than chosen, so some may be no part of a table.
 	Folder  bool
 	Entries []Entry
 }
