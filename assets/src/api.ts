@@ -1,0 +1,49 @@
+import type { Diagnostics, Engine, Stats } from "./engine/types";
+import { asError } from "./errors";
+import { openable, sourcesOfFiles } from "./files/sources";
+import type { Workspace } from "./workspace";
+
+const defaultLimit = 1000;
+
+/** `window.lakeglass`, for scripts and embedding. docs/page.md describes it. */
+export interface Lakeglass {
+  ready: Promise<void>;
+  open(files: Iterable<File>): Promise<string[]>;
+  query(
+    sql: string,
+    options?: { offset?: number; limit?: number; signal?: AbortSignal },
+  ): Promise<{ columns: { name: string; type: string }[]; rows: (string | null)[][]; stats: Stats }>;
+  diagnostics(): Promise<Diagnostics>;
+}
+
+declare global {
+  interface Window {
+    lakeglass: Lakeglass;
+  }
+}
+
+export function makeApi(engine: Engine, workspace: Workspace, ready: Promise<void>): Lakeglass {
+  return {
+    ready,
+    async open(files) {
+      const { names, errors } = await workspace.open(sourcesOfFiles(files).map(openable));
+      if (errors.length > 0) throw asError(errors[0]);
+      return names;
+    },
+    async query(sql, { offset = 0, limit = defaultLimit, signal } = {}) {
+      for (const [name, value] of Object.entries({ offset, limit })) {
+        if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${name} must be a whole number, 0 or more; got ${value}`);
+      }
+      signal?.throwIfAborted();
+      const options = signal ? { signal } : {};
+      const cursor = await engine.query(sql, options);
+      try {
+        const { rows, stats } = await cursor.rows(offset, limit, options);
+        return { columns: cursor.columns.map(({ name, type }) => ({ name, type })), rows, stats };
+      } finally {
+        cursor.close();
+      }
+    },
+    diagnostics: () => engine.diagnostics(),
+  };
+}

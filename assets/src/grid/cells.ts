@@ -1,0 +1,67 @@
+import type { Column } from "../engine/types";
+import type { Cell } from "../result/blocks";
+import { element, fill, icon, setAttribute, setText } from "../ui/dom";
+import type { View } from "../view/view";
+
+/** Gives `parent` exactly `count` children after its first `skip`, and returns them. */
+export function keepChildren(parent: Element, skip: number, count: number, make: () => Element): Element[] {
+  while (parent.childElementCount > skip + count) parent.lastElementChild?.remove();
+  while (parent.childElementCount < skip + count) parent.append(make());
+  return [...parent.children].slice(skip);
+}
+
+/** Row numbers are hidden from screen readers, which have aria-rowindex. */
+export function makeRow(): HTMLElement {
+  return element("div", { role: "row" }, element("div", { class: "row-number", "aria-hidden": "true" }));
+}
+
+export function makeCell(): HTMLElement {
+  return element("div", { role: "gridcell" });
+}
+
+export function makeHeader(): HTMLElement {
+  return element("div", { role: "columnheader" });
+}
+
+function kindOf({ family }: Column): string {
+  if (family === "integer" || family === "decimal" || family === "float") return "number";
+  return family === "nested" || family === "binary" ? family : "text";
+}
+
+export function paintCell(target: Element, column: Column, cell: Cell | undefined): void {
+  const state = cell === undefined ? " waiting" : cell === null ? " null" : cell === "" ? " empty" : "";
+  setAttribute(target, "class", kindOf(column) + state);
+  setAttribute(target, "aria-description", cell === null ? "no value" : null);
+  setText(target, cell === null ? "NULL" : (cell ?? "").replace(/\r?\n/g, "↵"));
+}
+
+const painted = new WeakMap<Element, { column: Column; view: View | null }>();
+
+/** `view` is null for a column that cannot be sorted, filtered or grouped. */
+export function paintHeader(target: Element, column: Column, view: View | null): void {
+  const old = painted.get(target);
+  if (old?.column === column && old.view === view) return;
+  painted.set(target, { column, view });
+
+  const sort = view?.sort ?? [];
+  const rank = sort.findIndex((key) => key.name === column.name);
+  const key = sort[rank];
+  setAttribute(target, "class", kindOf(column) + (view && column.sortable ? " sortable" : ""));
+  setAttribute(target, "aria-sort", key ? (key.descending ? "descending" : "ascending") : null);
+  setAttribute(target, "title", `${column.name}\n${column.type}`);
+  const marks = element(
+    "span",
+    { class: "marks", "aria-hidden": "true" },
+    view?.filters.some((filter) => filter.column.name === column.name) && icon("filter"),
+    key && icon(key.descending ? "down" : "up"),
+    key && sort.length > 1 && String(rank + 1),
+  );
+  fill(
+    target,
+    element("span", { class: "title" }, element("span", { class: "name" }, column.name), marks),
+    " ",
+    element("span", { class: "type" }, column.type),
+    element("button", { type: "button", class: "icon-button column-menu", tabindex: -1, "aria-label": "Column menu", title: "Sort, filter or group" }, icon("chevron")),
+    element("span", { class: "resizer" }),
+  );
+}

@@ -1,0 +1,216 @@
+import type { Column } from "../engine/types";
+import type { Answer } from "../result/answer";
+import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
+import { formatCount } from "../ui/format";
+import type { View } from "../view/view";
+import { keepChildren, makeCell, makeHeader, makeRow, paintCell, paintHeader } from "./cells";
+import { ColumnLayout } from "./column-layout";
+import { type GridActions, listenForInput } from "./input";
+import type { Place } from "./keys";
+import { VerticalScroll } from "./vertical-scroll";
+
+// grid.css has the same two heights.
+const rowHeight = 30;
+const headerHeight = 48;
+/** Fetched beyond what is visible, so that steady scrolling meets no blanks. */
+const spareRows = 32;
+const spareColumns = 2;
+/** How long old rows stay up for their replacement. A quick sort then does not blink. */
+const holdMs = 120;
+
+let gridsMade = 0;
+
+/** An ARIA grid that holds elements only for the cells in sight. */
+export class Grid {
+  readonly element: HTMLElement;
+  readonly layout = new ColumnLayout();
+  active: Place = { row: 0, column: 0 };
+
+  private readonly activeId = `active-cell-${++gridsMade}`;
+  private readonly head = makeRow();
+  private readonly body = element("div", { class: "grid-body", role: "rowgroup" });
+  private readonly frame = element("div", { class: "grid-frame" }, this.head, this.body);
+  private readonly canvas = element("div", { class: "grid-canvas" }, this.frame);
+  private readonly scroll: VerticalScroll;
+  private answer: Answer | null = null;
+  private columns: readonly Column[] = [];
+  private viewOf: (column: Column) => View | null = () => null;
+  private gutter = 0;
+  private holdUntil = 0;
+  /** A row asked for before it was known to exist. The active cell follows the count towards it. */
+  private soughtRow: number | null = null;
+
+  readonly repaint = oncePerFrame(() => this.paint());
+
+  constructor(label: string, private readonly actions: GridActions) {
+    this.element = element("div", { class: "grid", role: "grid", tabindex: 0, "aria-label": label, "aria-readonly": "true" }, this.canvas);
+    this.head.ariaRowIndex = "1";
+    this.head.className = "grid-head";
+    this.scroll = new VerticalScroll(this.element, this.canvas, rowHeight, this.repaint);
+    listenForInput(this, actions);
+    this.element.addEventListener("wheel", () => (this.soughtRow = null), { passive: true });
+    new ResizeObserver(() => {
+      this.scroll.placeScrollbar();
+      this.repaint();
+    }).observe(this.element);
+  }
+
+  /** Rows that fit wholly. */
+  get pageRows(): number {
+    return Math.max(1, Math.floor(this.bodyHeight / rowHeight));
+  }
+
+  private get bodyHeight(): number {
+    return Math.max(0, this.element.clientHeight - headerHeight);
+  }
+
+  /** `keep` says what carries over from the answer before: nothing, the columns' places, or the rows' too. */
+  show(answer: Answer, viewOf: (column: Column) => View | null, keep: "nothing" | "columns" | "place"): void {
+    this.answer = answer;
+    this.viewOf = viewOf;
+    this.soughtRow = null;
+    this.element.ariaBusy = "true";
+    this.holdUntil = keep === "nothing" ? 0 : performance.now() + holdMs;
+    setTimeout(this.repaint, holdMs);
+    if (keep === "nothing") {
+      this.layout.forget();
+      this.setColumns([]);
+      this.active = { row: 0, column: 0 };
+    }
+    if (keep !== "place") {
+      this.active = { row: Math.min(0, this.active.row), column: this.active.column };
+      this.scroll.moveTo(0);
+    }
+    this.repaint();
+  }
+
+  /** Makes a cell the active one and scrolls just enough to show it. */
+  moveTo({ row, column }: Place): void {
+    const known = this.answer?.known ?? 0;
+    this.soughtRow = row >= known && this.answer?.total === null ? row : null;
+    this.active = { row: clamp(row, -1, known - 1), column: clamp(column, 0, this.columns.length - 1) };
+    this.measure();
+    const { layout, scroll, active } = this;
+    const right = layout.left(active.column + 1) + this.gutter - this.element.clientWidth;
+    this.element.scrollLeft = Math.min(Math.max(this.element.scrollLeft, right), layout.left(active.column));
+    const top = active.row * rowHeight;
+    if (active.row >= 0) scroll.moveTo(clamp(scroll.position, top + rowHeight - this.bodyHeight, top));
+    this.repaint();
+    this.actions.onMove(active);
+  }
+
+  scrollByRows(rows: number): void {
+    this.scroll.moveTo(this.scroll.position + rows * rowHeight);
+  }
+
+  /** Where the active cell is on the screen. */
+  activeBox(): DOMRect {
+    this.paint();
+    return (document.getElementById(this.activeId) ?? this.head).getBoundingClientRect();
+  }
+
+  private setColumns(columns: readonly Column[]): void {
+    this.columns = columns;
+    this.layout.setColumns(columns);
+    this.active = { row: this.active.row, column: clamp(this.active.column, 0, columns.length - 1) };
+  }
+
+  private measure(): void {
+    const rows = this.answer?.known ?? 0;
+    this.gutter = Math.max(52, this.layout.textWidth(formatCount(rows)) + 18);
+    this.canvas.style.width = `${this.gutter + this.layout.totalWidth}px`;
+    this.frame.style.height = `${this.element.clientHeight}px`;
+    // Until the new answer is planned its length is unknown, and shrinking would lose the place.
+    if (this.answer?.columns) this.scroll.resize(Math.max(0, rows * rowHeight - this.bodyHeight));
+  }
+
+  private paint(): void {
+    const { answer } = this;
+    if (!answer || this.element.clientHeight === 0) return;
+    if (answer.columns && answer.columns !== this.columns) this.setColumns(answer.columns);
+    if (this.soughtRow !== null) this.moveTo({ row: this.soughtRow, column: this.active.column });
+    this.measure();
+
+    const firstRow = Math.floor(this.scroll.position / rowHeight);
+    const endRow = Math.ceil((this.scroll.position + this.bodyHeight) / rowHeight);
+    this.fitColumns(answer, firstRow, Math.min(endRow, answer.known) - 1);
+    const [firstColumn, endColumn] = this.visibleColumns();
+    if (answer.columns) {
+      answer.need({
+        firstRow: Math.max(0, firstRow - spareRows),
+        endRow: endRow + spareRows,
+        firstColumn: Math.max(0, firstColumn - spareColumns),
+        endColumn: Math.min(this.columns.length, endColumn + spareColumns),
+      });
+    }
+    if (!answer.started && performance.now() < this.holdUntil) return;
+
+    const awaited = !answer.started && !answer.cancelled && !answer.error;
+    const lastRow = Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
+    const whole = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn);
+    setAttribute(this.element, "aria-busy", (awaited || !whole) && !answer.cancelled && !answer.error);
+    setAttribute(this.element, "aria-rowcount", answer.total === null ? -1 : answer.total + 1);
+    setAttribute(this.element, "aria-colcount", this.columns.length);
+    setAttribute(this.element, "aria-activedescendant", document.getElementById(this.activeId) && this.activeId);
+  }
+
+  private visibleColumns(): [first: number, end: number] {
+    const { scrollLeft, clientWidth } = this.element;
+    return [this.layout.at(scrollLeft), Math.min(this.columns.length, this.layout.at(scrollLeft + clientWidth - this.gutter) + 1)];
+  }
+
+  /** Fits the columns in and near sight to their values, without moving what the user is looking at. */
+  private fitColumns(answer: Answer, firstRow: number, lastRow: number): void {
+    const { layout, element: scroller } = this;
+    const [first, end] = this.visibleColumns();
+    const intoFirst = scroller.scrollLeft - layout.left(first);
+    const atRightEnd = scroller.scrollLeft > 0 && scroller.scrollLeft + scroller.clientWidth >= scroller.scrollWidth - 1;
+    let changed = false;
+    for (let column = Math.max(0, first - spareColumns); column < end + spareColumns; column++) {
+      for (const row of [firstRow, lastRow]) {
+        const cells = answer.block(row, column);
+        if (cells && layout.fit(column, cells)) changed = true;
+      }
+    }
+    if (!changed) return;
+    this.measure();
+    scroller.scrollLeft = atRightEnd ? scroller.scrollWidth : layout.left(first) + intoFirst;
+    this.repaint();
+  }
+
+  /** Returns whether every cell had its value. */
+  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number): boolean {
+    const columns = this.columns.slice(firstColumn, endColumn);
+    const tracks = [this.gutter, this.layout.left(firstColumn), ...columns.map((_, index) => this.layout.width(firstColumn + index))];
+    this.frame.style.setProperty("--tracks", tracks.map((width) => `${width}px`).join(" "));
+    this.body.style.translate = `0 ${Math.round(firstRow * rowHeight - this.scroll.position)}px`;
+
+    const paintRow = (parent: Element, row: number, make: () => Element, paint: (target: Element, column: Column, index: number) => void): void => {
+      keepChildren(parent, 1, columns.length, make).forEach((target, offset) => {
+        const [column, index] = [columns[offset], firstColumn + offset];
+        setAttribute(target, "aria-colindex", index + 1);
+        setAttribute(target, "id", row === this.active.row && index === this.active.column ? this.activeId : null);
+        if (column) paint(target, column, index);
+      });
+    };
+    paintRow(this.head, -1, makeHeader, (target, column) => paintHeader(target, column, this.viewOf(column)));
+    let whole = true;
+    keepChildren(this.body, 0, columns.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
+      const row = firstRow + offset;
+      setAttribute(parent, "aria-rowindex", row + 2);
+      setAttribute(parent, "class", row === this.active.row ? "current" : null);
+      if (parent.firstElementChild) setText(parent.firstElementChild, row < answer.known ? formatCount(row + 1) : "");
+      paintRow(parent, row, makeCell, (target, column, index) => {
+        const cell = answer.cell(row, index);
+        whole &&= cell !== undefined;
+        paintCell(target, column, cell);
+      });
+    });
+    return whole;
+  }
+}
+
+/** When the bounds cross, `low` wins. */
+function clamp(value: number, low: number, high: number): number {
+  return Math.max(low, Math.min(value, high));
+}

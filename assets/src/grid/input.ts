@@ -1,0 +1,93 @@
+import type { Grid } from "./grid";
+import { type Place, placeAfterKey } from "./keys";
+
+/** What the user can ask for in a grid, besides moving. */
+export interface GridActions {
+  onMove(place: Place): void;
+  /** `keepOthers` is set by Shift. */
+  onSort(column: number, keepOthers: boolean): void;
+  onMenu(place: Place, anchor: DOMRect): void;
+  onView(place: Place): void;
+  onCopy(place: Place): void;
+}
+
+/** Turns keys and clicks on a grid into moves and actions. */
+export function listenForInput(grid: Grid, actions: GridActions): void {
+  grid.element.addEventListener("keydown", (event) => {
+    if (handleKey(grid, actions, event)) event.preventDefault();
+  });
+  const onCell = <Type extends "click" | "dblclick" | "contextmenu" | "pointerdown">(
+    type: Type,
+    handle: (place: Place, target: Element, event: HTMLElementEventMap[Type]) => void,
+  ): void => {
+    grid.element.addEventListener(type, (event) => {
+      if (!(event.target instanceof Element)) return;
+      const place = placeOf(event.target);
+      if (place) handle(place, event.target, event);
+    });
+  };
+  onCell("click", (place, target, event) => {
+    const anchor = target.closest("[role=columnheader]")?.getBoundingClientRect();
+    const nested = target.matches("[role=gridcell].nested:not(.null)");
+    grid.element.focus({ preventScroll: true });
+    grid.moveTo(place);
+    if (anchor && target.closest(".column-menu")) actions.onMenu(place, anchor);
+    else if (anchor) actions.onSort(place.column, event.shiftKey);
+    else if (nested) actions.onView(place);
+  });
+  onCell("dblclick", (place) => {
+    // The first click may have scrolled another cell under the pointer.
+    if (place.row >= 0) actions.onView(grid.active);
+  });
+  onCell("contextmenu", (place, _, event) => {
+    event.preventDefault();
+    grid.moveTo(place);
+    const show = (): void => {
+      actions.onMenu(place, new DOMRect(event.clientX, event.clientY));
+    };
+    // Where the menu event comes with the button still down, its release would dismiss the menu.
+    if (event.buttons === 0) show();
+    else addEventListener("pointerup", () => setTimeout(show), { once: true });
+  });
+  onCell("pointerdown", ({ column }, target, event) => {
+    if (target.matches(".resizer")) resizeColumn(grid, column, event);
+  });
+}
+
+function placeOf(target: Element): Place | null {
+  const cell = target.closest("[aria-colindex]");
+  return cell && { row: Number(cell.parentElement?.ariaRowIndex) - 2, column: Number(cell.ariaColIndex) - 1 };
+}
+
+function handleKey(grid: Grid, actions: GridActions, event: KeyboardEvent): boolean {
+  const { active } = grid;
+  const next = placeAfterKey(event, active, grid.pageRows);
+  if (next) {
+    if (event.key.startsWith("Page")) grid.scrollByRows(next.row - active.row);
+    grid.moveTo(next);
+  } else if (event.key === "ContextMenu" || (event.altKey && event.key === "ArrowDown") || (event.shiftKey && event.key === "F10")) {
+    grid.moveTo(active);
+    actions.onMenu(active, grid.activeBox());
+  } else if (event.key === "Enter" || event.key === " ") {
+    if (active.row < 0) actions.onSort(active.column, event.shiftKey);
+    else actions.onView(active);
+  } else if ((event.ctrlKey || event.metaKey) && event.key === "c") {
+    actions.onCopy(active);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+function resizeColumn(grid: Grid, column: number, down: PointerEvent): void {
+  const start = grid.layout.width(column) - down.clientX;
+  const drag = new AbortController();
+  // The capture also sends the closing click to the grid rather than the header, which would sort.
+  grid.element.setPointerCapture(down.pointerId);
+  const follow = (move: PointerEvent): void => {
+    grid.layout.choose(column, start + move.clientX);
+    grid.repaint();
+  };
+  grid.element.addEventListener("pointermove", follow, { signal: drag.signal });
+  grid.element.addEventListener("lostpointercapture", () => drag.abort(), { signal: drag.signal });
+}

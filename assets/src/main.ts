@@ -1,0 +1,56 @@
+import { makeApi } from "./api";
+import { startEngine } from "./engine/client";
+import { acceptDrops } from "./files/drop";
+import { fetchServedSources, openable, sample, sourcesOfFiles } from "./files/sources";
+import { byId } from "./ui/dom";
+import { showError } from "./ui/notices";
+import { startThemeSwitch } from "./ui/theme";
+import { Workspace } from "./workspace";
+
+function assetUrl(name: string): string {
+  return new URL(document.body.getAttribute(`data-${name}`) ?? "", document.baseURI).href;
+}
+
+/** A positive whole number from the page's address. */
+function setting(name: string): number | undefined {
+  const value = Number(new URLSearchParams(location.search).get(name));
+  return Number.isSafeInteger(value) && value > 0 ? value : undefined;
+}
+
+const [workers, mebibytes] = [setting("workers"), setting("memory")];
+const engine = startEngine({
+  workerUrl: assetUrl("worker"),
+  wasmUrl: assetUrl("engine"),
+  ...(workers && { workers }),
+  ...(mebibytes && { memoryBytes: mebibytes * 2 ** 20 }),
+});
+engine.ready.catch(showError);
+
+startThemeSwitch();
+const workspace = new Workspace(engine);
+acceptDrops((dropped) => void workspace.open(dropped));
+byId("open-sample", HTMLElement).addEventListener("click", () => void workspace.open([sample(assetUrl("sample"))]));
+
+for (const id of ["open-files", "open-folder"]) {
+  const input = byId(id, HTMLInputElement);
+  input.addEventListener("change", () => {
+    void workspace.open(sourcesOfFiles([...(input.files ?? [])]).map(openable));
+    // Otherwise choosing the same file again would not count as a change.
+    input.value = "";
+  });
+  for (const picker of document.querySelectorAll(`[data-picker=${id}]`)) {
+    picker.addEventListener("click", () => input.click());
+  }
+}
+
+async function openServedSources(): Promise<void> {
+  if (!document.body.hasAttribute("data-sources")) return;
+  const sources = await fetchServedSources(assetUrl("sources"));
+  if (sources.length > 0) await workspace.open(sources.map(openable));
+}
+
+const served = openServedSources().catch(showError);
+const ready = engine.ready.then(() => served);
+// The failure is already on show. Scripts that wait for `ready` still get it.
+ready.catch(() => undefined);
+window.lakeglass = makeApi(engine, workspace, ready);

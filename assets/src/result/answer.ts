@@ -1,0 +1,249 @@
+import type { Column, Cursor, Engine, Progress, Stats } from "../engine/types";
+import { asError, isAbort } from "../errors";
+import { BlockCache, blockRows, type Cell } from "./blocks";
+
+/** More than the widest column can show. */
+const maxCellBytes = 256;
+/** Dragging the scrollbar passes thousands of blocks. This spaces out the requests for them. */
+const requestGapMs = 40;
+
+/** Rows and columns, each from the first up to but not including the end. */
+export interface Area {
+  firstRow: number;
+  endRow: number;
+  firstColumn: number;
+  endColumn: number;
+}
+
+interface Request {
+  block: number;
+  limit: number;
+  columns: number[];
+  /** It reaches past the rows known to exist, so it may take as long as a whole scan. */
+  openEnded: boolean;
+  controller: AbortController;
+}
+
+/** One statement's result: its cursor, the cells fetched so far, and the work under way. */
+export class Answer {
+  /** Null until the statement is planned. */
+  columns: Column[] | null = null;
+  total: number | null = null;
+  /** Rows known to exist. It grows while they are counted. */
+  known = 0;
+  /** Whether the first rows have come, or the news that there are none. */
+  started = false;
+  stats: Stats | null = null;
+  /** How far the long work under way has got, from 0 to 1. */
+  fraction: number | null = null;
+  error: Error | null = null;
+  cancelled = false;
+
+  private cursor: Cursor | null = null;
+  private readonly cache = new BlockCache();
+  private readonly requests = new Set<Request>();
+  /** The planning, and later the count. */
+  private task: AbortController | null = null;
+  private area: Area | null = null;
+  /** After a failure or a cancel, the same cells are not asked for again unprompted. */
+  private halted = false;
+  private gap: number | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly engine: Engine,
+    readonly sql: string,
+    readonly preview: boolean,
+    private readonly onChange: () => void,
+  ) {
+    this.plan();
+  }
+
+  get busy(): boolean {
+    return this.task !== null || this.requests.size > 0;
+  }
+
+  /** One column's cells in the block that holds `row`. Long ones are cut. */
+  block(row: number, column: number): Cell[] | undefined {
+    return this.cache.get(Math.floor(row / blockRows), column);
+  }
+
+  /** Undefined while it has not loaded. */
+  cell(row: number, column: number): Cell | undefined {
+    return this.block(row, column)?.[row % blockRows];
+  }
+
+  async wholeCell(row: number, column: number, signal?: AbortSignal): Promise<Cell> {
+    const cached = this.cell(row, column);
+    if (cached !== undefined && !cached?.endsWith("…")) return cached;
+    if (!this.cursor) throw new Error("The result has no rows yet.");
+    const { rows } = await this.cursor.rows(row, 1, { columns: [column], ...(signal && { signal }) });
+    return rows[0]?.[0] ?? null;
+  }
+
+  /** Fetches what is missing from `area`, and drops requests for anything else. */
+  need(area: Area): void {
+    const old = this.area;
+    const moved = old !== null && (old.firstRow !== area.firstRow || old.firstColumn !== area.firstColumn);
+    if (moved && this.started) this.halted = false;
+    this.area = area;
+    for (const request of this.requests) {
+      if (this.started && !overlaps(request, area)) this.drop(request);
+    }
+    this.requestMissing();
+  }
+
+  cancel(): void {
+    if (!this.busy) return;
+    this.stopWork();
+    this.cancelled = true;
+    this.onChange();
+  }
+
+  /** Takes the work up again after a cancel or a failure. */
+  resume(): void {
+    this.cancelled = false;
+    this.halted = false;
+    this.error = null;
+    if (!this.cursor) this.plan();
+    else if (this.started) this.count(this.cursor);
+    this.requestMissing();
+    this.onChange();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.stopWork();
+    this.cursor?.close();
+  }
+
+  private plan(): void {
+    this.runTask(async (signal) => {
+      const cursor = await this.engine.query(this.sql, { preview: this.preview, signal });
+      if (signal.aborted) {
+        cursor.close();
+        return;
+      }
+      this.cursor = cursor;
+      this.columns = cursor.columns;
+      this.learnTotal(cursor.total);
+    });
+  }
+
+  private count(cursor: Cursor): void {
+    if (this.total !== null || this.task) return;
+    this.runTask(async (signal) => {
+      const { total, stats } = await cursor.count({ signal, onProgress: this.progressUntil(signal) });
+      this.learnTotal(total);
+      this.stats = stats;
+    });
+  }
+
+  private runTask(work: (signal: AbortSignal) => Promise<void>): void {
+    const task = new AbortController();
+    this.task = task;
+    void this.attempt(work(task.signal), task.signal, () => {
+      if (this.task === task) this.task = null;
+    });
+  }
+
+  private requestMissing(): void {
+    const { area, cursor } = this;
+    if (!area || !cursor || this.halted || this.closed || this.gap !== undefined) return;
+    const before = this.requests.size;
+    // The first block is asked for even when no row is known yet: that starts the work.
+    if (!this.started && !this.busy) this.request(cursor, 0, blockRows, range(area.firstColumn, area.endColumn));
+    const endRow = Math.min(area.endRow, this.known);
+    for (let block = Math.floor(area.firstRow / blockRows); block * blockRows < endRow; block++) {
+      const wanted = Math.min(blockRows, endRow - block * blockRows);
+      const coming = [...this.requests].filter((each) => each.block === block && each.limit >= wanted && !each.openEnded);
+      const columns = range(area.firstColumn, area.endColumn).filter(
+        (column) => (this.cache.get(block, column)?.length ?? 0) < wanted && !coming.some((each) => each.columns.includes(column)),
+      );
+      if (columns.length > 0) this.request(cursor, block, Math.min(blockRows, this.known - block * blockRows), columns);
+    }
+    if (this.requests.size === before) return;
+    this.gap = window.setTimeout(() => {
+      this.gap = undefined;
+      this.requestMissing();
+    }, requestGapMs);
+    this.onChange();
+  }
+
+  private request(cursor: Cursor, block: number, limit: number, columns: number[]): void {
+    const offset = block * blockRows;
+    const openEnded = this.total === null && offset + limit > this.known;
+    const request = { block, limit, columns, openEnded, controller: new AbortController() };
+    const { signal } = request.controller;
+    const load = async (): Promise<void> => {
+      const { rows, total, stats } = await cursor.rows(offset, limit, { columns, maxCellBytes, signal, onProgress: this.progressUntil(signal) });
+      if (signal.aborted) return;
+      columns.forEach((column, index) => this.cache.put(block, column, rows.map((row) => row[index] ?? null)));
+      this.known = Math.max(this.known, offset + rows.length);
+      this.learnTotal(total ?? (rows.length < limit ? offset + rows.length : null));
+      this.stats = stats;
+      this.started = true;
+      // A cancel leaves nothing undone once the total is known and rows flow again.
+      if (this.total !== null) this.cancelled = false;
+      if (!this.cancelled && !this.error) this.count(cursor);
+    };
+    this.requests.add(request);
+    void this.attempt(load(), signal, () => this.requests.delete(request));
+  }
+
+  private async attempt(work: Promise<void>, signal: AbortSignal, finish: () => void): Promise<void> {
+    try {
+      await work;
+    } catch (error) {
+      if (!signal.aborted) {
+        this.stopWork();
+        if (isAbort(error)) this.cancelled = true;
+        else this.error = asError(error);
+      }
+    }
+    finish();
+    if (!this.busy) this.fraction = null;
+    if (!this.closed) this.onChange();
+  }
+
+  private progressUntil(signal: AbortSignal): (progress: Progress) => void {
+    return ({ fraction, rowsSoFar, stats }) => {
+      if (signal.aborted) return;
+      this.fraction = fraction;
+      this.stats = stats;
+      if (this.total === null) this.known = Math.max(this.known, rowsSoFar);
+      this.onChange();
+    };
+  }
+
+  private learnTotal(total: number | null): void {
+    if (total === null) return;
+    this.total = total;
+    this.known = total;
+  }
+
+  private drop(request: Request): void {
+    this.requests.delete(request);
+    request.controller.abort();
+  }
+
+  private stopWork(): void {
+    this.halted = true;
+    this.fraction = null;
+    this.task?.abort();
+    this.task = null;
+    for (const request of this.requests) this.drop(request);
+  }
+}
+
+function overlaps({ block, columns }: Request, area: Area): boolean {
+  return (
+    block * blockRows < area.endRow &&
+    (block + 1) * blockRows > area.firstRow &&
+    columns.some((column) => column >= area.firstColumn && column < area.endColumn)
+  );
+}
+
+function range(first: number, end: number): number[] {
+  return Array.from({ length: end - first }, (_, index) => first + index);
+}

@@ -1,0 +1,76 @@
+import type { Stats } from "../engine/types";
+import { button, element, fill, setAttribute, setText } from "../ui/dom";
+import { formatBytes, formatCount, formatDuration, plural } from "../ui/format";
+import type { Answer } from "./answer";
+
+/** What an answer holds and what it cost, with progress and Cancel during long work. */
+export class StatusLine {
+  readonly element: HTMLElement;
+  private answer: Answer | null = null;
+  private readonly facts = element("div", { class: "facts", role: "status" });
+  private readonly bar = element("progress", { max: 1, "aria-label": "Progress" });
+  private readonly percent = element("span", { class: "percent" });
+  private readonly work: HTMLElement;
+  private readonly resume = button({ class: "button small" }, () => this.answer?.resume(), "Resume");
+
+  constructor(onGoToRow: (row: number) => void) {
+    const cancel = button({ class: "button small" }, () => this.answer?.cancel(), "Cancel");
+    this.work = element("div", { class: "work", hidden: true }, this.bar, this.percent, cancel);
+    this.element = element("footer", { class: "status" }, this.facts, this.work, this.resume, goToRowField(onGoToRow));
+  }
+
+  show(answer: Answer): void {
+    this.answer = answer;
+    const facts = [
+      element("strong", {}, rowsText(answer)),
+      ...(answer.stats ? costs(answer.stats) : []).map((text) => element("span", {}, text)),
+    ];
+    if (answer.started && answer.stats?.fromMetadata) {
+      facts.push(element("span", { class: "badge", title: "No data page was needed for this answer" }, "from footer"));
+    }
+    if (answer.cancelled) facts.push(element("span", { class: "badge caution" }, "Cancelled"));
+    // A screen reader waits for the last version rather than reading out each one.
+    setAttribute(this.facts, "aria-busy", answer.busy);
+    if (facts.map((fact) => fact.textContent).join("") !== this.facts.textContent) fill(this.facts, ...facts);
+
+    this.work.hidden = !answer.busy;
+    this.resume.hidden = !(answer.cancelled && answer.started && !answer.busy);
+    setAttribute(this.bar, "value", answer.fraction);
+    setText(this.percent, answer.fraction === null ? "" : `${Math.floor(answer.fraction * 100)}%`);
+  }
+}
+
+function rowsText({ total, known, preview, started, cancelled, error }: Answer): string {
+  if (preview && total !== null) return `First ${plural(total, "row")}`;
+  if (total !== null) return plural(total, "row");
+  if (started || known > 0) return `At least ${plural(known, "row")}`;
+  return cancelled || error ? "No answer" : "Working…";
+}
+
+function costs(stats: Stats): string[] {
+  const parts = [formatDuration(stats.elapsedMs)];
+  if (stats.bytesTotal > 0) parts.push(`read ${formatBytes(stats.bytesRead)} of ${formatBytes(stats.bytesTotal)}`);
+  if (stats.filesSkipped > 0) parts.push(`${plural(stats.filesSkipped, "file")} skipped`);
+  if (stats.rowGroupsSkipped > 0) parts.push(`${plural(stats.rowGroupsSkipped, "row group")} skipped`);
+  return parts;
+}
+
+function goToRowField(onGoToRow: (row: number) => void): HTMLElement {
+  const field = element("input", {
+    class: "go-to-row",
+    inputmode: "numeric",
+    placeholder: "Go to row",
+    "aria-label": "Go to row",
+    pattern: "[0-9][0-9,_ ]*",
+    title: `A row number, such as ${formatCount(25_000)}`,
+    required: true,
+    autocomplete: "off",
+  });
+  const form = element("form", {}, field);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    onGoToRow(Number(field.value.replace(/\D/g, "")) - 1);
+    field.value = "";
+  });
+  return form;
+}

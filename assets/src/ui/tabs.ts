@@ -1,0 +1,33 @@
+import { byId } from "./dom";
+
+export type TabName = "data" | "sql" | "columns";
+
+const names: TabName[] = ["data", "sql", "columns"];
+
+export class Tabs {
+  constructor(private readonly onSelect: (name: TabName) => void) {
+    names.forEach((name, index) => {
+      const tab = byId(`tab-${name}`, HTMLElement);
+      tab.addEventListener("click", () => this.select(name));
+      tab.addEventListener("keydown", (event) => {
+        const moves: Record<string, number> = { ArrowLeft: index - 1, ArrowRight: (index + 1) % names.length, Home: 0, End: -1 };
+        const move = moves[event.key];
+        const next = move === undefined ? undefined : names.at(move);
+        if (!next) return;
+        event.preventDefault();
+        this.select(next);
+        byId(`tab-${next}`, HTMLElement).focus();
+      });
+    });
+  }
+
+  select(chosen: TabName): void {
+    for (const name of names) {
+      const tab = byId(`tab-${name}`, HTMLElement);
+      tab.ariaSelected = String(name === chosen);
+      tab.tabIndex = name === chosen ? 0 : -1;
+      byId(`panel-${name}`, HTMLElement).hidden = name !== chosen;
+    }
+    this.onSelect(chosen);
+  }
+}

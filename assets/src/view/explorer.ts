@@ -1,0 +1,190 @@
+import type { Column, Engine } from "../engine/types";
+import { Grid } from "../grid/grid";
+import type { Place } from "../grid/keys";
+import { Answer } from "../result/answer";
+import { CellViewer } from "../result/cell-viewer";
+import { describeFailure } from "../result/failure";
+import { StatusLine } from "../result/status-line";
+import { copy } from "../ui/clipboard";
+import { button, element, fill } from "../ui/dom";
+import { showCellMenu, showColumnMenu } from "./menus";
+import { Toolbar, type ViewControl } from "./toolbar";
+import { isPlain, plainView, type View, viewSql, withNextSort } from "./view";
+
+/** What an explorer looks at: a table, or a statement's result. */
+export interface Subject {
+  /** The statement for the plain view. */
+  sql: string;
+  /** What follows FROM in any other view. Null when there can be none. */
+  from: string | null;
+  /** Null until the plain view has been planned. */
+  columns: readonly Column[] | null;
+  /** The plain view may show first rows before all footers have loaded. */
+  loading: boolean;
+  view: View;
+}
+
+export interface ExplorerEvents {
+  onEditSql(sql: string): void;
+  onFailure?(error: Error, sql: string): void;
+}
+
+/** A grid with its toolbar, cell viewer and status line. It turns view changes into queries. */
+export class Explorer implements ViewControl {
+  readonly element: HTMLElement;
+  private subject: Subject | null = null;
+  private answer: Answer | null = null;
+  private usable = new Set<Column>();
+  private shownMessage: Error | string | null = null;
+  private readonly grid: Grid;
+  private readonly toolbar: Toolbar;
+  private readonly viewer: CellViewer;
+  private readonly status: StatusLine;
+  private readonly failure = element("div", { class: "failure-bar", hidden: true });
+  private readonly blank = element("div", { class: "blank", hidden: true });
+
+  constructor(private readonly engine: Engine, label: string, private readonly events: ExplorerEvents) {
+    this.grid = new Grid(label, {
+      onMove: (place) => {
+        if (this.viewer.open) this.viewCell(place);
+      },
+      onSort: this.sortBy,
+      onMenu: this.showMenu,
+      onView: this.viewCell,
+      onCopy: this.copyCell,
+    });
+    this.toolbar = new Toolbar(this, () => {
+      if (this.answer) events.onEditSql(this.answer.sql);
+    });
+    this.viewer = new CellViewer(() => this.focus());
+    this.status = new StatusLine((row) => this.focus({ row: Math.max(0, row) }));
+    const stage = element("div", { class: "stage" }, this.grid.element, this.blank, this.viewer.element);
+    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.failure, stage, this.status.element);
+    this.element.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      if (this.viewer.open) this.viewer.hide();
+      else this.cancel();
+      this.focus();
+    });
+  }
+
+  get view(): View {
+    return this.subject?.view ?? plainView;
+  }
+
+  get sourceColumns(): readonly Column[] {
+    return unambiguous(this.subject?.columns ?? []);
+  }
+
+  get shownColumns(): readonly Column[] {
+    return this.view.counter === null && this.usable.size === 0 ? this.sourceColumns : [...this.usable];
+  }
+
+  /** Shows a subject, or nothing. The explorer keeps the subject's `view` up to date. */
+  show(subject: Subject | null): void {
+    this.subject = subject;
+    this.run("nothing");
+  }
+
+  /** Swaps first rows for the whole table, in place. Other views were answered from all footers. */
+  finishPreview(): void {
+    if (this.answer?.preview) this.run("place");
+  }
+
+  readonly change = (view: View): void => {
+    if (!this.subject) return;
+    this.subject.view = view;
+    this.run("columns");
+    if (document.activeElement === document.body) this.focus();
+  };
+
+  cancel(): void {
+    this.answer?.cancel();
+  }
+
+  focus(place?: Partial<Place>): void {
+    this.grid.element.focus({ preventScroll: true });
+    if (place) this.grid.moveTo({ ...this.grid.active, ...place });
+  }
+
+  focusColumn(name: string): void {
+    const column = this.answer?.columns?.findIndex((each) => each.name === name) ?? -1;
+    this.focus(column < 0 ? undefined : { column });
+  }
+
+  private run(keep: "nothing" | "columns" | "place"): void {
+    const { subject } = this;
+    this.answer?.close();
+    this.answer = null;
+    this.usable = new Set();
+    this.viewer.hide();
+    this.element.hidden = !subject;
+    if (!subject) return;
+    const plain = isPlain(subject.view);
+    const sql = plain || subject.from === null ? subject.sql : viewSql(subject.view, subject.from);
+    this.answer = new Answer(this.engine, sql, plain && subject.loading, this.refresh);
+    this.grid.show(this.answer, (column) => (this.usable.has(column) ? subject.view : null), keep);
+    this.toolbar.element.hidden = subject.from === null;
+    this.toolbar.refresh();
+    this.refresh();
+  }
+
+  private readonly refresh = (): void => {
+    const { answer, subject } = this;
+    if (!answer || !subject) return;
+    if (answer.columns && subject.from !== null && this.usable.size === 0) {
+      subject.columns ??= answer.columns;
+      this.usable = new Set(unambiguous(answer.columns));
+    }
+    this.grid.repaint();
+    this.status.show(answer);
+    this.showMessage(answer);
+  };
+
+  /** Says why there are no rows, or why no more came. */
+  private showMessage(answer: Answer): void {
+    const stopped = answer.cancelled && !answer.started;
+    const empty = this.view.filters.length > 0 ? "No rows match these filters" : "No rows";
+    const message = answer.error ?? (stopped ? "Cancelled" : answer.started && answer.total === 0 ? empty : null);
+    if (message === this.shownMessage) return;
+    this.shownMessage = message;
+    const retry = (label: string): HTMLElement =>
+      button({ class: "button small" }, () => answer.resume(), label);
+    this.failure.hidden = !(message instanceof Error);
+    this.blank.hidden = typeof message !== "string";
+    fill(this.failure, ...(message instanceof Error ? [describeFailure(message, answer.sql), answer.columns && retry("Try again")] : []));
+    fill(this.blank, ...(typeof message === "string" ? [element("p", {}, message), stopped && retry("Run again")] : []));
+    if (message instanceof Error) this.events.onFailure?.(message, answer.sql);
+  }
+
+  private readonly sortBy = (index: number, keepOthers: boolean): void => {
+    const column = this.answer?.columns?.[index];
+    if (column?.sortable && this.usable.has(column)) this.change(withNextSort(this.view, column.name, keepOthers));
+  };
+
+  private readonly showMenu = (place: Place, anchor: DOMRect): void => {
+    const column = this.answer?.columns?.[place.column];
+    if (!this.answer || !column) return;
+    if (place.row < 0) {
+      showColumnMenu(this, column, anchor);
+    } else if (place.row < this.answer.known) {
+      showCellMenu(this, this.answer, place, anchor, () => this.viewCell(place));
+    }
+  };
+
+  private readonly viewCell = ({ row, column }: Place): void => {
+    if (this.answer && row >= 0 && row < this.answer.known) this.viewer.show(this.answer, row, column);
+  };
+
+  private readonly copyCell = ({ row, column }: Place): void => {
+    if (row < 0) copy(this.answer?.columns?.[column]?.name ?? "");
+    else if (this.answer && row < this.answer.known) copy(this.answer.wholeCell(row, column));
+  };
+}
+
+/** A result can hold one name twice, and a query over it could then mean either column. */
+function unambiguous(columns: readonly Column[]): Column[] {
+  const uses = new Map<string, number>();
+  for (const { name } of columns) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return columns.filter(({ name }) => uses.get(name) === 1);
+}

@@ -1,0 +1,52 @@
+import type { Column } from "../engine/types";
+
+export function quoteName(name: string): string {
+  return "`" + name.replaceAll("`", "``") + "`";
+}
+
+const escapes: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+export function quoteString(text: string): string {
+  return `'${text.replace(/['\\\n\r\t]/g, (character) => escapes[character] ?? "\\" + character)}'`;
+}
+
+/** The literal for a value in its text form. It throws when the text cannot be of the column's type. */
+export function literal(column: Column, text: string): string {
+  const trimmed = text.trim();
+  const demand = (form: RegExp, what: string): void => {
+    if (!form.test(trimmed)) throw new Error(`Enter ${what}.`);
+  };
+  switch (column.family) {
+    case "integer":
+    case "decimal":
+      demand(/^[+-]?(\d+\.?\d*|\.\d+)$/, "a number, such as 12 or -0.5");
+      return trimmed;
+    case "float":
+      // As a string, the engine reads it at the column's own precision.
+      demand(/^([+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|Infinity)|NaN)$/i, "a number, such as 0.5, 1e-9 or NaN");
+      return quoteString(trimmed);
+    case "boolean":
+      demand(/^(true|false)$/i, "true or false");
+      return trimmed.toUpperCase();
+    case "binary":
+      demand(/^([\da-f]{2})*$/i, "pairs of hex digits, such as 0a1f");
+      return `X'${trimmed}'`;
+    case "string":
+      return quoteString(text);
+    case "date":
+    case "time":
+    case "timestamp":
+    case "nested":
+    case "other":
+      demand(/./, "a value");
+      return quoteString(trimmed);
+  }
+}
+
+const stringsNamesAndComments = /'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|;/gs;
+
+/** A statement as a subquery, or null for those that cannot be one, such as DESCRIBE. */
+export function asSubquery(sql: string): string | null {
+  const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? token : " ")).trim();
+  return /^(\(|(select|with|values|from)\b)/i.test(bare) ? `(${bare})` : null;
+}
