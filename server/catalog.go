@@ -2,9 +2,12 @@ package server
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
-	"strings"
 	"sync"
+
+	"lakeglass/internal/hidden"
+	"lakeglass/internal/localfiles"
 )
 
 // tableSource and sourceFile mirror the types of those names in assets/src/engine/types.ts.
@@ -61,26 +64,17 @@ func (c *catalog) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (c *catalog) list(source string) (tableSource, error) {
-	listing, err := listSource(source)
+	listing, err := localfiles.List(source)
 	if err != nil {
-		return tableSource{}, err
+		return tableSource{}, fmt.Errorf("%s: %w", source, err)
 	}
 	table := tableSource{Name: listing.Name, Folder: listing.Folder, Files: make([]sourceFile, len(listing.Files))}
 	for i, file := range listing.Files {
 		handle := withheld
-		if !listing.Folder || !isHidden(file.Path) {
-			handle = c.relay.offer(file.Location, file.Size, file.Modified)
+		if !listing.Folder || !hidden.Path(file.Path) {
+			handle = c.relay.offer(file)
 		}
 		table.Files[i] = sourceFile{Path: file.Path, URL: relayPrefix + handle, Size: file.Size}
 	}
 	return table, nil
-}
-
-func isHidden(path string) bool {
-	for name := range strings.SplitSeq(path, "/") {
-		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") {
-			return true
-		}
-	}
-	return false
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"lakeglass/internal/localfiles"
 )
 
 // withheld is the handle of files that are listed but may not be read. No version has it.
@@ -35,8 +37,8 @@ func newRelay() *relay {
 }
 
 // offer returns the file's handle, which stays the same until the file changes.
-func (r *relay) offer(location string, size int64, modified time.Time) string {
-	offered := versionOf(location, size, modified)
+func (r *relay) offer(file localfiles.File) string {
+	offered := versionOf(file.OnDisk, file.Size, file.Modified)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	handle, known := r.handles[offered]
@@ -64,7 +66,7 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, "the file was moved or deleted after it was opened", http.StatusNotFound)
 	case err != nil:
 		// The cause alone keeps local paths out of the page.
-		http.Error(w, "the server cannot read the file: "+errors.Unwrap(err).Error(), http.StatusInternalServerError)
+		http.Error(w, "the server cannot read the file: "+localfiles.Cause(err).Error(), http.StatusInternalServerError)
 	default:
 		defer file.Close()
 		w.Header().Set("Content-Type", "application/octet-stream")
@@ -74,7 +76,6 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 var errChanged = errors.New("the file changed on disk after it was opened; reload the page to read it again")
 
-// open fails with errChanged or an *fs.PathError.
 func (v version) open() (*os.File, error) {
 	file, err := os.Open(v.location)
 	if err != nil {

@@ -43,7 +43,11 @@ func bundleWorker() ([]byte, error) {
 func bundle(entry string, options api.BuildOptions) ([]byte, error) {
 	options.EntryPoints = []string{entry}
 	options.Bundle = true
-	options.Target = api.ES2023
+	options.Engines = []api.Engine{
+		{Name: api.EngineChrome, Version: "123"},
+		{Name: api.EngineFirefox, Version: "125"},
+		{Name: api.EngineSafari, Version: "17.5"},
+	}
 	options.Charset = api.CharsetUTF8
 	options.MinifyWhitespace, options.MinifySyntax, options.MinifyIdentifiers = true, true, true
 	options.LogLevel = api.LogLevelWarning

@@ -27,21 +27,20 @@ func compress(file *site.File, quick bool) (err error) {
 }
 
 func encode(file *site.File, extension string, quick bool, newWriter func(io.Writer, bool) io.WriteCloser) ([]byte, error) {
-	run := func() ([]byte, error) {
-		var encoded bytes.Buffer
-		writer := newWriter(&encoded, quick)
-		_, err := writer.Write(file.Content)
-		err = errors.Join(err, writer.Close())
-		return encoded.Bytes(), err
+	cachePath := filepath.Join(cacheFolder, file.Hash+extension)
+	if best, err := os.ReadFile(cachePath); err == nil {
+		return best, nil
 	}
-	key := file.Hash + extension
-	if quick && !isCached(key) {
-		return run()
-	}
-	if file.Name == site.Engine && !isCached(key) {
+	if !quick && file.Name == site.Engine {
 		log.Printf("Writing %s%s at the highest level; -quick skips this.", file.Name, extension)
 	}
-	return cached(key, run)
+	var encoded bytes.Buffer
+	writer := newWriter(&encoded, quick)
+	_, err := writer.Write(file.Content)
+	if err = errors.Join(err, writer.Close()); err == nil && !quick {
+		err = atomicfile.WriteBytes(cachePath, encoded.Bytes())
+	}
+	return encoded.Bytes(), err
 }
 
 func newGzipWriter(w io.Writer, quick bool) io.WriteCloser {
@@ -58,22 +57,4 @@ func newBrotliWriter(w io.Writer, quick bool) io.WriteCloser {
 		return brotli.NewWriterLevel(w, 1)
 	}
 	return brotli.NewWriterOptions(w, brotli.WriterOptions{Quality: brotli.BestCompression, LGWin: 24})
-}
-
-func isCached(key string) bool {
-	_, err := os.Stat(filepath.Join(cacheFolder, key))
-	return err == nil
-}
-
-// cached returns what produce made for this key, now or in an earlier build.
-func cached(key string, produce func() ([]byte, error)) ([]byte, error) {
-	path := filepath.Join(cacheFolder, key)
-	if content, err := os.ReadFile(path); err == nil {
-		return content, nil
-	}
-	content, err := produce()
-	if err != nil {
-		return nil, err
-	}
-	return content, atomicfile.WriteBytes(path, content)
 }

@@ -89,19 +89,9 @@ func keep(last site.Site, name string) func() ([]byte, error) {
 }
 
 func makeSample() ([]byte, error) {
-	var recipe []byte
-	for _, path := range []string{"go.mod", "internal/sample/sample.go", "internal/sample/lakes.go"} {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		recipe = append(recipe, content...)
-	}
-	return cached(site.Hash(recipe)+".parquet", func() ([]byte, error) {
-		var file bytes.Buffer
-		err := sample.Write(&file)
-		return file.Bytes(), err
-	})
+	var file bytes.Buffer
+	err := sample.Write(&file)
+	return file.Bytes(), err
 }
 
 // publish drafts the bundle outside assets/built, since a compiler would embed whatever it met there.

@@ -1,0 +1,131 @@
+version: "3"
+
+# Variables are set inline, as in "GOOS=js go ...", because "env:" yields to the caller's environment.
+vars:
+  LINTER_VERSION: v2.15.0
+  LINTER_FOLDER: "{{.ROOT_DIR}}/.cache/golangci-lint-{{.LINTER_VERSION}}"
+  TEMPL: go run github.com/a-h/templ/cmd/templ@v0.3.1118
+  PYTHON: '{{if eq OS "windows"}}python{{else}}python3{{end}}'
+  VENV_PYTHON: '.cache/venv/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
+  WASM_PACKAGES: ./explore/... ./wasm/...
+
+run: once
+
+tasks:
+  default:
+    silent: true
+    cmd: '"{{.TASK_EXE}}" --list'
+
+  run:
+    desc: Build, serve the page with its sample, and open the browser. Arguments for "serve" follow --.
+    cmds:
+      # Over loopback, strong compression would cost a minute and save nothing.
+      - go run ./internal/build -quick
+      - task: binary
+      - bin/lakeglass{{exeExt}} serve {{.CLI_ARGS}}
+
+  build:
+    desc: Write bin/lakeglass, with the page embedded.
+    cmds: [task: page, task: binary]
+
+  page:
+    internal: true
+    cmd: go run ./internal/build
+
+  binary:
+    internal: true
+    cmd: go build -o bin/lakeglass{{exeExt}} ./cmd/lakeglass
+
+  generate:
+    desc: Turn the templ components into Go.
+    cmd: "{{.TEMPL}} generate -path web"
+
+  dist:
+    desc: Write release archives, their checksums and the static site to dist/.
+    deps: [page]
+    cmd: go run ./internal/dist
+
+  test:
+    desc: Build, then test natively, as WebAssembly and in Chromium.
+    cmds: [task: build, task: test:native, task: test:wasm, task: test:browser]
+
+  test:native:
+    desc: Run the Go tests natively.
+    vars:
+      PACKAGES: { sh: go list ./... }
+    cmd: go test -count=1 {{without (splitLines .PACKAGES) "lakeglass/browser-tests" | join " "}}
+
+  test:wasm:
+    desc: Run the engine's tests as WebAssembly with SIMD, under Node.
+    cmd: go run ./internal/wasmgo test -count=1 {{.WASM_PACKAGES}}
+
+  test:browser:
+    desc: Test the page in Chromium.
+    deps: [build]
+    cmd: go test -count=1 -timeout=20m ./browser-tests
+
+  lint:
+    desc: Lint Go, TypeScript and Python, and check that generated code and go.mod are current.
+    cmds: [task: lint:go, task: lint:typescript, task: lint:python]
+
+  lint:go:
+    deps: [install:linter]
+    cmds:
+      - go mod tidy -diff
+      - "{{.TEMPL}} generate -path web -check"
+      - '"{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}" run ./...'
+      - GOOS=js GOARCH=wasm "{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}" run {{.WASM_PACKAGES}} ./web/...
+      # Only the newer toolchain can compile the SIMD files.
+      - go run ./internal/wasmgo vet {{.WASM_PACKAGES}}
+
+  lint:typescript:
+    deps: [install:npm]
+    cmds: [npx tsc, npx eslint --max-warnings 0 .]
+
+  lint:python:
+    if: test -n "$CI" || {{.PYTHON}} --version
+    cmds:
+      - task: install:python
+      - "{{.VENV_PYTHON}} -m ruff check"
+      - "{{.VENV_PYTHON}} -m ruff format --check"
+      - "{{.VENV_PYTHON}} -m mypy"
+
+  bench:
+    desc: Time the page beside DuckDB-Wasm, and explore a file over 4 GiB. Needs Python. Flags follow --.
+    deps: [build, install:python, install:peers]
+    cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} {{.CLI_ARGS}}
+
+  interop:
+    desc: Check our output against pyarrow and DuckDB, and the corpus digests against their source. Needs Python.
+    deps: [binary, install:python]
+    cmds:
+      - "{{.VENV_PYTHON}} interop/cli_output.py bin/lakeglass{{exeExt}}"
+      - "{{.VENV_PYTHON}} interop/corpus_digests.py --check"
+
+  install:linter:
+    internal: true
+    status: ['test -f "{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}"']
+    cmd: GOBIN="{{.LINTER_FOLDER}}" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.LINTER_VERSION}}
+
+  install:npm:
+    internal: true
+    sources: [package-lock.json]
+    generates: [node_modules/.package-lock.json]
+    cmd: npm ci
+
+  install:peers:
+    internal: true
+    dir: browser-tests/bench
+    sources: [package-lock.json]
+    generates: [node_modules/.package-lock.json]
+    cmd: npm ci
+
+  install:python:
+    internal: true
+    sources: [pyproject.toml]
+    generates: [.cache/venv/pyvenv.cfg]
+    cmds:
+      - "{{.PYTHON}} -m venv .cache/venv"
+      # Dependency groups need pip 25.1.
+      - '{{.VENV_PYTHON}} -m pip install --quiet "pip>=25.1"'
+      - "{{.VENV_PYTHON}} -m pip install --quiet --group scripts --group lint"

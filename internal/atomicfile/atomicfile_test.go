@@ -1,0 +1,49 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+func TestFailureKeepsTheOldContentAndLeavesNoDraft(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := WriteBytes(path, []byte("old")); err != nil {
+		t.Fatal(err)
+	}
+	failure := errors.New("failed halfway")
+	err := Write(path, func(w io.Writer) error {
+		_, _ = io.WriteString(w, "new")
+		return failure
+	})
+	if !errors.Is(err, failure) {
+		t.Errorf("got error %v", err)
+	}
+	if content, _ := os.ReadFile(path); string(content) != "old" {
+		t.Errorf("the file holds %q", content)
+	}
+	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 {
+		t.Errorf("the folder holds %v", entries)
+	}
+}
+
+func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no mode bits, and links need a privilege")
+	}
+	folder := t.TempDir()
+	target, link := filepath.Join(folder, "target"), filepath.Join(folder, "link")
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link), WriteBytes(link, []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	info, err := os.Stat(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if info.Size() != 3 || info.Mode().Perm() != 0o600 {
+		t.Errorf("the link's target has %d bytes and mode %v", info.Size(), info.Mode())
+	}
+}
