@@ -1,0 +1,192 @@
+package parquet
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+
+	"lakeglass/explore/internal/kernel"
+	"lakeglass/explore/internal/memory"
+)
+
+type codec int
+
+const (
+	uncompressed codec = iota
+	snappyCodec
+	gzipCodec
+	lzoCodec
+	brotliCodec
+	lz4Codec
+	zstdCodec
+	lz4RawCodec
+)
+
+var codecNames = []string{"UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW"}
+
+func (c codec) String() string { return nameOf(codecNames, int(c)) }
+
+// greatestRatio is more than each codec can achieve, so that a damaged size is caught before it is allocated.
+var greatestRatio = [...]int{
+	snappyCodec: 32, gzipCodec: 1 << 11, lzoCodec: 1 << 9, brotliCodec: 1 << 24,
+	lz4Codec: 1 << 9, zstdCodec: 1 << 16, lz4RawCodec: 1 << 9,
+}
+
+// decompress returns the size bytes that src stands for, using *buffer unless they are src itself.
+func (c codec) decompress(b *buffers, buffer *[]byte, src []byte, size int) ([]byte, error) {
+	if c == uncompressed {
+		return src, nil
+	}
+	if size == 0 {
+		return nil, nil
+	}
+	if size < 0 || size/greatestRatio[c] > len(src) {
+		return nil, damaged("a %v page of %d bytes is said to hold %d", c, len(src), size)
+	}
+	dst, err := b.resize(buffer, size)
+	if err != nil {
+		return nil, err
+	}
+	if !c.fill(dst, src) {
+		return nil, damaged("a %v page cannot be decompressed", c)
+	}
+	return dst, nil
+}
+
+// fill reports whether src decompresses to exactly the length of dst.
+func (c codec) fill(dst, src []byte) bool {
+	switch c {
+	case snappyCodec:
+		return kernel.Unsnappy(dst, src)
+	case gzipCodec:
+		return fillGzip(dst, src)
+	case brotliCodec:
+		return fillBrotli(dst, src)
+	case zstdCodec:
+		return fillZstd(dst, src)
+	case lzoCodec:
+		return fillHadoop(dst, src, decodeLZO) || decodeLZO(dst, src) == len(dst)
+	case lz4Codec:
+		// Writers never agreed on whether this codec has framing.
+		return fillHadoop(dst, src, decodeLZ4) || decodeLZ4(dst, src) == len(dst)
+	}
+	return decodeLZ4(dst, src) == len(dst)
+}
+
+// fillHadoop reads Hadoop's framing: each frame is its decompressed size and
+// then one or more blocks, each after its compressed size. The block decoder
+// returns how much it wrote, or -1.
+func fillHadoop(dst, src []byte, decode func(dst, src []byte) int) bool {
+	cutSize := func() int {
+		if len(src) < 4 {
+			return -1
+		}
+		size := int(binary.BigEndian.Uint32(src))
+		src = src[4:]
+		return size
+	}
+	for len(src) > 0 {
+		frame := cutSize()
+		if frame < 0 || frame > len(dst) {
+			return false
+		}
+		for frame > 0 {
+			block := cutSize()
+			if block < 0 || block > len(src) {
+				return false
+			}
+			n := decode(dst[:frame], src[:block])
+			if n < 0 {
+				return false
+			}
+			dst, src, frame = dst[n:], src[block:], frame-n
+		}
+	}
+	return len(dst) == 0
+}
+
+func decodeLZ4(dst, src []byte) int {
+	n, err := lz4.UncompressBlock(src, dst)
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+var zstdDecoders, gzipReaders, brotliReaders sync.Pool
+
+func fillZstd(dst, src []byte) bool {
+	decoder, pooled := zstdDecoders.Get().(*zstd.Decoder)
+	if !pooled {
+		var err error
+		decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
+			zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxWindow(1<<31))
+		if err != nil {
+			return false
+		}
+	}
+	defer zstdDecoders.Put(decoder)
+	// The decoder copies faster when it may overrun a little.
+	out, err := decoder.DecodeAll(src, dst[:0:min(cap(dst), len(dst)+memory.Slack)])
+	if err != nil || len(out) != len(dst) {
+		return false
+	}
+	if &out[0] != &dst[0] {
+		copy(dst, out)
+	}
+	return true
+}
+
+type gzipReader struct {
+	gzip.Reader
+	src bytes.Reader
+}
+
+func fillGzip(dst, src []byte) bool {
+	r, pooled := gzipReaders.Get().(*gzipReader)
+	if !pooled {
+		r = new(gzipReader)
+	}
+	defer gzipReaders.Put(r)
+	defer r.src.Reset(nil)
+	r.src.Reset(src)
+	return r.Reset(&r.src) == nil && fillFrom(dst, r)
+}
+
+type brotliReader struct {
+	brotli.Reader
+	src bytes.Reader
+}
+
+func fillBrotli(dst, src []byte) bool {
+	r, pooled := brotliReaders.Get().(*brotliReader)
+	if !pooled {
+		r = new(brotliReader)
+	}
+	r.src.Reset(src)
+	if r.Reset(&r.src) != nil || !fillFrom(dst, r) {
+		return false // not pooled again, since it may hold on to unread input
+	}
+	r.src.Reset(nil)
+	brotliReaders.Put(r)
+	return true
+}
+
+// fillFrom also reads the end of the stream, which is where checksums are verified.
+func fillFrom(dst []byte, r io.Reader) bool {
+	if _, err := io.ReadFull(r, dst); err != nil {
+		return false
+	}
+	last := dst[len(dst)-1:]
+	kept := last[0]
+	_, err := io.ReadFull(r, last)
+	last[0] = kept
+	return errors.Is(err, io.EOF)
+}
