@@ -26,7 +26,7 @@ func landing() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<main id=\"landing\" class=\"landing\"><h1>See what is in your table</h1><p class=\"lede\">Scroll, filter, sort and query Parquet files of any size, right in this tab.</p><section id=\"drop-zone\" class=\"drop-zone\" aria-label=\"Open a table\"><span class=\"drop-mark\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<main id=\"landing\" class=\"landing\"><h1>See what is in your table</h1><p class=\"lede\">Scroll, filter, sort and query gigabytes of Parquet, right in this tab.</p><section id=\"drop-zone\" class=\"drop-zone\" aria-label=\"Open a table\"><span class=\"drop-mark\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -89,6 +89,11 @@ export class Grid {
     const known = this.answer?.known ?? 0;
     this.soughtRow = row >= known && this.answer?.total === null ? row : null;
     this.active = { row: clamp(row, -1, known - 1), column: clamp(column, 0, this.columns.length - 1) };
+    this.revealActive();
+    this.actions.onMove(this.active);
+  }
+
+  revealActive(): void {
     this.measure();
     const { layout, scroll, active } = this;
     const right = layout.left(active.column + 1) + this.gutter - this.element.clientWidth;
@@ -96,7 +101,6 @@ export class Grid {
     const top = active.row * rowHeight;
     if (active.row >= 0) scroll.moveTo(clamp(scroll.position, top + rowHeight - this.bodyHeight, top));
     this.repaint();
-    this.actions.onMove(active);
   }
 
   scrollByRows(rows: number): void {
@@ -128,7 +132,9 @@ export class Grid {
     const { answer } = this;
     if (!answer || this.element.clientHeight === 0) return;
     if (answer.columns && answer.columns !== this.columns) this.setColumns(answer.columns);
-    if (this.soughtRow !== null) this.moveTo({ row: this.soughtRow, column: this.active.column });
+    if (this.soughtRow !== null && (answer.total !== null || this.active.row < answer.known - 1)) {
+      this.moveTo({ row: this.soughtRow, column: this.active.column });
+    }
     this.measure();
 
     const firstRow = Math.floor(this.scroll.position / rowHeight);

@@ -27,6 +27,8 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     });
   };
   onCell("click", (place, target, event) => {
+    // The first click of a double click may have scrolled another cell under the pointer.
+    if (place.row >= 0 && event.detail > 1) return;
     const anchor = target.closest("[role=columnheader]")?.getBoundingClientRect();
     const nested = target.matches("[role=gridcell].nested:not(.null)");
     grid.element.focus({ preventScroll: true });
@@ -36,7 +38,6 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     else if (nested) actions.onView(place);
   });
   onCell("dblclick", (place) => {
-    // The first click may have scrolled another cell under the pointer.
     if (place.row >= 0) actions.onView(grid.active);
   });
   onCell("contextmenu", (place, _, event) => {

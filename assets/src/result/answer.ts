@@ -85,10 +85,10 @@ export class Answer {
   need(area: Area): void {
     const old = this.area;
     const moved = old !== null && (old.firstRow !== area.firstRow || old.firstColumn !== area.firstColumn);
-    if (moved && this.started) this.halted = false;
+    if (moved && (this.started || this.error)) this.halted = false;
     this.area = area;
     for (const request of this.requests) {
-      if (this.started && !overlaps(request, area)) this.drop(request);
+      if (!request.openEnded && this.started && !overlaps(request, area)) this.drop(request);
     }
     this.requestMissing();
   }
@@ -152,7 +152,9 @@ export class Answer {
     if (!area || !cursor || this.halted || this.closed || this.gap !== undefined) return;
     const before = this.requests.size;
     // The first block is asked for even when no row is known yet: that starts the work.
-    if (!this.started && !this.busy) this.request(cursor, 0, blockRows, range(area.firstColumn, area.endColumn));
+    if (!this.started && !this.busy && (this.total === null || this.total === 0)) {
+      this.request(cursor, 0, blockRows, range(area.firstColumn, area.endColumn));
+    }
     const endRow = Math.min(area.endRow, this.known);
     for (let block = Math.floor(area.firstRow / blockRows); block * blockRows < endRow; block++) {
       const wanted = Math.min(blockRows, endRow - block * blockRows);

@@ -124,7 +124,6 @@ export class Explorer implements ViewControl {
     const sql = plain || subject.from === null ? subject.sql : viewSql(subject.view, subject.from);
     this.answer = new Answer(this.engine, sql, plain && subject.loading, this.refresh);
     this.grid.show(this.answer, (column) => (this.usable.has(column) ? subject.view : null), keep);
-    this.toolbar.element.hidden = subject.from === null;
     this.toolbar.refresh();
     this.refresh();
   }
@@ -136,6 +135,7 @@ export class Explorer implements ViewControl {
       subject.columns ??= answer.columns;
       this.usable = new Set(unambiguous(answer.columns));
     }
+    this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
     this.grid.repaint();
     this.status.show(answer);
     this.showMessage(answer);
@@ -173,7 +173,10 @@ export class Explorer implements ViewControl {
   };
 
   private readonly viewCell = ({ row, column }: Place): void => {
-    if (this.answer && row >= 0 && row < this.answer.known) this.viewer.show(this.answer, row, column);
+    if (!this.answer || row < 0 || row >= this.answer.known) return;
+    this.viewer.show(this.answer, row, column);
+    // The viewer takes its room from the grid, and may now be where the cell was.
+    this.grid.revealActive();
   };
 
   private readonly copyCell = ({ row, column }: Place): void => {

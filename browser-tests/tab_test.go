@@ -1,0 +1,239 @@
+package browser_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
+
+	"lakeglass/browser-tests/internal/harness"
+)
+
+// patience bounds a wait only so that a hang fails. No test measures speed.
+const patience = 3 * time.Minute
+
+// shown scopes a selector to the view in front.
+const shown = "[role=tabpanel]:not([hidden]) "
+
+// A tab is the page in a profile of its own. Any console error fails its test.
+type tab struct {
+	t       *testing.T
+	page    *rod.Page
+	profile proto.BrowserBrowserContextID
+}
+
+func newTab(t *testing.T) *tab {
+	t.Helper()
+	return openTab(t, server.URL, proto.TargetCreateBrowserContext{})
+}
+
+func openTab(t *testing.T, url string, options proto.TargetCreateBrowserContext) *tab {
+	t.Helper()
+	profile, err := options.Call(browser)
+	check(t, err)
+	t.Cleanup(func() {
+		check(t, proto.TargetDisposeBrowserContext{BrowserContextID: profile.BrowserContextID}.Call(browser))
+	})
+	inProfile := *browser.Browser
+	inProfile.BrowserContextID = profile.BrowserContextID
+	page, err := inProfile.Page(proto.TargetCreateTarget{})
+	check(t, err)
+	failOnConsoleErrors(t, page)
+
+	b := &tab{t: t, page: page, profile: profile.BrowserContextID}
+	check(t, page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 1360, Height: 820, DeviceScaleFactor: 1}))
+	check(t, page.Navigate(url))
+	check(t, page.WaitLoad())
+	b.eval(nil, `() => lakeglass.ready`)
+	return b
+}
+
+// The log also gets what workers print, failed requests and breaches of the CSP.
+func failOnConsoleErrors(t *testing.T, page *rod.Page) {
+	ctx, stop := context.WithCancel(context.Background())
+	listen := page.Context(ctx).EachEvent(
+		func(e *proto.RuntimeExceptionThrown) { t.Errorf("uncaught: %s", asJSON(e.ExceptionDetails)) },
+		func(e *proto.RuntimeConsoleAPICalled) {
+			if e.Type == proto.RuntimeConsoleAPICalledTypeError {
+				t.Errorf("console: %s", asJSON(e.Args))
+			}
+		},
+		func(e *proto.LogEntryAdded) {
+			if e.Entry.Level == proto.LogLogEntryLevelError {
+				t.Errorf("log: %s (%s)", e.Entry.Text, e.Entry.URL)
+			}
+		},
+	)
+	done := make(chan struct{})
+	go func() { listen(); close(done) }()
+	t.Cleanup(func() { stop(); <-done })
+}
+
+// eval calls a function in the page and decodes what it gives into result, unless that is nil.
+func (b *tab) eval(result any, function string, arguments ...any) {
+	b.t.Helper()
+	page := b.page.Timeout(patience)
+	defer page.CancelTimeout()
+	value, err := page.Eval(function, arguments...)
+	check(b.t, err)
+	if result != nil {
+		check(b.t, json.Unmarshal([]byte(value.Value.JSON("", "")), result))
+	}
+}
+
+func (b *tab) query(sql string) (result struct {
+	Rows  [][]string
+	Stats struct {
+		BytesRead    int64
+		FromMetadata bool
+	}
+},
+) {
+	b.t.Helper()
+	b.eval(&result, `sql => lakeglass.query(sql)`, sql)
+	return result
+}
+
+func (b *tab) drop(paths ...string) {
+	b.t.Helper()
+	check(b.t, harness.Drop(b.page, paths...))
+}
+
+// open drops a file or folder and waits for the rows of the table it makes.
+func (b *tab) open(path, table string) screen {
+	b.t.Helper()
+	b.drop(path)
+	return b.awaitTable(table)
+}
+
+// find waits for an element that is laid out and whose text matches a pattern.
+func (b *tab) find(selector, pattern string) *rod.Element {
+	b.t.Helper()
+	page := b.page.Timeout(patience)
+	defer page.CancelTimeout()
+	found, err := page.ElementByJS(rod.Eval(`(selector, pattern) => [...document.querySelectorAll(selector)].find(
+		(each) => each.checkVisibility({visibilityProperty: true}) && new RegExp(pattern).test(each.textContent.trim())) ?? null`, selector, pattern))
+	if err != nil {
+		b.t.Fatalf("found no %s with text %s: %v\n%s", selector, pattern, err, asJSON(b.look()))
+	}
+	return found.Context(b.page.GetContext())
+}
+
+func (b *tab) box(target *rod.Element) *proto.DOMRect {
+	b.t.Helper()
+	shape, err := target.Shape()
+	check(b.t, err)
+	return shape.Box()
+}
+
+func (b *tab) pointAt(target *rod.Element) {
+	b.t.Helper()
+	box := b.box(target)
+	check(b.t, b.page.Mouse.MoveTo(proto.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2}))
+}
+
+func (b *tab) clickOn(target *rod.Element, button proto.InputMouseButton) {
+	b.t.Helper()
+	b.pointAt(target)
+	check(b.t, b.page.Mouse.Click(button, 1))
+}
+
+// click clicks the element whose text starts with text.
+func (b *tab) click(selector, text string) {
+	b.t.Helper()
+	b.clickOn(b.find(selector, "^"+regexp.QuoteMeta(text)), proto.InputMouseButtonLeft)
+}
+
+// press presses the keys in order and then lets them all go.
+func (b *tab) press(keys ...input.Key) {
+	b.t.Helper()
+	check(b.t, b.page.KeyActions().Press(keys...).Do())
+}
+
+func (b *tab) write(text string) {
+	b.t.Helper()
+	check(b.t, b.page.InsertText(text))
+}
+
+func (b *tab) header(column string) *rod.Element {
+	b.t.Helper()
+	return b.find(shown+"[role=columnheader]", "^"+regexp.QuoteMeta(column)+`\d? `)
+}
+
+func (b *tab) sortBy(column string) {
+	b.t.Helper()
+	b.clickOn(b.header(column), proto.InputMouseButtonLeft)
+}
+
+func (b *tab) columnMenu(column, item string) {
+	b.t.Helper()
+	opener, err := b.header(column).Element("button")
+	check(b.t, err)
+	b.clickOn(opener, proto.InputMouseButtonLeft)
+	b.click("[role=menuitem]", item)
+}
+
+func (b *tab) filter(column, condition string, values ...string) {
+	b.t.Helper()
+	b.columnMenu(column, "Filter")
+	check(b.t, b.find(".filter-editor select", "").Select([]string{"^" + condition + "$"}, true, rod.SelectorTypeRegex))
+	for _, value := range values {
+		b.press(input.Tab)
+		b.write(value)
+	}
+	b.click(".filter-editor button", "Apply")
+}
+
+func (b *tab) runSQL(sql string) {
+	b.t.Helper()
+	b.click("[role=tab]", "SQL")
+	check(b.t, b.find("#sql", "").SelectAllText())
+	b.write(sql)
+	b.press(input.ControlLeft, input.Enter)
+}
+
+func (b *tab) goToRow(row int) {
+	b.t.Helper()
+	b.click(shown+"[aria-label='Go to row']", "")
+	b.write(fmt.Sprint(row))
+	b.press(input.Enter)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %s, want %s", what, asJSON(got), asJSON(want))
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q lacks %q", text, part)
+		}
+	}
+}
+
+func asJSON(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Sprint(value)
+	}
+	return string(text)
+}
