@@ -92,7 +92,7 @@ tasks:
 
   bench:
     desc: Time the page beside DuckDB-Wasm, and explore a file over 4 GiB. Needs Python. Flags follow --.
-    deps: [build, install:python, install:peers]
+    deps: [build, install:python, install:npm]
     cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} {{.CLI_ARGS}}
 
   interop:
@@ -109,13 +109,6 @@ tasks:
 
   install:npm:
     internal: true
-    sources: [package-lock.json]
-    generates: [node_modules/.package-lock.json]
-    cmd: npm ci
-
-  install:peers:
-    internal: true
-    dir: browser-tests/bench
     sources: [package-lock.json]
     generates: [node_modules/.package-lock.json]
     cmd: npm ci

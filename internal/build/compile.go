@@ -11,10 +11,14 @@ import (
 	"lakeglass/internal/toolchain"
 )
 
-func compileEngine(scratch string) ([]byte, error) {
+func compileEngine(scratch string, symbols bool) ([]byte, error) {
+	strip := "-ldflags=-s -w"
+	if symbols {
+		strip = "-ldflags=-w"
+	}
 	module := filepath.Join(scratch, site.Engine)
 	// Without a commit stamp, the engine keeps its hash until its code changes.
-	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", module, "./wasm/engine")
+	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/engine")
 	if err := command.Run(); err != nil {
 		return nil, err
 	}

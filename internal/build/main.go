@@ -16,17 +16,21 @@ import (
 	"lakeglass/internal/site"
 )
 
+var (
+	pageOnly = flag.Bool("page-only", false, "keep the engine and its worker from the last build")
+	quick    = flag.Bool("quick", false, "compress lightly, which saves about a minute")
+	symbols  = flag.Bool("symbols", false, "keep the engine's function names, for profiles")
+)
+
 func main() {
 	log.SetFlags(0)
-	pageOnly := flag.Bool("page-only", false, "keep the engine and its worker from the last build")
-	quick := flag.Bool("quick", false, "compress lightly, which saves about a minute")
 	flag.Parse()
-	if err := build(*pageOnly, *quick); err != nil {
+	if err := build(); err != nil {
 		log.Fatal("build: ", err)
 	}
 }
 
-func build(pageOnly, quick bool) error {
+func build() error {
 	if _, err := os.Stat("assets/built"); err != nil {
 		return fmt.Errorf("run this from the project's folder: %w", err)
 	}
@@ -39,8 +43,8 @@ func build(pageOnly, quick bool) error {
 	}
 	defer os.RemoveAll(scratch)
 
-	makeEngine, makeWorker := func() ([]byte, error) { return compileEngine(scratch) }, bundleWorker
-	if pageOnly {
+	makeEngine, makeWorker := func() ([]byte, error) { return compileEngine(scratch, *symbols) }, bundleWorker
+	if *pageOnly {
 		last, err := site.Load(os.DirFS("assets"))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -68,7 +72,7 @@ func build(pageOnly, quick bool) error {
 		file := site.File{Name: step.name, Hash: site.Hash(content), Content: content}
 		// The sample is compressed already, and is read by ranges.
 		if file.Name != site.Sample {
-			if err := compress(&file, quick); err != nil {
+			if err := compress(&file, *quick); err != nil {
 				return fmt.Errorf("%s: %w", file.Name, err)
 			}
 		}

@@ -1,0 +1,49 @@
+// Package output writes a query's rows as a table for people, or as CSV or JSON Lines for programs.
+package output
+
+import "io"
+
+// A Column describes one column of the result.
+type Column struct {
+	Name, Type string
+	Numeric    bool
+}
+
+// A Batch is some rows of the result.
+type Batch interface {
+	Len() int
+	IsNull(row, column int) bool
+	AppendText(dst []byte, row, column int) ([]byte, error)
+	AppendJSON(dst []byte, row, column int) ([]byte, error)
+}
+
+// A Writer writes nothing before its first rows or Finish, so a query that fails early leaves no output.
+type Writer interface {
+	Write(Batch) error
+	// Finish ends a complete result.
+	Finish() error
+}
+
+// lines gathers whole lines into large writes.
+type lines struct {
+	w      io.Writer
+	buffer []byte
+}
+
+// endLine bounds the buffer, however long the rows of a batch are.
+func (l *lines) endLine() error {
+	l.buffer = append(l.buffer, '\n')
+	if len(l.buffer) < 64<<10 {
+		return nil
+	}
+	return l.flush()
+}
+
+func (l *lines) flush() error {
+	if len(l.buffer) == 0 {
+		return nil
+	}
+	_, err := l.w.Write(l.buffer)
+	l.buffer = l.buffer[:0]
+	return err
+}
