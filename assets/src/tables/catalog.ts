@@ -6,7 +6,7 @@ export class Catalog {
   /** Loose files that were opened together, which the page offers to combine. */
   combinable: string[] = [];
   private readonly byName = new Map<string, TableInfo>();
-  /** A table can be reported again before the promise that opened it has been handled. */
+  /** Reports about tables that are open but wait their turn to be listed. */
   private readonly early = new Map<string, TableInfo>();
   private opening = 0;
 

@@ -47,7 +47,7 @@ export function showCellMenu({ view, change, shownColumns }: ViewControl, answer
   if (!column) return;
   const value = (index = place.column): Promise<string | null> => answer.wholeCell(place.row, index);
   const later = (icon: string, label: string, next: () => Promise<View>): MenuItem =>
-    action(icon, label, () => next().then(change).catch(showError));
+    action(icon, label, () => void next().then(change).catch(showError));
   const keys = columns.slice(0, view.groups.length);
   const filterable = shownColumns.includes(column) && (isComparable(column) || answer.cell(place.row, place.column) === null);
   showMenu(
