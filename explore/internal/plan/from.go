@@ -1,0 +1,194 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/sql"
+	"lakeglass/explore/internal/vector"
+)
+
+func (p *planner) query(q *sql.Query) *relation {
+	if q.Recursive.Given() {
+		p.refuse(q.Recursive, "WITH RECURSIVE")
+	}
+	outer := len(p.common)
+	for _, table := range q.With {
+		name := table.Alias.Name
+		if slices.ContainsFunc(p.common[outer:], func(r *relation) bool { return r.isCalled(name) }) {
+			p.fail(name, "WITH defines %q twice", name.Text)
+		}
+		bound := p.aliased(p.query(table.Query), table.Alias)
+		p.common = append(p.common, bound)
+	}
+	body, ok := q.Body.(*sql.Select)
+	if !ok {
+		body = &sql.Select{Span: q.Span, Items: []sql.Item{{Expr: &sql.Star{Span: q.Span}}}, From: q.Body}
+	}
+	result := p.selection(body, q.OrderBy)
+	p.common = p.common[:outer]
+
+	if q.Limit != nil || q.Offset != nil {
+		result.node = &limitNode{result.node, p.rowCount("OFFSET", q.Offset, 0), p.rowCount("LIMIT", q.Limit, exec.NoLimit)}
+	}
+	return result
+}
+
+func (p *planner) rowCount(clause string, node sql.Expr, absent int64) int64 {
+	if node == nil {
+		return absent
+	}
+	e := p.constantClause(clause).bind(node)
+	if e.Type.IsInteger() {
+		if n := p.evaluate(node, p.cast(node, e, vector.Of(vector.Int64))); !n.Null && n.Int >= 0 {
+			return n.Int
+		}
+	}
+	p.fail(node, "%s needs a whole number, 0 or more", clause)
+	return 0
+}
+
+func (p *planner) constantClause(name string) *clause {
+	return &clause{planner: p, name: name, input: &relation{}}
+}
+
+// evaluate computes an expression that has no columns.
+func (p *planner) evaluate(at sql.Node, e *expr.Expr) vector.Scalar {
+	if e.Op == expr.OpLiteral {
+		return e.Value
+	}
+	results, err := expr.Compile(e).Eval(&vector.Batch{Len: 1})
+	p.check(at, err)
+	return results[0].Get(0).Clone()
+}
+
+func (p *planner) relation(from sql.Relation) *relation {
+	switch r := from.(type) {
+	case nil:
+		return valuesOf(nil, [][]vector.Scalar{{}})
+	case *sql.Table:
+		return p.table(r)
+	case *sql.Query:
+		return p.query(r)
+	case *sql.Values:
+		return p.values(r)
+	case *sql.Aliased:
+		return p.aliased(p.relation(r.Relation), r.Alias)
+	case *sql.SetOperation:
+		p.refuse(r, r.Op)
+	case *sql.Join:
+		if _, lateral := r.Right.(*sql.Lateral); !lateral {
+			p.fail(r, "JOIN is not supported: a query reads one table")
+		}
+		p.refuse(r.Right, "LATERAL")
+	case *sql.Lateral:
+		p.refuse(r, "LATERAL")
+	case *sql.Sample:
+		p.refuse(r, "TABLESAMPLE")
+	case *sql.Call:
+		p.refuse(r.Name, "the table function "+r.Name.Text)
+	}
+	panic("plan: unknown kind of relation")
+}
+
+func (p *planner) aliased(r *relation, alias sql.Alias) *relation {
+	renamed := &relation{node: r.node, name: alias.Name.Text, fields: r.fields}
+	if alias.Columns == nil {
+		return renamed
+	}
+	if len(alias.Columns) != len(r.fields) {
+		p.fail(alias.Name, "%s has %s, but its list names %d", alias.Name.Text, counted(len(r.fields), "column"), len(alias.Columns))
+	}
+	renamed.fields = slices.Clone(r.fields)
+	for i, column := range alias.Columns {
+		renamed.fields[i].Name = column.Text
+	}
+	if values, ok := r.node.(*valuesNode); ok {
+		renamed.node = &valuesNode{namesOf(renamed.fields), values.batch}
+	}
+	return renamed
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func (p *planner) table(t *sql.Table) *relation {
+	switch {
+	case t.AsOf != nil && t.AsOf.Timestamp:
+		p.refuse(t.AsOf, "TIMESTAMP AS OF")
+	case t.AsOf != nil:
+		p.refuse(t.AsOf, "VERSION AS OF")
+	case t.Changes != nil:
+		p.refuse(t.Changes, "CHANGES")
+	}
+	// A table is named after its file, so the name may have dots in it.
+	name := sql.Identifier{Span: t.Name.Span, Text: dottedName(t.Name.Parts)}
+	for _, common := range slices.Backward(p.common) {
+		if common.isCalled(name) {
+			return common
+		}
+	}
+	i := p.resolve(indexNames(p.tables), name)
+	if i < 0 {
+		p.noTable(name)
+	}
+	snapshot, err := p.snapshot(p.tables[i])
+	if err != nil {
+		panic(failure{err})
+	}
+	return &relation{node: &scanNode{p.tables[i], snapshot}, name: p.tables[i], fields: snapshot.Schema}
+}
+
+func (p *planner) noTable(name sql.Identifier) {
+	known := slices.Sorted(slices.Values(p.tables))
+	for _, common := range p.common {
+		known = append(known, common.name)
+	}
+	hint := sql.DidYouMean(name.Text, known)
+	switch {
+	case hint != "":
+	case len(known) == 0:
+		hint = "; none is open"
+	case len(known) <= 5:
+		hint = "; the tables are: " + strings.Join(known, ", ")
+	default:
+		hint = "; SHOW TABLES lists them"
+	}
+	p.fail(name, "no table %q%s", name.Text, hint)
+}
+
+func (p *planner) values(v *sql.Values) *relation {
+	fields := make([]vector.Field, len(v.Rows[0].Items))
+	for i := range fields {
+		fields[i] = vector.Field{Name: "col" + strconv.Itoa(i+1), Type: vector.Of(vector.Null)}
+	}
+	constants := p.constantClause("VALUES")
+	rows := make([][]vector.Scalar, len(v.Rows))
+	for r, row := range v.Rows {
+		if len(row.Items) != len(fields) {
+			p.fail(row, "this row has %s, but the first has %d", counted(len(row.Items), "value"), len(fields))
+		}
+		for i, item := range row.Items {
+			e := constants.bind(item)
+			common, ok := expr.CommonType(fields[i].Type, e.Type)
+			if !ok {
+				p.fail(item, "this value is %s, but those above it are %s", e.Type, fields[i].Type)
+			}
+			fields[i].Type = common
+			rows[r] = append(rows[r], p.evaluate(item, e))
+		}
+	}
+	for r, row := range rows {
+		for i, item := range v.Rows[r].Items {
+			row[i] = p.evaluate(item, p.cast(item, expr.Literal(row[i]), fields[i].Type))
+		}
+	}
+	return valuesOf(fields, rows)
+}

@@ -1,0 +1,173 @@
+// Package plan turns SQL into what package exec runs. It binds the syntax tree
+// to a logical tree, lowers that to as few stages as possible, and then trims
+// each stage to the columns it needs.
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/sql"
+	"lakeglass/explore/internal/vector"
+)
+
+// Catalog holds the tables that a statement may read.
+type Catalog interface {
+	Tables() []string
+	// Snapshot takes a name exactly as Tables spells it.
+	Snapshot(ctx context.Context, name string) (*source.Snapshot, error)
+}
+
+// Plan is a statement, ready to run or to be explained.
+type Plan struct {
+	Query *exec.Query
+	// Names has one entry for each of the query's outputs. They may repeat.
+	Names            []string
+	Explain, Analyze bool
+}
+
+// planner holds what the parts of one statement share.
+type planner struct {
+	text     string
+	tables   []string
+	snapshot func(name string) (*source.Snapshot, error)
+	// common holds the WITH tables in sight, innermost last.
+	common  []*relation
+	members map[*vector.Type]*nameIndex
+	shapes  shapes
+	// spent counts the nodes of all expressions so far.
+	spent int
+}
+
+// failure carries an error from any depth up to Build.
+type failure struct{ err error }
+
+// Build plans one statement. A fault in its text is an *sql.Error.
+func Build(ctx context.Context, text string, catalog Catalog) (plan *Plan, err error) {
+	statement, err := sql.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			f, ok := r.(failure)
+			if !ok {
+				panic(r)
+			}
+			plan, err = nil, f.err
+		}
+	}()
+	p := &planner{
+		text:     text,
+		tables:   catalog.Tables(),
+		snapshot: func(name string) (*source.Snapshot, error) { return catalog.Snapshot(ctx, name) },
+		members:  map[*vector.Type]*nameIndex{},
+		shapes:   shapes{},
+	}
+	plan = &Plan{}
+	if explain, ok := statement.(*sql.Explain); ok {
+		plan.Explain, plan.Analyze, statement = true, explain.Analyze, explain.Statement
+	}
+	result := p.statement(statement)
+	plan.Names = namesOf(result.fields)
+	plan.Query = p.lower(result.node)
+	p.finishQuery(plan.Query)
+	return plan, nil
+}
+
+func (p *planner) fail(at sql.Node, format string, args ...any) {
+	panic(failure{sql.ErrorAt(p.text, at.Place(), fmt.Sprintf(format, args...))})
+}
+
+func (p *planner) refuse(at sql.Node, what string) { p.fail(at, "%s is not supported", what) }
+
+// check gives a place to an error from package expr.
+func (p *planner) check(at sql.Node, err error) {
+	if err != nil {
+		p.fail(at, "%v", err)
+	}
+}
+
+func (p *planner) call(at sql.Node, name string, args ...*expr.Expr) *expr.Expr {
+	e, err := expr.Call(name, args...)
+	p.check(at, err)
+	return e
+}
+
+func (p *planner) cast(at sql.Node, e *expr.Expr, to *vector.Type) *expr.Expr {
+	e, err := expr.Cast(e, to, false)
+	p.check(at, err)
+	return e
+}
+
+// everywhere is the place of a fault that belongs to no one part of the statement.
+func (p *planner) everywhere() sql.Span { return sql.Span{End: len(p.text)} }
+
+// written returns a node's text, on one line.
+func (p *planner) written(node sql.Node) string {
+	at := node.Place()
+	text := p.text[at.Start:at.End]
+	if strings.ContainsAny(text, "\r\n") {
+		return strings.Join(strings.Fields(text), " ")
+	}
+	return text
+}
+
+func (p *planner) statement(statement sql.Statement) *relation {
+	switch s := statement.(type) {
+	case *sql.Query:
+		return p.query(s)
+	case *sql.Describe:
+		return p.describe(s)
+	case *sql.Show:
+		return p.show(s)
+	case *sql.CreateView:
+		p.refuse(s, "CREATE VIEW")
+	case *sql.DropView:
+		p.refuse(s, "DROP VIEW")
+	}
+	p.refuse(statement, "CALL")
+	return nil
+}
+
+func (p *planner) describe(d *sql.Describe) *relation {
+	var described *relation
+	switch {
+	case d.Aspect.Given():
+		p.refuse(d.Aspect, "DESCRIBE "+strings.ToUpper(d.Aspect.Text))
+	case d.Table != nil:
+		described = p.table(d.Table)
+	default:
+		described = p.query(d.Query)
+	}
+	text := vector.Of(vector.String)
+	var rows [][]vector.Scalar
+	for _, field := range described.fields {
+		rows = append(rows, []vector.Scalar{vector.StringOf(field.Name), vector.StringOf(field.Type.String()), vector.NullOf(text)})
+	}
+	return valuesOf([]vector.Field{{Name: "col_name", Type: text}, {Name: "data_type", Type: text}, {Name: "comment", Type: text}}, rows)
+}
+
+func (p *planner) show(s *sql.Show) *relation {
+	switch {
+	case s.What != "TABLES":
+		p.refuse(s, "SHOW "+s.What)
+	case s.In != nil:
+		p.refuse(s.In, "SHOW TABLES IN")
+	case s.Like != nil:
+		p.refuse(s.Like, "SHOW TABLES LIKE")
+	}
+	var rows [][]vector.Scalar
+	for _, name := range slices.Sorted(slices.Values(p.tables)) {
+		rows = append(rows, []vector.Scalar{vector.StringOf(""), vector.StringOf(name), vector.BooleanOf(true)})
+	}
+	text := vector.Of(vector.String)
+	return valuesOf([]vector.Field{
+		{Name: "namespace", Type: text}, {Name: "tableName", Type: text}, {Name: "isTemporary", Type: vector.Of(vector.Boolean)},
+	}, rows)
+}
