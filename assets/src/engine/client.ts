@@ -1,0 +1,152 @@
+import { divideBudget } from "./budget";
+import { Cluster, type ClusterOptions } from "./cluster";
+import { EngineCursor } from "./cursor";
+import { Files } from "./files";
+import { type Argument, Operation } from "./protocol";
+import { causeOf } from "./reader";
+import { type Cursor, type Diagnostics, type Engine, EngineError, type QueryOptions, type TableInfo, type TableSource } from "./types";
+
+export interface EngineOptions {
+  workerUrl: string;
+  wasmUrl: string;
+  /** Default: one for each core, up to 8. */
+  workers?: number | undefined;
+  /** The budget of the whole tab. */
+  memoryBytes?: number | undefined;
+}
+
+export function startEngine(options: EngineOptions): Engine {
+  return new Client(options);
+}
+
+/** A table as data: the files that it holds, and the calls that would open it again. */
+interface OpenTable {
+  files: string[];
+  /** What each of its sources was opened with. A combined table has several. */
+  sources: Argument[][];
+  /** The name that a combined table was asked for under. */
+  combinedAs?: string;
+}
+
+class Client implements Engine {
+  readonly ready: Promise<void>;
+  private readonly files = new Files();
+  private readonly tables = new Map<string, OpenTable>();
+  private readonly listeners: ((table: TableInfo) => void)[] = [];
+  private readonly clusterOptions: ClusterOptions;
+  private cluster: Cluster;
+  private restored: Promise<void>;
+  private restarts = 0;
+
+  constructor({ workerUrl, wasmUrl, workers, memoryBytes }: EngineOptions) {
+    this.clusterOptions = {
+      workerUrl,
+      module: WebAssembly.compileStreaming(fetch(wasmUrl)),
+      instances: divideBudget(workers, memoryBytes),
+      files: this.files,
+      onTable: (table) => {
+        this.report(table);
+      },
+    };
+    this.cluster = new Cluster(this.clusterOptions);
+    this.ready = this.restored = this.cluster.ready;
+  }
+
+  private report(table: TableInfo): void {
+    // Reports can overtake the promise that first hands the table to the page.
+    setTimeout(() => {
+      if (this.tables.has(table.name)) for (const listener of this.listeners) listener(table);
+    });
+  }
+
+  /** Returns a working cluster, starting a new one with the same tables if the last one died. */
+  private readonly connect = async (): Promise<Cluster> => {
+    if (this.cluster.failure) {
+      this.restarts++;
+      this.cluster = new Cluster(this.clusterOptions);
+      this.restored = this.restore(this.cluster);
+    }
+    const { cluster } = this;
+    await this.restored;
+    return cluster;
+  };
+
+  private async restore(cluster: Cluster): Promise<void> {
+    await cluster.ready;
+    for (const [name, table] of this.tables) {
+      await reopen(cluster, name, table).catch((error: unknown) => {
+        const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [] };
+        this.report({ name, ...nothing, error: causeOf(error) });
+      });
+    }
+  }
+
+  async open(source: TableSource, signal?: AbortSignal): Promise<TableInfo> {
+    const files = source.files.map((file) => this.files.add(file));
+    const listing = [source.name, source.folder, files.length, ...source.files.flatMap(({ path }, i) => [path, files[i] ?? ""])];
+    return this.add({ files, sources: [listing] }, Operation.open, ["", ...listing], signal);
+  }
+
+  async combine(tables: string[], name: string): Promise<TableInfo> {
+    const parts = tables.map((table) => {
+      const part = this.tables.get(table);
+      if (!part) throw new EngineError(`no table "${table}" is open`);
+      return part;
+    });
+    const files = parts.flatMap((part) => part.files);
+    this.files.retain(files);
+    const sources = [...new Set(parts.flatMap((part) => part.sources))];
+    return this.add({ files, sources, combinedAs: name }, Operation.combine, ["", name, tables.length, ...tables]);
+  }
+
+  private async add(table: OpenTable, operation: number, args: Argument[], signal?: AbortSignal): Promise<TableInfo> {
+    try {
+      const cluster = await this.connect();
+      const onLate = ({ name }: TableInfo): void => void cluster.call(Operation.closeTable, [name]).catch(() => undefined);
+      const info = await cluster.call<TableInfo>(operation, args, { ...(signal && { signal }), onLate });
+      this.tables.set(info.name, table);
+      return info;
+    } catch (error) {
+      this.cluster.forget(this.files.release(table.files));
+      throw error;
+    }
+  }
+
+  async close(name: string): Promise<void> {
+    const table = this.tables.get(name);
+    if (!table) return;
+    const cluster = await this.connect();
+    this.tables.delete(name);
+    // It fails only for a table that could not be opened again after a restart.
+    await cluster.call(Operation.closeTable, [name]).catch(() => undefined);
+    cluster.forget(this.files.release(table.files));
+  }
+
+  onTableChange(listener: (table: TableInfo) => void): void {
+    this.listeners.push(listener);
+  }
+
+  query(sql: string, options: QueryOptions = {}): Promise<Cursor> {
+    return EngineCursor.open(this.connect, sql, options);
+  }
+
+  async diagnostics(): Promise<Diagnostics> {
+    const memoryBytes = await (await this.connect()).memoryBytes();
+    return { workers: this.clusterOptions.instances.length - 1, restarts: this.restarts, memoryBytes };
+  }
+}
+
+/** A combined table is rebuilt from its sources, since the tables that it was made of may be closed. */
+async function reopen(cluster: Cluster, name: string, { sources, combinedAs }: OpenTable): Promise<void> {
+  if (combinedAs === undefined) {
+    await cluster.call(Operation.open, [name, ...sources.flat()]);
+    return;
+  }
+  const parts = sources.map((_, i) => `${name}\0${String(i)}`);
+  try {
+    await Promise.all(sources.map((listing, i) => cluster.call(Operation.open, [parts[i] ?? "", ...listing])));
+    await cluster.call(Operation.combine, [name, combinedAs, parts.length, ...parts]);
+  } finally {
+    await Promise.allSettled(parts.map((part) => cluster.call(Operation.closeTable, [part])));
+  }
+}

@@ -1,0 +1,189 @@
+import type { Files } from "./files";
+import {
+  type Argument,
+  COORDINATOR,
+  encode,
+  type Failure,
+  type FromWorker,
+  type InstanceSettings,
+  Operation,
+  type Reply,
+  type ToWorker,
+} from "./protocol";
+import { causeOf } from "./reader";
+import { EngineError, type TableInfo, type WorkOptions } from "./types";
+
+export interface ClusterOptions {
+  workerUrl: string;
+  module: Promise<WebAssembly.Module>;
+  instances: InstanceSettings[];
+  files: Files;
+  onTable: (table: TableInfo) => void;
+}
+
+export interface CallOptions<T> extends WorkOptions {
+  /** Told the call's number, which names the cursor that a query opens. */
+  onSent?: (call: number) => void;
+  /** Gets a result that came although the call was aborted, to undo it. */
+  onLate?: (result: T) => void;
+}
+
+interface Call {
+  options: CallOptions<never>;
+  resolve: (result: never) => void;
+  reject: (error: Error) => void;
+}
+
+const decoder = new TextDecoder();
+
+function abortError(): DOMException {
+  return new DOMException("The work was cancelled.", "AbortError");
+}
+
+/** One life of the engine's instances. If any of them dies, all do. */
+export class Cluster {
+  readonly ready: Promise<void>;
+  /** Why the cluster stopped, once it has. */
+  failure: EngineError | null = null;
+
+  private readonly workers: Worker[];
+  private readonly calls = new Map<number, Call>();
+  private readonly measuring: ((bytes: number) => void)[][];
+  private lastCall = 0;
+  private onStarted!: () => void;
+  private onFailed!: (error: Error) => void;
+
+  constructor(private readonly options: ClusterOptions) {
+    this.ready = new Promise((resolve, reject) => {
+      this.onStarted = resolve;
+      this.onFailed = reject;
+    });
+    this.measuring = options.instances.map(() => []);
+    this.workers = options.instances.map(({ id }) => {
+      const worker = new Worker(options.workerUrl, { name: id === COORDINATOR ? "coordinator" : `worker ${String(id)}` });
+      worker.onmessage = (event: MessageEvent<FromWorker>) => {
+        this.receive(id, event.data);
+      };
+      worker.onerror = (event) => {
+        this.die(event.message || "its script did not load");
+      };
+      return worker;
+    });
+    options.module.then(
+      (module) => {
+        this.start(module);
+      },
+      (error: unknown) => {
+        this.die(`it did not load: ${causeOf(error)}`);
+      },
+    );
+  }
+
+  /** Gives each pair of instances a channel of its own, so that batches never pass through the page. */
+  private start(module: WebAssembly.Module): void {
+    const { instances } = this.options;
+    const channels = instances.map((_, a) => instances.slice(0, a).map(() => new MessageChannel()));
+    for (const settings of instances) {
+      const a = settings.id;
+      const peers = instances.map((_, b) => channels[a]?.[b]?.port1 ?? channels[b]?.[a]?.port2 ?? null);
+      this.post(a, { kind: "start", settings, module, peers }, peers.filter((port) => port !== null));
+    }
+  }
+
+  private post(to: number, message: ToWorker, transfer: Transferable[] = []): void {
+    this.workers[to]?.postMessage(message, transfer);
+  }
+
+  private receive(from: number, message: FromWorker): void {
+    switch (message.kind) {
+      case "started":
+        if (from === COORDINATOR) this.onStarted();
+        break;
+      case "message":
+        this.dispatch(JSON.parse(decoder.decode(message.bytes)) as Reply);
+        break;
+      case "locate":
+        void this.options.files.locate(message.id).then((location) => {
+          this.post(from, { kind: "file", id: message.id, location });
+        });
+        break;
+      case "measured":
+        this.measuring[from]?.shift()?.(message.bytes);
+        break;
+      case "died":
+        this.die(message.cause);
+        break;
+    }
+  }
+
+  private dispatch(reply: Reply): void {
+    if ("table" in reply) {
+      this.options.onTable(reply.table);
+      return;
+    }
+    const call = this.calls.get(reply.call);
+    if (!call) return;
+    const aborted = call.options.signal?.aborted ?? false;
+    if ("progress" in reply) {
+      if (!aborted) call.options.onProgress?.(reply.progress);
+      return;
+    }
+    this.calls.delete(reply.call);
+    if ("error" in reply) call.reject(errorOf(reply.error));
+    else if (aborted) call.options.onLate?.(reply.result as never);
+    else call.resolve(reply.result as never);
+  }
+
+  private die(cause: string): void {
+    if (this.failure) return;
+    this.failure = new EngineError(`The engine stopped (${cause}). Your tables stay open; try again.`);
+    for (const worker of this.workers) worker.terminate();
+    this.onFailed(this.failure);
+    for (const call of this.calls.values()) call.reject(this.failure);
+    this.calls.clear();
+    for (const measured of this.measuring.flatMap((queue) => queue.splice(0))) measured(0);
+  }
+
+  async call<T>(operation: number, args: Argument[], options: CallOptions<T> = {}): Promise<T> {
+    const { signal } = options;
+    if (signal?.aborted) throw abortError();
+    if (this.failure) throw this.failure;
+    const id = ++this.lastCall;
+    this.send([id, operation], args);
+    options.onSent?.(id);
+    const done = new AbortController();
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.calls.set(id, { options, resolve, reject });
+        const abort = (): void => {
+          this.send([id, Operation.cancel], []);
+          reject(abortError());
+        };
+        signal?.addEventListener("abort", abort, { signal: done.signal });
+      });
+    } finally {
+      done.abort();
+    }
+  }
+
+  private send(head: Argument[], args: Argument[]): void {
+    const bytes = encode(head.concat(args));
+    this.post(COORDINATOR, { kind: "message", bytes }, [bytes.buffer]);
+  }
+
+  forget(ids: string[]): void {
+    for (const { id } of this.options.instances) this.post(id, { kind: "forget", ids });
+  }
+
+  async memoryBytes(): Promise<number> {
+    const sizes = this.measuring.map((queue, id) => {
+      this.post(id, { kind: "measure" });
+      return new Promise<number>((resolve) => queue.push(resolve));
+    });
+    return (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
+  }
+}
+
+function errorOf(failure: Failure): Error {
+  return failure.cancelled ? abortError() : new EngineError(failure.message, failure.place);
+}

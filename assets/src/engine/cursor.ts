@@ -1,0 +1,104 @@
+import type { Cluster } from "./cluster";
+import { type Argument, Operation } from "./protocol";
+import {
+  type Column,
+  type Cursor,
+  EngineError,
+  type QueryOptions,
+  type Rows,
+  type RowsOptions,
+  type Stats,
+  type WorkOptions,
+} from "./types";
+
+interface Opened {
+  cluster: Cluster;
+  id: number;
+  columns: Column[];
+  total: number | null;
+}
+
+function release(cluster: Cluster, id: number): void {
+  // A cluster that has died holds nothing.
+  cluster.call(Operation.closeQuery, [id]).catch(() => undefined);
+}
+
+async function open(cluster: Cluster, sql: string, { preview = false, signal }: QueryOptions): Promise<Opened> {
+  let id = 0;
+  try {
+    const result = await cluster.call<Pick<Opened, "columns" | "total">>(Operation.query, [sql, preview], {
+      ...(signal && { signal }),
+      onSent: (call) => (id = call),
+      onLate: () => {
+        release(cluster, id);
+      },
+    });
+    return { cluster, id, ...result };
+  } catch (error) {
+    if (!(error instanceof EngineError) || !error.place) throw error;
+    const bytes = new TextEncoder().encode(sql);
+    const units = (offset: number): number => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, offset)).length;
+    throw new EngineError(error.message, { ...error.place, start: units(error.place.start), end: units(error.place.end) });
+  }
+}
+
+function checkCount(name: string, value: number): void {
+  if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${name} must be a whole number, 0 or more, not ${String(value)}`);
+}
+
+/** A result on the coordinator. If the engine restarts, it runs its statement again. */
+export class EngineCursor implements Cursor {
+  readonly columns: Column[];
+  total: number | null;
+  private reopening: Promise<void> | undefined;
+  private closed = false;
+
+  static async open(connect: () => Promise<Cluster>, sql: string, options: QueryOptions): Promise<Cursor> {
+    const opened = await open(await connect(), sql, options);
+    return new EngineCursor(opened, async () => open(await connect(), sql, {}));
+  }
+
+  private constructor(
+    private opened: Opened,
+    private readonly reopen: () => Promise<Opened>,
+  ) {
+    this.columns = opened.columns;
+    this.total = opened.total;
+  }
+
+  async rows(offset: number, limit: number, options: RowsOptions = {}): Promise<Rows> {
+    checkCount("offset", offset);
+    checkCount("limit", limit);
+    const { columns, maxCellBytes = 0 } = options;
+    return this.call<Rows>(Operation.rows, [offset, limit, maxCellBytes, columns?.length ?? -1, ...(columns ?? [])], options);
+  }
+
+  count(options: WorkOptions = {}): Promise<{ total: number; stats: Stats }> {
+    return this.call(Operation.count, [], options);
+  }
+
+  private async call<T extends { total: number | null }>(operation: number, args: Argument[], options: WorkOptions): Promise<T> {
+    if (this.opened.cluster.failure && !this.closed) await (this.reopening ??= this.recover());
+    if (this.closed) throw new DOMException("The result was closed.", "AbortError");
+    const result = await this.opened.cluster.call<T>(operation, [this.opened.id, ...args], options);
+    this.total = result.total ?? this.total;
+    return result;
+  }
+
+  private async recover(): Promise<void> {
+    try {
+      const opened = await this.reopen();
+      const same = JSON.stringify(opened.columns) === JSON.stringify(this.columns);
+      if (this.closed || !same) release(opened.cluster, opened.id);
+      if (!same) throw new EngineError("The engine was restarted and the table has changed since; run the query again.");
+      this.opened = opened;
+    } finally {
+      this.reopening = undefined;
+    }
+  }
+
+  close(): void {
+    if (!this.closed) release(this.opened.cluster, this.opened.id);
+    this.closed = true;
+  }
+}

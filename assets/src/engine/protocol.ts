@@ -1,0 +1,79 @@
+import type { Progress, TableInfo } from "./types";
+
+/** Operations of the coordinator, in the order of explore/protocol.go. */
+export const Operation = {
+  cancel: 0,
+  open: 1,
+  combine: 2,
+  closeTable: 3,
+  query: 4,
+  rows: 5,
+  count: 6,
+  closeQuery: 7,
+} as const;
+
+export type Argument = number | boolean | string;
+
+const encoder = new TextEncoder();
+
+/** Writes the engine's wire encoding: zigzag varints, and strings after their length. */
+export function encode(values: Argument[]): Uint8Array<ArrayBuffer> {
+  const bytes: number[] = [];
+  const integer = (value: number): void => {
+    let rest = BigInt(value) << 1n;
+    if (value < 0) rest = ~rest;
+    for (; rest >= 128n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
+    bytes.push(Number(rest));
+  };
+  for (const value of values) {
+    if (typeof value !== "string") {
+      integer(Number(value));
+      continue;
+    }
+    const text = encoder.encode(value);
+    integer(text.length);
+    for (const byte of text) bytes.push(byte);
+  }
+  return Uint8Array.from(bytes);
+}
+
+export interface Failure {
+  message: string;
+  cancelled: boolean;
+  /** `start` and `end` count bytes. */
+  place?: { line: number; column: number; start: number; end: number };
+}
+
+/** What the coordinator says, as JSON. */
+export type Reply =
+  | { call: number; result: unknown }
+  | { call: number; error: Failure }
+  | { call: number; progress: Progress }
+  | { table: TableInfo };
+
+export const PAGE = -1;
+export const COORDINATOR = 0;
+
+export interface InstanceSettings {
+  id: number;
+  workers: number;
+  memory: number;
+  cache: number;
+}
+
+/** Where a file's bytes are, or why they cannot be had. */
+export type FileLocation = { file: File } | { url: string; size: number } | { error: string };
+
+export type ToWorker =
+  | { kind: "start"; settings: InstanceSettings; module: WebAssembly.Module; peers: (MessagePort | null)[] }
+  | { kind: "message"; bytes: Uint8Array }
+  | { kind: "file"; id: string; location: FileLocation }
+  | { kind: "forget"; ids: string[] }
+  | { kind: "measure" };
+
+export type FromWorker =
+  | { kind: "started" }
+  | { kind: "message"; bytes: Uint8Array }
+  | { kind: "locate"; id: string }
+  | { kind: "measured"; bytes: number }
+  | { kind: "died"; cause: string };

@@ -1,0 +1,71 @@
+import type { FileLocation } from "./protocol";
+
+/** Below this, setting up a stream costs more than the buffer that it saves. */
+const STREAMED_BYTES = 256 << 10;
+const POOLED_BYTES = (1 << 20) + (64 << 10);
+const POOLED_BUFFERS = 8;
+
+const idle: ArrayBuffer[] = [];
+
+/** Reads a range and lends the bytes to `use`. Errors state the cause alone; the engine adds the name. */
+export async function readRange(
+  location: FileLocation,
+  offset: number,
+  length: number,
+  use: (bytes: Uint8Array) => void,
+): Promise<void> {
+  if ("error" in location) throw new Error(location.error);
+  if ("url" in location) {
+    use(await fetchRange(location.url, offset, length));
+    return;
+  }
+  const slice = location.file.slice(offset, offset + length);
+  if (length >= STREAMED_BYTES && length <= POOLED_BYTES) {
+    // A stream's errors do not say why, so a failure falls through to the plain read.
+    const buffer = await streamInto(slice, idle.pop() ?? new ArrayBuffer(POOLED_BYTES)).catch(() => null);
+    if (buffer) {
+      use(new Uint8Array(buffer, 0, length));
+      if (idle.length < POOLED_BUFFERS) idle.push(buffer);
+      return;
+    }
+  }
+  const buffer = await slice.arrayBuffer().catch((error: unknown) => {
+    throw new Error(causeOf(error));
+  });
+  use(new Uint8Array(buffer));
+}
+
+async function streamInto(blob: Blob, start: ArrayBuffer): Promise<ArrayBuffer | null> {
+  const reader = blob.stream().getReader({ mode: "byob" });
+  let buffer = start;
+  for (let filled = 0; filled < blob.size; ) {
+    const { value } = await reader.read(new Uint8Array(buffer, filled, blob.size - filled));
+    if (!value?.length) return null;
+    buffer = value.buffer;
+    filled += value.length;
+  }
+  return buffer;
+}
+
+export function causeOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  switch (error.name) {
+    case "NotReadableError":
+      return "the file changed on disk after it was opened, or may not be read; open it again";
+    case "NotFoundError":
+      return "the file was moved or deleted after it was opened";
+    default:
+      return error.message;
+  }
+}
+
+async function fetchRange(url: string, offset: number, length: number): Promise<Uint8Array> {
+  const lost = (): never => {
+    throw new Error("the server that holds the file does not answer; is lakeglass serve still running?");
+  };
+  const range = `bytes=${String(offset)}-${String(offset + length - 1)}`;
+  const response = await fetch(url, { headers: { Range: range }, cache: "no-store" }).catch(lost);
+  if (response.status === 206) return new Uint8Array(await response.arrayBuffer().catch(lost));
+  const cause = response.ok ? "" : (await response.text().catch(lost)).trim();
+  throw new Error(cause || `the server answered a range request with status ${String(response.status)}`);
+}

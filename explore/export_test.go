@@ -1,0 +1,25 @@
+package explore
+
+import (
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/scan"
+)
+
+// Knobs change how a session works and never what it answers.
+type Knobs struct {
+	// Wire sends every request and reply through the encoding that browser workers use.
+	Wire bool
+	// Tiny shrinks splits, partial groups, sort windows and replies, so that small tables take the paths of large ones.
+	Tiny bool
+}
+
+func NewTestSession(options Options, knobs Knobs, connectors ...Connector) *Session {
+	sizes := exec.DefaultSizes()
+	if knobs.Tiny {
+		sizes = exec.Sizes{SplitRows: scan.BlockRows / 32, PartialGroups: 16, SortRows: 128, PieceBytes: 4 << 10}
+	}
+	return newLocalSession(options, sizes, knobs.Wire, connectors)
+}
+
+// Reserved is the memory that the session's queries and results hold.
+func (s *Session) Reserved() int64 { return s.env.Budget.Reserved() }

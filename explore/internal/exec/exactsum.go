@@ -1,0 +1,193 @@
+package exec
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+
+	"lakeglass/explore/internal/kernel"
+	"lakeglass/explore/internal/vector"
+)
+
+// exactSum is SUM or AVG of integers or decimals. Only the final value is
+// checked against the result's type, so overflow does not depend on row order.
+type exactSum struct {
+	call Call
+	counter
+	sums []vector.Int128
+	// excess holds what does not fit in 128 bits, for the few groups that have any.
+	excess map[int32]*big.Int
+}
+
+func (s *exactSum) grow(groups int) {
+	s.counter.grow(groups)
+	s.sums = lengthened(s.sums, groups)
+}
+
+func (s *exactSum) memory() int64 {
+	return s.counter.memory() + 16*int64(cap(s.sums)) + 128*int64(len(s.excess))
+}
+
+func (s *exactSum) add(rows *groupedRows, values *vector.Vector) {
+	rows.addCounts(s.counts)
+	ids, sums := rows.ids, s.sums
+	switch values.Type.Storage() {
+	case vector.I32:
+		for row, value := range vector.Values[int32](values) {
+			sums[ids[row]] = sums[ids[row]].Add(vector.Int128From(int64(value)))
+		}
+	case vector.I64:
+		s.addInt64s(rows, vector.Values[int64](values))
+	case vector.U64:
+		for row, value := range vector.Values[uint64](values) {
+			sums[ids[row]] = sums[ids[row]].Add(vector.Int128{Lo: value})
+		}
+	case vector.I128:
+		s.addWide(ids, vector.Values[vector.Int128](values))
+	case vector.Bytes:
+		for row, id := range ids {
+			s.addExcess(id, vector.BigDecimal(values.Bytes(row)))
+		}
+	}
+}
+
+func (s *exactSum) addInt64s(rows *groupedRows, values []int64) {
+	ids, sums := rows.ids, s.sums
+	if rows.groups <= kernel.FewGroups {
+		var narrow [kernel.FewGroups]int64
+		if kernel.SumByFewGroups(&narrow, ids, values) {
+			for id := range sums {
+				sums[id] = sums[id].Add(vector.Int128From(narrow[id]))
+			}
+			return
+		}
+	}
+	for row, value := range values {
+		sums[ids[row]] = sums[ids[row]].Add(vector.Int128From(value))
+	}
+}
+
+// addWide keeps sums below 2^126, which leaves room for any number of 64-bit values without a check.
+func (s *exactSum) addWide(ids []int32, values []vector.Int128) {
+	roomy := func(v vector.Int128) bool { return uint64(v.Hi+1<<62) < 1<<63 }
+	for row, value := range values {
+		id := ids[row]
+		if sum := s.sums[id].Add(value); roomy(value) && roomy(s.sums[id]) && roomy(sum) {
+			s.sums[id] = sum
+		} else {
+			s.addExcess(id, value.Big())
+		}
+	}
+}
+
+func (s *exactSum) addExcess(id int32, value *big.Int) {
+	if s.excess == nil {
+		s.excess = map[int32]*big.Int{}
+	}
+	if sum := s.excess[id]; sum != nil {
+		value.Add(value, sum)
+	}
+	s.excess[id] = value
+}
+
+func (s *exactSum) states() []*vector.Vector {
+	excess := sparseState(len(s.sums), len(s.excess) > 0, func(dst []byte, id int32) []byte {
+		if value := s.excess[id]; value != nil {
+			return value.Append(dst, 16)
+		}
+		return dst
+	})
+	return append(s.counter.states(), viewOf(vector.DecimalOf(38, 0), s.sums), excess)
+}
+
+func (s *exactSum) merge(ids []int32, columns []*vector.Vector) []*vector.Vector {
+	columns = s.counter.merge(ids, columns)
+	s.addWide(ids, vector.Values[vector.Int128](columns[0]))
+	mergeSparseState(ids, columns[1], func(id int32, state []byte) {
+		value, _ := new(big.Int).SetString(string(state), 16) // written by states
+		s.addExcess(id, value)
+	})
+	return columns[2:]
+}
+
+// sparseState makes a column of the bytes that few groups have.
+func sparseState(groups int, anyHas bool, appendState func(dst []byte, id int32) []byte) *vector.Vector {
+	v := &vector.Vector{Type: vector.Of(vector.Binary), Len: groups, Offsets: make([]int32, groups+1)}
+	for id := 0; anyHas && id < groups; id++ {
+		v.Data = appendState(v.Data, int32(id))
+		v.Offsets[id+1] = int32(len(v.Data))
+	}
+	return v
+}
+
+func mergeSparseState(ids []int32, v *vector.Vector, merge func(id int32, state []byte)) {
+	for row := 0; len(v.Data) > 0 && row < len(ids); row++ {
+		if state := v.Bytes(row); len(state) > 0 {
+			merge(ids[row], state)
+		}
+	}
+}
+
+func (s *exactSum) finish() (*vector.Vector, error) {
+	t := s.call.Type()
+	result := vector.New(t)
+	for id, count := range s.counts {
+		if count == 0 {
+			result.AppendNulls(1)
+			continue
+		}
+		value, ok := vector.Scalar{}, false
+		if sum, fits := s.sums[id].Int64(); fits && s.excess[int32(id)] == nil {
+			value, ok = s.smallResult(t, sum, count)
+		}
+		if !ok {
+			sum := s.sums[id].Big()
+			if excess := s.excess[int32(id)]; excess != nil {
+				sum.Add(sum, excess)
+			}
+			if value, ok = s.result(t, sum, count); !ok {
+				name := map[Function]string{Sum: "sum", Avg: "avg"}[s.call.Function]
+				return nil, fmt.Errorf("overflow: %s(%s) does not fit in %s; cast the values to a wider type first", name, s.call.Arg, t)
+			}
+		}
+		result.Append(value)
+	}
+	return result, nil
+}
+
+// smallResult is result for the usual sums, without math/big. It declines the others.
+func (s *exactSum) smallResult(t *vector.Type, sum, count int64) (vector.Scalar, bool) {
+	const exactInDouble = 1 << 53
+	switch {
+	case t.Kind == vector.Int64:
+	case t.Kind == vector.Float64:
+		return vector.Scalar{Type: t, Float: float64(sum) / float64(count)}, -exactInDouble < sum && sum < exactInDouble
+	case t.Precision > 38 || sum <= -1e14 || sum >= 1e14:
+		return vector.Scalar{}, false
+	case s.call.Function == Avg:
+		sum *= int64(math.Pow10(t.Scale - s.call.Arg.Type.Scale))
+		half := count / 2
+		if sum < 0 {
+			half = -half
+		}
+		sum = (sum + half) / count
+	}
+	fits := t.Kind == vector.Int64 || t.Precision > 18 || max(sum, -sum) < int64(math.Pow10(t.Precision))
+	return vector.Scalar{Type: t, Int: sum, Wide: vector.Int128From(sum)}, fits
+}
+
+func (s *exactSum) result(t *vector.Type, sum *big.Int, count int64) (vector.Scalar, bool) {
+	switch {
+	case t.Kind == vector.Int64:
+		return vector.Int64Of(sum.Int64()), sum.IsInt64()
+	case t.Kind == vector.Float64:
+		exact := new(big.Float).SetInt(sum)
+		mean, _ := new(big.Float).SetPrec(53).Quo(exact, new(big.Float).SetInt64(count)).Float64()
+		return vector.Scalar{Type: t, Float: mean}, true
+	case s.call.Function == Avg:
+		// Halves round away from zero, as in Spark.
+		sum.Mul(sum, vector.Pow10(t.Scale-s.call.Arg.Type.Scale))
+		sum.Add(sum, big.NewInt(int64(sum.Sign())*(count/2))).Quo(sum, big.NewInt(count))
+	}
+	return vector.DecimalFromBig(t, sum)
+}

@@ -1,0 +1,105 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/vector"
+)
+
+// answerFromMetadata aggregates the splits whose footers and partition values
+// say enough, hands their states to gather, and returns the rest.
+func (r *relation) answerFromMetadata(
+	ctx context.Context, a *Aggregate, gather func(ctx context.Context, states *vector.Batch, exchanged bool) error,
+) ([]*share, error) {
+	_, isTable := a.Input.Source.(*TableScan)
+	if !isTable || !r.node.env.Shortcuts || len(a.Sets) > 1 || slices.ContainsFunc(a.Calls, needsData) {
+		return r.shares, nil
+	}
+	keyColumns := expr.Columns(a.Sets[0]...)
+	states := make([]*vector.Batch, len(r.shares))
+	rest, err := r.survey(ctx, func(share int) surveyor {
+		keys := expr.Compile(a.Sets[0]...)
+		return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
+			if !s.always {
+				return true, nil
+			}
+			row, err := stateOf(ctx, file, *s, keyColumns, keys, a.Calls)
+			if row == nil || err != nil {
+				return true, err
+			}
+			if states[share] == nil {
+				states[share] = vector.NewBatch(a.Types())
+			}
+			for i, value := range row {
+				states[share].Columns[i].Append(value)
+			}
+			states[share].Len++
+			return false, nil
+		}
+	})
+	for _, batch := range states {
+		if batch != nil && err == nil {
+			err = gather(ctx, batch, false)
+		}
+	}
+	return rest, err
+}
+
+func needsData(call Call) bool {
+	return call.Function == Sum || call.Function == Avg || call.Arg != nil && call.Arg.Op == expr.OpCall
+}
+
+// stateOf returns a split's keys and aggregates, or nil if they take a scan.
+// The state of a COUNT, MIN or MAX is its result.
+func stateOf(ctx context.Context, file *scan.File, s split, keyColumns []int, keys *expr.Program, calls []Call) ([]vector.Scalar, error) {
+	constants, err := file.Constants(ctx, keyColumns)
+	if constants == nil || err != nil {
+		return nil, err
+	}
+	values, err := keys.Eval(constants)
+	if err != nil {
+		return nil, err
+	}
+	row := make([]vector.Scalar, 0, len(values)+len(calls))
+	for _, value := range values {
+		row = append(row, value.Get(0))
+	}
+	rows := s.file.ChunkRows[s.chunk]
+	for _, call := range calls {
+		stats := expr.Stats{Rows: rows}
+		if call.Arg != nil && call.Arg.Op == expr.OpLiteral {
+			stats = expr.ConstantStats(call.Arg.Value, rows)
+		} else if call.Arg != nil {
+			if stats, err = file.Stats(ctx, s.chunk, call.Arg.Column); err != nil {
+				return nil, err
+			}
+		}
+		value, known := answer(call, stats)
+		if !known {
+			return nil, nil
+		}
+		// Statistics are of the whole chunk, so its first split stands for all of them.
+		if call.Function == Count && s.rows.Start > 0 {
+			value.Int = 0
+		}
+		row = append(row, value)
+	}
+	return row, nil
+}
+
+func answer(call Call, stats expr.Stats) (vector.Scalar, bool) {
+	noNaNs := !call.Type().IsFloat() || stats.NaNs == 0
+	switch {
+	case call.Function == Count:
+		return vector.Int64Of(stats.Rows - stats.Nulls), stats.Nulls != expr.Unknown
+	case stats.Nulls == stats.Rows:
+		return vector.NullOf(call.Type()), true
+	case call.Function == Min:
+		// NaN is the largest number, so it cannot hide a smaller one.
+		return stats.Min, stats.HasBounds && stats.MinExact
+	}
+	return stats.Max, stats.HasBounds && stats.MaxExact && noNaNs
+}

@@ -1,0 +1,107 @@
+package exec
+
+import (
+	"sync"
+	"time"
+
+	"lakeglass/explore/internal/source"
+)
+
+// Cost is what a cursor has taken so far.
+type Cost struct {
+	BytesRead, BytesTotal int64
+	// A file or chunk counts as read once its data was needed, from the store or from the cache.
+	FilesRead, FilesTotal   int
+	ChunksRead, ChunksTotal int
+	// Tables is the number of tables scanned.
+	Tables  int
+	Elapsed time.Duration
+	// Progress is how far the latest pass has come, from 0 to 1.
+	Progress float64
+}
+
+type chunkID struct {
+	file  *source.DataFile
+	chunk int
+}
+
+// meter adds up the cost of a cursor and of the stages below it.
+type meter struct {
+	mu     sync.Mutex
+	cost   Cost
+	files  map[*source.DataFile]bool
+	chunks map[chunkID]bool
+	calls  int
+	since  time.Time
+}
+
+func newMeter(s Source) *meter {
+	m := &meter{files: map[*source.DataFile]bool{}, chunks: map[chunkID]bool{}}
+	m.addTotals(s)
+	return m
+}
+
+func (m *meter) addTotals(s Source) {
+	switch s := s.(type) {
+	case *Query:
+		m.addTotals(s.Source)
+	case *Aggregate:
+		m.addTotals(s.Input.Source)
+	case *TableScan:
+		m.cost.Tables++
+		for _, file := range s.Snapshot.Files {
+			m.cost.FilesTotal++
+			m.cost.ChunksTotal += len(file.ChunkRows)
+			m.cost.BytesTotal += file.Size
+		}
+	}
+}
+
+func (m *meter) update(change func(*Cost)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.cost)
+}
+
+func (m *meter) addBytes(bytes int64) { m.update(func(c *Cost) { c.BytesRead += bytes }) }
+
+func (m *meter) setProgress(done, total int) {
+	m.update(func(c *Cost) { c.Progress = float64(done) / float64(max(total, 1)) })
+}
+
+func (m *meter) record(q *request, p *reply) {
+	m.update(func(c *Cost) {
+		c.BytesRead += p.bytesRead
+		for _, i := range p.decoded {
+			s := q.splits[i]
+			m.files[s.file], m.chunks[chunkID{s.file, s.chunk}] = true, true
+		}
+		c.FilesRead, c.ChunksRead = len(m.files), len(m.chunks)
+	})
+}
+
+// busy runs the clock until the returned function is called. Overlapping calls count once.
+func (m *meter) busy() func() {
+	m.update(func(*Cost) {
+		if m.calls++; m.calls == 1 {
+			m.since = time.Now()
+		}
+	})
+	return func() {
+		m.update(func(c *Cost) {
+			if m.calls--; m.calls == 0 {
+				c.Elapsed += time.Since(m.since)
+			}
+		})
+	}
+}
+
+func (m *meter) read() Cost {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	cost := m.cost
+	if m.calls > 0 {
+		cost.Elapsed += time.Since(m.since)
+	}
+	return cost
+}

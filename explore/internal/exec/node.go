@@ -1,0 +1,141 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/scan"
+)
+
+// coordinator is the number of the node that holds cursors. Workers count from 1.
+const coordinator = 0
+
+// Sizes are the units that work is cut into. They never change an answer; tests shrink them.
+type Sizes struct {
+	// SplitRows is the least that a large row group is cut into. Cuts between blocks suit the cache.
+	SplitRows int64
+	// PartialGroups is how many groups a task gathers before it passes them on.
+	PartialGroups int
+	// SortRows is how many rows of an order are gathered in one pass to find a window.
+	SortRows int64
+	// PieceBytes caps one reply of rows.
+	PieceBytes int64
+}
+
+// DefaultSizes are the sizes outside tests.
+func DefaultSizes() Sizes {
+	return Sizes{SplitRows: 32 * scan.BlockRows, PartialGroups: 1 << 16, SortRows: 1 << 15, PieceBytes: 32 << 20}
+}
+
+// Node is one member of a cluster: the coordinator or a worker.
+type Node struct {
+	env     *scan.Env
+	sizes   Sizes
+	id      int
+	workers int
+	// lanes is how many tasks a worker is given at once.
+	lanes int
+	// Requests go to siblings in this process, or else over the link.
+	siblings []*Node
+	link     *link
+
+	jobs     jobs
+	lastID   atomic.Int64
+	affinity sync.Map // shareKey -> the worker that took the share from its usual one
+}
+
+// NewCluster returns the coordinator of workers that are goroutines and share env.
+// With encoded set, every request and reply still goes through the binary encoding.
+func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
+	nodes := make([]*Node, workers+1)
+	for id := range nodes {
+		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, siblings: nodes}
+		if encoded {
+			nodes[id] = NewNode(env, sizes, id, workers, func(to int, message []byte) {
+				nodes[to].Receive(id, append([]byte(nil), message...))
+			})
+		}
+	}
+	return nodes[coordinator]
+}
+
+// NewNode returns a node whose peers share no memory with it. Send must copy
+// the message and deliver it, in order, to the other node's Receive.
+func NewNode(env *scan.Env, sizes Sizes, id, workers int, send func(to int, message []byte)) *Node {
+	// An instance has one thread, so a second task computes while the first waits for a read.
+	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2}
+	n.link = newLink(send, n.serve)
+	return n
+}
+
+// Receive takes ownership of a message from another node. It does not block.
+func (n *Node) Receive(from int, message []byte) { n.link.receive(from, message) }
+
+// call runs a request on a node. There is a reply even with an error, for what the task cost.
+func (n *Node) call(ctx context.Context, to int, q *request) (*reply, error) {
+	switch {
+	case to == n.id:
+		return n.serve(ctx, q)
+	case n.link != nil:
+		return n.link.call(ctx, to, q)
+	}
+	return n.siblings[to].serve(ctx, q)
+}
+
+func (n *Node) serve(ctx context.Context, q *request) (*reply, error) {
+	t := &task{node: n, request: q, reply: reply{next: -1}, memory: n.env.Budget.NewAccount()}
+	defer t.memory.Close()
+	err := pace.Guard(func() error { return t.run(ctx) })
+	return &t.reply, err
+}
+
+func (t *task) run(ctx context.Context) error {
+	switch t.op {
+	case opCount:
+		return t.countRows(ctx)
+	case opFetch:
+		return t.fetch(ctx)
+	case opTop:
+		return t.top(ctx)
+	case opSample:
+		return t.sample(ctx)
+	case opAggregate:
+		return t.aggregate(ctx)
+	case opMerge:
+		return t.merge(ctx)
+	case opFinish:
+		return t.finish(ctx)
+	case opRelease:
+		t.node.jobs.release(t.job)
+		return nil
+	case opForget:
+		t.node.forget(t.files)
+		return nil
+	}
+	return errors.New("internal error: an unknown request")
+}
+
+// Forget drops what every node has cached of some files, by id. It does not wait for workers.
+func (n *Node) Forget(files []string) {
+	n.forget(files)
+	for worker := 1; n.link != nil && worker <= n.workers; worker++ {
+		go func() { _, _ = n.call(context.Background(), worker, &request{op: opForget, files: files}) }()
+	}
+}
+
+func (n *Node) forget(files []string) {
+	gone := make(map[string]bool, len(files))
+	for _, file := range files {
+		gone[file] = true
+	}
+	n.env.Budget.Forget(func(file string) bool { return gone[file] })
+	n.affinity.Range(func(key, _ any) bool {
+		if gone[key.(shareKey).file] {
+			n.affinity.Delete(key)
+		}
+		return true
+	})
+}

@@ -1,0 +1,122 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+// relation is a pipeline made ready for tasks: its source cut into shares, and
+// whatever stage feeds it already run. It does not change afterwards.
+type relation struct {
+	node   *Node
+	meter  *meter
+	base   fragment
+	shares []*share // by position
+	// job holds the rows of a source that is not a table.
+	job int64
+	// spread is set if workers hold some of the job.
+	spread bool
+}
+
+// share is the splits of one task.
+type share struct {
+	splits []split
+	// worker is where the share usually runs, so that it finds its columns cached.
+	// Stored rows can be read nowhere else.
+	worker int
+	key    shareKey
+}
+
+type shareKey struct {
+	file  string
+	chunk int
+	row   int64
+}
+
+func (s *share) stored() bool { return s.splits[0].file == nil }
+
+// knownCount is the number of rows that pass if metadata proves it, and otherwise -1.
+func (s *share) knownCount() (count int64) {
+	for _, split := range s.splits {
+		if !split.always {
+			return -1
+		}
+		count += split.len()
+	}
+	return count
+}
+
+func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relation, error) {
+	r := &relation{node: n, meter: m, base: fragment{filter: pipeline.Filter}, job: n.lastID.Add(1)}
+	for _, t := range pipeline.Source.Types() {
+		r.base.columns = append(r.base.columns, scan.Column{Type: t})
+	}
+	var err error
+	switch s := pipeline.Source.(type) {
+	case *TableScan:
+		r.base.columns = s.Columns
+		err = r.cutTable(ctx, s.Snapshot)
+	case *Values:
+		err = r.store(len(r.shares), s.Batch)
+	case *Aggregate:
+		err = r.runAggregate(ctx, s)
+	case *Query:
+		inner := n.open(s, m)
+		defer inner.Close()
+		err = inner.Stream(ctx, 0, NoLimit, nil, func(batch *vector.Batch) error { return r.store(len(r.shares), batch) })
+	default:
+		err = errors.New("internal error: an unknown source")
+	}
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *relation) close() {
+	last := coordinator
+	if r.spread {
+		last = r.node.workers
+	}
+	_ = pace.Parallel(context.Background(), last+1, last+1, func(ctx context.Context, to int) error {
+		_, err := r.node.call(ctx, to, &request{op: opRelease, job: r.job})
+		return err
+	})
+}
+
+// store keeps a batch on the coordinator as the relation's next rows.
+func (r *relation) store(index int, batch *vector.Batch) error {
+	if err := r.node.store(r.job, index, batch); err != nil {
+		return fmt.Errorf("holding the rows of an inner query went %w", err)
+	}
+	r.addStored(coordinator, index, batch.Len)
+	return nil
+}
+
+func (r *relation) addStored(node, index, rows int) {
+	s := split{chunk: index, rows: source.RowRange{End: int64(rows)}, always: len(r.base.filter) == 0}
+	if len(r.shares) > 0 {
+		s.base = r.shares[len(r.shares)-1].splits[0].end()
+	}
+	if rows > 0 {
+		r.shares = append(r.shares, &share{splits: []split{s}, worker: node})
+	}
+}
+
+// request starts a task over a share.
+func (r *relation) request(op operation, pass int64, s *share) *request {
+	return &request{op: op, pass: pass, input: r.job, splits: s.splits, fragment: r.base}
+}
+
+func (r *relation) call(ctx context.Context, to int, q *request) (*reply, error) {
+	p, err := r.node.call(ctx, to, q)
+	r.meter.record(q, p)
+	return p, err
+}

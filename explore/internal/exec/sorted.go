@@ -1,0 +1,152 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/vector"
+)
+
+// sortedRows serves a cursor with an order. Nothing is ever sorted whole: each
+// pass finds the rows between two keys, in memory that does not grow with the table.
+type sortedRows struct {
+	cursor *Cursor
+	memory *memory.Account
+
+	turn     turn // guards what follows
+	windows  []*window
+	overview *sample
+}
+
+func (s *sortedRows) stream(ctx context.Context, from, to int64, outputs []*expr.Expr, emit func(*vector.Batch) error) error {
+	if known, all := s.cursor.counts.known(); all {
+		to = min(to, known)
+	}
+	// A few rows are found by their keys and then fetched. For many, fetching
+	// would read every page again and again, so the passes carry the columns.
+	if to-from > s.cursor.node.sizes.SortRows/16 {
+		return s.streamCarrying(ctx, from, to, outputs, emit)
+	}
+	var positions []int64
+	for from < to {
+		w, err := s.windowAt(ctx, from, to)
+		if err != nil {
+			return err
+		}
+		if w == nil {
+			break
+		}
+		end := min(to, w.end())
+		positions = append(positions, vector.Values[int64](w.keys.Columns[len(s.cursor.query.Order)])[from-w.first:end-w.first]...)
+		if from = end; w.last {
+			to = min(to, w.end())
+		}
+	}
+	if len(positions) == 0 {
+		return nil
+	}
+	batch, err := s.fetchPositions(ctx, positions, outputs)
+	if err != nil {
+		return err
+	}
+	return emit(batch)
+}
+
+// fetchPositions returns the rows at the given positions, in that order.
+func (s *sortedRows) fetchPositions(ctx context.Context, positions []int64, outputs []*expr.Expr) (*vector.Batch, error) {
+	r, sorted := s.cursor.relation, slices.Sorted(slices.Values(positions))
+	var shares []*share
+	var wanted [][]int64
+	rest := sorted
+	for _, share := range r.shares {
+		if n, _ := slices.BinarySearch(rest, share.splits[len(share.splits)-1].end()); n > 0 {
+			shares, wanted, rest = append(shares, share), append(wanted, rest[:n]), rest[n:]
+		}
+	}
+	account := r.node.env.Budget.NewAccount()
+	defer account.Close()
+	pieces, pass := make([][]*vector.Batch, len(shares)), r.node.lastID.Add(1)
+	err := r.each(ctx, shares, func(ctx context.Context, node, i int) (bool, error) {
+		for rest := wanted[i]; len(rest) > 0; {
+			q := r.request(opFetch, pass, shares[i])
+			q.filter, q.outputs, q.positions, q.take, q.bytes = nil, outputs, rest, int64(len(rest)), r.node.pieceBytes()
+			p, err := r.call(ctx, node, q)
+			if err == nil {
+				err = account.Reserve(3 * p.batch.Memory())
+			}
+			if err != nil {
+				return false, err
+			}
+			pieces[i], rest = append(pieces[i], p.batch), rest[p.batch.Len:]
+		}
+		return true, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	all, ordered := vector.NewBatch(typesOf(outputs)), vector.NewBatch(typesOf(outputs))
+	for _, piece := range slices.Concat(pieces...) {
+		all.AppendRange(piece, 0, piece.Len)
+	}
+	rows := make([]int32, len(positions))
+	for i, position := range positions {
+		at, _ := slices.BinarySearch(sorted, position)
+		rows[i] = int32(at)
+	}
+	ordered.AppendRows(all, rows)
+	return ordered, nil
+}
+
+// streamCarrying emits as many rows in each pass as the budget holds.
+func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs []*expr.Expr, emit func(*vector.Batch) error) error {
+	var after *vector.Batch
+	if from > 0 {
+		w, err := s.windowAt(ctx, from-1, from)
+		if w == nil || err != nil {
+			return err
+		}
+		after = s.order(false).keyRow(w.keys, int(from-1-w.first))
+	}
+	// Outputs are computed last, since they may fail on rows that a later one displaces.
+	r, columns, program := s.cursor.relation, expr.Columns(outputs...), expr.Compile(outputs...)
+	carried := make([]*expr.Expr, len(columns))
+	for i, column := range columns {
+		carried[i] = expr.Column(column, "", r.base.columns[column].Type)
+	}
+	account := r.node.env.Budget.NewAccount()
+	defer account.Close()
+	input := &vector.Batch{Columns: make([]*vector.Vector, len(r.base.columns))}
+	for _, column := range columns {
+		input.Columns[column] = new(vector.Vector)
+	}
+	for more := true; more && from < to; {
+		best, err := s.top(ctx, account, topQuery{after: after, take: to - from, carried: carried})
+		if err != nil || best.rows == nil {
+			return err
+		}
+		for start := 0; start < best.rows.Len; start += scan.BlockRows {
+			input.Len = min(scan.BlockRows, best.rows.Len-start)
+			for i, column := range columns {
+				input.Columns[column].Reset(carried[i].Type).AppendRange(best.rows.Columns[len(best.order)+i], start, start+input.Len)
+			}
+			values, err := program.Eval(input)
+			if err = cmp.Or(err, pace.Check(ctx)); err != nil {
+				return err
+			}
+			out := vector.NewBatch(typesOf(outputs))
+			out.AppendRange(&vector.Batch{Columns: values}, 0, input.Len)
+			if err := emit(out); err != nil {
+				return err
+			}
+		}
+		from, after, more = from+int64(best.rows.Len), best.high(), best.cutoff != nil
+	}
+	return nil
+}
+
+func (s *sortedRows) order(reverse bool) ordering { return newOrdering(s.cursor.query.Order, reverse) }

@@ -1,0 +1,107 @@
+package exec
+
+import (
+	"context"
+	"sync"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/vector"
+)
+
+// piece is the next rows of a share, or the error that ended it.
+type piece struct {
+	batch *vector.Batch
+	err   error
+}
+
+// streamInSourceOrder emits rows from up to to. It starts with one share, so
+// that a LIMIT reads no more than it must, and doubles how many run ahead each
+// time that one proves not to be enough.
+func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, outputs []*expr.Expr, emit func(*vector.Batch) error) error {
+	if err := c.countUpTo(ctx, from); err != nil {
+		return err
+	}
+	var fetching sync.WaitGroup
+	defer fetching.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	shares, pass := c.relation.shares, c.node.lastID.Add(1)
+	next, skip := c.counts.locate(from)
+	var started []chan piece
+	// promised counts the rows that started shares are known to hold.
+	wanted, promised := to-from, -skip
+	for remaining, ahead := wanted, 1; remaining > 0; ahead = min(2*ahead, c.node.workers*c.node.lanes) {
+		for ; next < len(shares) && len(started) < ahead && promised < wanted; next, skip = next+1, 0 {
+			count := c.counts.get(next)
+			if count == 0 {
+				continue
+			}
+			q := c.relation.request(opFetch, pass, shares[next])
+			q.outputs, q.skip, q.take, q.bytes = outputs, skip, remaining, c.node.pieceBytes()
+			pieces, share := make(chan piece), next
+			fetching.Go(func() { c.fetchShare(ctx, share, q, pieces) })
+			started, promised = append(started, pieces), promised+max(count, 0)
+		}
+		if len(started) == 0 {
+			break
+		}
+		for p := range started[0] {
+			if p.err != nil {
+				return p.err
+			}
+			batch := leading(p.batch, remaining)
+			if err := emit(batch); err != nil {
+				return err
+			}
+			if remaining -= int64(batch.Len); remaining == 0 {
+				break
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		started = started[1:]
+		c.meter.setProgress(next-len(started), len(shares))
+	}
+	return nil
+}
+
+func leading(batch *vector.Batch, rows int64) *vector.Batch {
+	if int64(batch.Len) <= rows {
+		return batch
+	}
+	cut := vector.NewBatch(batch.Types())
+	cut.AppendRange(batch, 0, int(rows))
+	return cut
+}
+
+// fetchShare sends a share's rows piece by piece, and notes their count if it comes to the end.
+func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces chan<- piece) {
+	defer close(pieces)
+	s := c.relation.shares[share]
+	node := c.node.workerOf(s)
+	if !s.stored() && s.knownCount() >= 0 && q.take <= scan.BlockRows {
+		// A plain seek is quick. Here it neither waits for workers to start nor queues behind a scan.
+		node = coordinator
+	}
+	var count int64
+	for more := true; more; {
+		p, err := c.relation.call(ctx, node, q)
+		if count += p.count; err == nil && p.next < 0 {
+			c.counts.set(share, count)
+		}
+		if err == nil && p.batch.Len == 0 {
+			return
+		}
+		select {
+		case pieces <- piece{p.batch, err}:
+		case <-ctx.Done():
+			return
+		}
+		if more = err == nil && p.next >= 0 && int64(p.batch.Len) < q.take; more {
+			q.from, q.skip, q.take = p.next, 0, q.take-int64(p.batch.Len)
+		}
+	}
+}

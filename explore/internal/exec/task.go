@@ -1,0 +1,143 @@
+package exec
+
+import (
+	"context"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/source"
+)
+
+// task is a request while a node runs it.
+type task struct {
+	*request
+	node   *Node
+	reply  reply
+	memory *memory.Account
+
+	scanner *scan.Scanner
+	file    *scan.File // of the current split; nil for stored rows
+}
+
+// walk says how a task goes through its splits.
+type walk struct {
+	// columns are those that block may take.
+	columns []int
+	// plan says what to read of a split. No rows means none of it.
+	plan func(s split) (scan.Request, error)
+	// block is called for each block in which rows pass, until it returns false.
+	block func(s split) (bool, error)
+}
+
+func wholeSplit(s split) (scan.Request, error) {
+	return scan.Request{Rows: []source.RowRange{s.rows}, Whole: true}, nil
+}
+
+func (t *task) walk(ctx context.Context, w walk) error {
+	if len(w.columns) == 0 && len(t.filter) == 0 && len(t.columns) > 0 && !t.node.env.Shortcuts {
+		// Without shortcuts, even a bare count comes from the data.
+		w.columns = []int{0}
+		visit := w.block
+		w.block = func(s split) (bool, error) {
+			if _, err := t.scanner.Take(ctx, w.columns, nil, true); err != nil {
+				return false, err
+			}
+			return visit(s)
+		}
+	}
+	t.scanner = scan.NewScanner(len(t.columns), t.filter, w.columns)
+	defer t.closeFile()
+	var current *source.DataFile
+	for i, s := range t.splits {
+		if s.file != current {
+			t.closeFile()
+			var err error
+			if t.file, err = t.node.env.OpenFile(s.file, t.columns, t.pass); err != nil {
+				return err
+			}
+			current = s.file
+		}
+		more, err := t.walkSplit(ctx, s, w)
+		if t.scanner.Decoded {
+			t.reply.decoded = append(t.reply.decoded, int64(i))
+		}
+		t.scanner.Stop()
+		if !more || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *task) walkSplit(ctx context.Context, s split, w walk) (bool, error) {
+	plan, err := w.plan(s)
+	if len(plan.Rows) == 0 || err != nil {
+		return true, err
+	}
+	if s.file != nil {
+		plan.Chunk = s.chunk
+		err = t.scanner.Start(ctx, t.file, plan)
+	} else {
+		batch, failure := t.node.stored(t.input, s.chunk)
+		t.scanner.StartStored(batch, plan.Rows)
+		err = failure
+	}
+	for more := true; more && err == nil; {
+		found, failure := t.scanner.Next(ctx)
+		if !found {
+			return true, failure
+		}
+		more, err = w.block(s)
+	}
+	return false, err
+}
+
+func (t *task) closeFile() {
+	if t.file != nil {
+		t.scanner.Stop()
+		t.reply.bytesRead += t.file.Close()
+		t.file = nil
+	}
+}
+
+func (t *task) countRows(ctx context.Context) error {
+	return t.walk(ctx, walk{
+		plan: func(s split) (scan.Request, error) {
+			if s.always {
+				t.reply.count += s.len()
+				return scan.Request{}, nil
+			}
+			return wholeSplit(s)
+		},
+		block: func(split) (bool, error) {
+			t.reply.count += int64(t.scanner.Matches())
+			return true, nil
+		},
+	})
+}
+
+// ascending holds 0, 1, 2 and so on: every row of a block.
+var ascending = func() []int32 {
+	rows := make([]int32, scan.BlockRows)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}()
+
+// passed lists the rows of the current block that pass.
+func (t *task) passed() []int32 {
+	if t.scanner.Passed == nil {
+		return ascending[:t.scanner.Matches()]
+	}
+	return t.scanner.Passed
+}
+
+func keyExprs(order []SortKey) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(order))
+	for i, key := range order {
+		exprs[i] = key.Expr
+	}
+	return exprs
+}

@@ -1,0 +1,113 @@
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/vector"
+)
+
+// topQuery asks for the first rows after a key, in the cursor's order or against it.
+type topQuery struct {
+	after   *vector.Batch
+	reverse bool
+	take    int64
+	carried []*expr.Expr
+}
+
+// top makes one pass. Each task gets the cutoff of those before it, so the
+// shares that look best go first and statistics rule out many of the others.
+// There are fewer rows than asked for if they end, or if more would not fit.
+func (s *sortedRows) top(ctx context.Context, account *memory.Account, query topQuery) (*leaders, error) {
+	r, order := s.cursor.relation, s.order(query.reverse)
+	limit := r.node.env.Budget.Limit()
+	best := &leaders{order: order, take: query.take, bytes: limit / 10, memory: account}
+	shares, stats, err := s.bestFirst(ctx, order)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	key, pass := s.cursor.query.Order[0].Expr, r.node.lastID.Add(1)
+	err = r.each(ctx, shares, func(ctx context.Context, node, i int) (bool, error) {
+		q := r.request(opTop, pass, shares[i])
+		q.order, q.reverse, q.outputs, q.take = s.cursor.query.Order, query.reverse, query.carried, query.take
+		q.low, q.bytes = query.after, limit/int64(10*r.node.workers*r.node.lanes)
+		mu.Lock()
+		q.high = best.high()
+		mu.Unlock()
+		q.splits = slices.DeleteFunc(slices.Clone(q.splits), func(s split) bool {
+			known, ok := stats[chunkID{s.file, s.chunk}]
+			if !ok {
+				return false
+			}
+			hint := join("and", order.hint(key, q.low, s, false), order.hint(key, q.high, s, true))
+			return hint != nil && expr.Judge(hint, func(int) expr.Stats { return known }) == expr.Never
+		})
+		if len(q.splits) == 0 {
+			return true, nil
+		}
+		p, err := r.call(ctx, node, q)
+		if err != nil {
+			return false, err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		best.tighten(p.high)
+		if err = best.add(ctx, p.batch); err == nil && p.batch.Len > 0 && int64(best.rows.Len) >= query.take {
+			err = best.settle(ctx)
+		}
+		return true, err
+	})
+	if err == nil {
+		err = best.settle(ctx)
+	}
+	return best, err
+}
+
+// bestFirst orders the shares by the bound of the first sort key, and returns that key's statistics.
+func (s *sortedRows) bestFirst(ctx context.Context, order ordering) ([]*share, map[chunkID]expr.Stats, error) {
+	r, key := s.cursor.relation, s.cursor.query.Order[0].Expr
+	shares := slices.Clone(r.shares)
+	if order[len(order)-1].descending {
+		slices.Reverse(shares)
+	}
+	if len(shares) == 0 || shares[0].stored() || key.Op != expr.OpColumn || !r.node.env.Shortcuts {
+		return shares, nil, nil
+	}
+	var mu sync.Mutex
+	stats, bounds := map[chunkID]expr.Stats{}, map[*share]vector.Scalar{}
+	compare := func(a, b vector.Scalar) int {
+		if order[0].descending && !a.Null && !b.Null {
+			a, b = b, a
+		}
+		return vector.Compare(a, b)
+	}
+	_, err := r.survey(ctx, func(i int) surveyor {
+		return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
+			known, err := file.Stats(ctx, s.chunk, key.Column)
+			// NULL, which sorts first here, stands for a share that may hold the very first rows.
+			bound := vector.NullOf(key.Type)
+			if known.HasBounds && (known.Nulls <= 0 || order[0].nullsLast) {
+				if bound = known.Min; order[0].descending {
+					bound = known.Max
+				}
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			stats[chunkID{s.file, s.chunk}] = known
+			if old, ok := bounds[r.shares[i]]; !ok || compare(bound, old) < 0 {
+				bounds[r.shares[i]] = bound
+			}
+			return false, err
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	slices.SortStableFunc(shares, func(a, b *share) int { return compare(bounds[a], bounds[b]) })
+	return shares, stats, nil
+}

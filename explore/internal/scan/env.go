@@ -1,0 +1,120 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+// Env is what one engine instance reads with.
+type Env struct {
+	Stores  []source.Store
+	Formats []source.Format
+	Budget  *memory.Budget
+	// Shortcuts allows pruning, answers from metadata, and caching.
+	Shortcuts bool
+
+	footerPass   atomic.Int64
+	dictionaries atomic.Int64
+}
+
+func named[T source.Connector](connectors []T, name string) (connector T, err error) {
+	for _, c := range connectors {
+		if c.Name() == name {
+			return c, nil
+		}
+	}
+	return connector, fmt.Errorf("this build has no %s connector", name)
+}
+
+// inFile puts the file's name before the cause.
+func inFile(object source.Object, err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", object.Name, err)
+}
+
+func (e *Env) reader(object source.Object, size, pass int64) (*source.Reader, error) {
+	store, err := named(e.Stores, object.Store)
+	r := &source.Reader{Store: store, Object: object, Size: size, Memory: e.Budget.NewAccount()}
+	if e.Shortcuts {
+		r.Cache = e.Budget.Cache(pass)
+	}
+	return r, err
+}
+
+func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader) (file source.File, err error) {
+	key := r.Key("footer", 0, 0)
+	if cached, ok := r.Cache.Get(key).(source.File); ok {
+		return cached, nil
+	}
+	err = pace.Guard(func() error {
+		file, err = format.Open(ctx, r)
+		return err
+	})
+	if err == nil && e.Shortcuts {
+		// A pass of its own lets a footer push out any data, which is cheaper to lose.
+		e.Budget.Cache(e.footerPass.Add(-1)).Put(key, file, file.Memory())
+	}
+	return file, err
+}
+
+// Opener is the source.FileOpener of one table.
+type Opener struct {
+	Env *Env
+	// BytesRead counts what the table's metadata has cost.
+	BytesRead atomic.Int64
+}
+
+func (o *Opener) Claimed(name string) bool {
+	return slices.ContainsFunc(o.Env.Formats, func(f source.Format) bool { return f.Claims(name) })
+}
+
+func (o *Opener) Describe(ctx context.Context, object source.Object) (*source.DataFile, []vector.Field, error) {
+	r, err := o.Env.reader(object, 0, 0)
+	defer func() {
+		r.Memory.Close()
+		o.BytesRead.Add(r.BytesRead())
+	}()
+	if err == nil {
+		r.Size, err = r.Store.Size(ctx, object)
+	}
+	if err != nil {
+		return nil, nil, inFile(object, err)
+	}
+	refusal := errors.New("this build reads no file formats")
+	for i, format := range o.Env.Formats {
+		file, err := o.Env.footer(ctx, format, r)
+		if err == nil {
+			described := &source.DataFile{Object: object, Format: format.Name(), Size: r.Size, ChunkRows: make([]int64, file.Chunks())}
+			for chunk := range described.ChunkRows {
+				described.ChunkRows[chunk] = file.Rows(chunk)
+			}
+			return described, file.Schema(), nil
+		}
+		if _, foreign := errors.AsType[*source.ForeignError](err); !foreign {
+			return nil, nil, inFile(object, err)
+		}
+		if i == 0 || format.Claims(object.Name) {
+			refusal = err
+		}
+	}
+	return nil, nil, inFile(object, refusal)
+}
+
+// Verify fails if a file is gone or has changed, which cached columns would hide. It reads one byte.
+func (e *Env) Verify(ctx context.Context, file *source.DataFile) error {
+	r, err := e.reader(file.Object, file.Size, 0)
+	if err == nil {
+		err = r.ReadAt(ctx, make([]byte, 1), 0)
+	}
+	return inFile(file.Object, err)
+}

@@ -1,0 +1,208 @@
+package scan
+
+import (
+	"context"
+	"strings"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+const (
+	// A pick of at least one row in this many decodes the whole block, which can then be cached.
+	densePick = 128
+	// Columns whose first reads are in flight together.
+	parallelColumns = 32
+)
+
+// slot is one column's state during a chunk.
+type slot struct {
+	column  int
+	started bool
+	binding *binding
+	key     memory.Key
+	decoder source.Decoder
+	widen   *expr.Program
+	// The dictionary of the last block that went into the cache, and its key there.
+	dict    *vector.Vector
+	dictKey memory.Key
+
+	block  *vector.Vector // the current block, once loaded
+	picked bool           // block has only the picked rows
+	own    vector.Vector
+	taken  vector.Vector
+}
+
+func (s *slot) stop() {
+	if s.decoder != nil {
+		s.decoder.Close()
+	}
+	*s = slot{column: s.column, own: s.own, taken: s.taken}
+}
+
+// cachedBlock is a decoded block. A coded one names its dictionary by key, so
+// that the dictionary is counted once and no block keeps it alive uncounted.
+type cachedBlock struct {
+	vector *vector.Vector
+	dict   memory.Key
+}
+
+func (s *Scanner) startSlot(ctx context.Context, column int) (_ *slot, err error) {
+	if s.slots[column] == nil {
+		s.slots[column] = &slot{column: column}
+	}
+	slot := s.slots[column]
+	if slot.started {
+		return slot, nil
+	}
+	slot.started = true
+	s.active = append(s.active, slot)
+	if s.file == nil {
+		return slot, nil
+	}
+	if slot.binding, err = s.file.bind(ctx, column); err != nil {
+		return nil, err
+	}
+	if constant := slot.binding.constant; constant != nil {
+		slot.own = *vector.NewConstant(*constant, 0)
+		return slot, nil
+	}
+	slot.key = s.file.reader.Key("block\x00"+strings.Join(slot.binding.path, "\x00"), 0, 0)
+	if slot.binding.widen != nil {
+		slot.widen = expr.Compile(slot.binding.widen)
+	}
+	return slot, nil
+}
+
+// load fills the slots of the columns for the current block.
+func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
+	if len(pick)*densePick >= s.spanRows() {
+		pick = nil
+	}
+	var unopened []*slot
+	for _, column := range columns {
+		slot, err := s.startSlot(ctx, column)
+		switch {
+		case err != nil:
+			return err
+		case slot.block != nil:
+		case s.stored != nil:
+			slot.own.Reset(s.stored.Columns[column].Type).AppendRange(s.stored.Columns[column], int(s.Span.Start), int(s.Span.End))
+			slot.block = &slot.own
+		case slot.binding.constant != nil:
+			slot.own.Len = s.spanRows()
+			slot.block = &slot.own
+		default:
+			s.Decoded = true
+			if cached := s.recall(slot); cached != nil {
+				err = slot.set(cached, false)
+			} else if slot.decoder == nil {
+				unopened = append(unopened, slot)
+			} else {
+				err = s.decode(ctx, slot, pick)
+			}
+			if err != nil {
+				return s.file.fail(err)
+			}
+		}
+	}
+	if len(unopened) == 0 {
+		return nil
+	}
+	return s.file.fail(s.openAll(ctx, unopened, pick))
+}
+
+// openAll overlaps the first reads of several columns, each a chain of small requests.
+func (s *Scanner) openAll(ctx context.Context, slots []*slot, pick []int32) error {
+	rows := intersect(s.planned, []source.RowRange{{Start: s.Span.Start, End: s.file.data.ChunkRows[s.chunk]}})
+	return pace.Parallel(ctx, len(slots), parallelColumns, func(ctx context.Context, i int) error {
+		decoder, err := s.file.footer.Decoder(ctx, s.file.reader, s.chunk, slots[i].binding.path, rows)
+		if err != nil {
+			return err
+		}
+		slots[i].decoder = decoder
+		return s.decode(ctx, slots[i], pick)
+	})
+}
+
+func (s *Scanner) decode(ctx context.Context, slot *slot, pick []int32) error {
+	block, err := slot.decoder.Read(ctx, s.Span, pick)
+	if err != nil {
+		return err
+	}
+	if pick == nil && s.Span == s.alignedBlock() {
+		s.remember(slot, block)
+	}
+	return slot.set(block, pick != nil)
+}
+
+func (s *slot) set(block *vector.Vector, picked bool) error {
+	if s.widen != nil {
+		wide, err := s.widen.Eval(&vector.Batch{Len: block.Len, Columns: []*vector.Vector{block}})
+		if err != nil {
+			return err
+		}
+		block = wide[0]
+	}
+	s.block, s.picked = block, picked
+	return nil
+}
+
+// alignedBlock is the whole block that the span lies in. Only whole blocks are cached.
+func (s *Scanner) alignedBlock() source.RowRange {
+	start := s.Span.Start / s.blockRows * s.blockRows
+	return source.RowRange{Start: start, End: min(start+s.blockRows, s.file.data.ChunkRows[s.chunk])}
+}
+
+func (s *Scanner) blockKey(slot *slot) memory.Key {
+	key := slot.key
+	key.Start, key.Count = s.alignedBlock().Start, int64(s.chunk)<<32|s.blockRows
+	return key
+}
+
+func (s *Scanner) remember(slot *slot, block *vector.Vector) {
+	cache := s.file.reader.Cache
+	size := int64(len(block.Data) + 4*len(block.Codes) + 4*len(block.Offsets))
+	if !cache.MakeRoom(size) {
+		return
+	}
+	entry := &cachedBlock{}
+	if block.Form != vector.Flat {
+		if block.Dict != slot.dict {
+			key := slot.key
+			key.Count = -s.file.env.dictionaries.Add(1)
+			if !cache.Put(key, block.Dict, block.Dict.Memory()) {
+				return
+			}
+			slot.dict, slot.dictKey = block.Dict, key
+		}
+		entry.dict = slot.dictKey
+	}
+	entry.vector = block.Clone()
+	entry.vector.Dict = nil
+	cache.Put(s.blockKey(slot), entry, entry.vector.Memory())
+}
+
+func (s *Scanner) recall(slot *slot) *vector.Vector {
+	cache := s.file.reader.Cache
+	entry, ok := cache.Get(s.blockKey(slot)).(*cachedBlock)
+	if !ok {
+		return nil
+	}
+	block := entry.vector
+	if block.Form != vector.Flat {
+		coded := *block
+		if coded.Dict, ok = cache.Get(entry.dict).(*vector.Vector); !ok {
+			return nil
+		}
+		block = &coded
+	}
+	if aligned := s.alignedBlock(); s.Span != aligned {
+		slot.own.Reset(block.Type).AppendRange(block, int(s.Span.Start-aligned.Start), int(s.Span.End-aligned.Start))
+		return &slot.own
+	}
+	return block
+}

@@ -1,0 +1,211 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/wire"
+)
+
+// The page sends a call's number, an operation and its arguments in the wire
+// encoding; assets/src/engine/protocol.ts is the other side. Replies are JSON
+// objects with that number as "call" and one of "result", "error" and
+// "progress". A table that is still loading is reported unasked, as "table".
+const (
+	pageCancel     = iota // the call with this number
+	pageOpen              // table name or "", source name, is a folder, count, then each file's path and id
+	pageCombine           // table name or "", source name, tables
+	pageCloseTable        // table
+	pageQuery             // statement, preview; the call's number then names the cursor
+	pageRows              // cursor, offset, limit, longest cell or 0, count or -1, then each column
+	pageCount             // cursor
+	pageCloseQuery        // cursor
+)
+
+const (
+	progressEvery = 100 * time.Millisecond
+	loadingEvery  = 250 * time.Millisecond
+)
+
+// pageServer answers the page on the coordinator.
+type pageServer struct {
+	session *Session
+	send    func(message []byte)
+
+	mu      sync.Mutex
+	calls   map[int64]context.CancelFunc
+	cursors map[int64]*Result
+}
+
+func newPageServer(s *Session, send func([]byte)) *pageServer {
+	return &pageServer{session: s, send: send, calls: map[int64]context.CancelFunc{}, cursors: map[int64]*Result{}}
+}
+
+func (p *pageServer) receive(message []byte) {
+	r := &wire.Reader{Data: message}
+	call, operation := r.Int64(), r.Int()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if operation == pageCancel {
+		if cancel := p.calls[call]; cancel != nil {
+			cancel()
+		}
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	p.calls[call] = cancel
+	go func() {
+		reply := new(jsonWriter).begin().number("call", call).key("result")
+		if err := pace.Guard(func() error { return p.run(ctx, call, operation, r, reply) }); err != nil {
+			reply = new(jsonWriter).begin().number("call", call).key("error").failure(err)
+		}
+		p.mu.Lock()
+		delete(p.calls, call)
+		p.mu.Unlock()
+		cancel()
+		p.send(reply.end().data)
+	}()
+}
+
+func (p *pageServer) run(ctx context.Context, call int64, operation int, r *wire.Reader, reply *jsonWriter) error {
+	switch operation {
+	case pageOpen:
+		return p.open(ctx, r.Text(), readListing(r), reply)
+	case pageCombine:
+		name := r.Text()
+		listing, err := p.combine(ctx, r.Text(), r.Strings())
+		if err != nil {
+			return err
+		}
+		return p.open(ctx, name, listing, reply)
+	case pageCloseTable:
+		reply.null()
+		return p.session.CloseTable(r.Text())
+	case pageQuery:
+		result, err := p.session.query(ctx, r.Text(), r.Bool())
+		if err != nil {
+			return err
+		}
+		p.mu.Lock()
+		p.cursors[call] = result
+		p.mu.Unlock()
+		reply.begin().columns(result.columns).total(result).end()
+		return nil
+	}
+	return p.runOnCursor(ctx, call, operation, r, reply)
+}
+
+func (p *pageServer) runOnCursor(ctx context.Context, call int64, operation int, r *wire.Reader, reply *jsonWriter) (err error) {
+	cursor := r.Int64()
+	p.mu.Lock()
+	result := p.cursors[cursor]
+	if operation == pageCloseQuery {
+		delete(p.cursors, cursor)
+	}
+	p.mu.Unlock()
+	if result == nil {
+		return errors.New("the result was closed")
+	}
+	if operation == pageCloseQuery {
+		result.Close()
+		reply.null()
+		return nil
+	}
+	defer repeat(progressEvery, func() {
+		p.send(new(jsonWriter).begin().number("call", call).key("progress").progress(result).end().data)
+	})()
+	reply.begin()
+	if operation == pageCount {
+		_, err = result.Count(ctx)
+	} else {
+		err = reply.rows(ctx, result, readRowsRequest(r))
+	}
+	reply.total(result).stats(result.Stats()).end()
+	return err
+}
+
+// repeat calls f at intervals until the returned function is called.
+func repeat(interval time.Duration, f func()) (stop func()) {
+	ticker, done := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				f()
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+func readListing(r *wire.Reader) source.Listing {
+	listing := source.Listing{Name: r.Text(), Folder: r.Bool()}
+	for range r.Count() {
+		entry := source.Entry{Path: r.Text(), Object: source.Object{Store: hostStoreName, Location: r.Text()}}
+		if entry.Object.Name = entry.Path; listing.Folder {
+			entry.Object.Name = listing.Name + "/" + entry.Path
+		}
+		listing.Entries = append(listing.Entries, entry)
+	}
+	return listing
+}
+
+func (p *pageServer) open(ctx context.Context, name string, listing source.Listing, reply *jsonWriter) error {
+	t, err := p.session.openListing(ctx, name, listing)
+	if err != nil {
+		return err
+	}
+	if loading := reply.table(t); !loading {
+		return nil
+	}
+	report := func() {
+		update := new(jsonWriter).begin().key("table")
+		update.table(t)
+		p.session.mu.Lock()
+		open := p.session.find(t.name) == t
+		p.session.mu.Unlock()
+		if open {
+			p.send(update.end().data)
+		}
+	}
+	stop := repeat(loadingEvery, report)
+	go func() {
+		_, _ = t.table.Snapshot(context.Background()) // report carries the error
+		stop()
+		report()
+	}()
+	return nil
+}
+
+// combine lists the files that open tables are made of, each once.
+func (p *pageServer) combine(ctx context.Context, name string, tables []string) (source.Listing, error) {
+	combined, taken := source.Listing{Name: name}, map[source.Object]bool{}
+	for _, table := range tables {
+		p.session.mu.Lock()
+		t := p.session.find(table)
+		p.session.mu.Unlock()
+		if t == nil {
+			return combined, fmt.Errorf("no table %q is open", table)
+		}
+		snapshot, err := t.table.Snapshot(ctx)
+		if err != nil {
+			return combined, err
+		}
+		wanted := map[source.Object]bool{}
+		for _, file := range snapshot.Files {
+			wanted[file.Object], taken[file.Object] = !taken[file.Object], true
+		}
+		entries := slices.DeleteFunc(slices.Clone(t.listing.Entries), func(e source.Entry) bool { return !wanted[e.Object] })
+		combined.Entries = append(combined.Entries, entries...)
+	}
+	return combined, nil
+}

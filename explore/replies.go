@@ -1,0 +1,169 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/text"
+	"lakeglass/explore/internal/vector"
+	"lakeglass/explore/internal/wire"
+)
+
+// jsonWriter writes replies to the page in the shapes of assets/src/engine/types.ts.
+// It stands in for encoding/json, which the first load has no room for.
+type jsonWriter struct{ data []byte }
+
+// separate adds the comma that any value or key but the first needs.
+func (w *jsonWriter) separate() *jsonWriter {
+	if n := len(w.data); n > 0 && w.data[n-1] != '{' && w.data[n-1] != '[' && w.data[n-1] != ':' {
+		w.data = append(w.data, ',')
+	}
+	return w
+}
+
+func (w *jsonWriter) raw(s string) *jsonWriter {
+	w.data = append(w.data, s...)
+	return w
+}
+
+func (w *jsonWriter) begin() *jsonWriter          { return w.separate().raw("{") }
+func (w *jsonWriter) end() *jsonWriter            { return w.raw("}") }
+func (w *jsonWriter) null() *jsonWriter           { return w.separate().raw("null") }
+func (w *jsonWriter) key(name string) *jsonWriter { return w.separate().raw(`"` + name + `":`) }
+
+func (w *jsonWriter) number(name string, v int64) *jsonWriter {
+	return w.key(name).raw(strconv.FormatInt(v, 10))
+}
+
+func (w *jsonWriter) float(name string, v float64) *jsonWriter {
+	return w.key(name).raw(strconv.FormatFloat(v, 'f', -1, 64))
+}
+
+func (w *jsonWriter) boolean(name string, v bool) *jsonWriter {
+	return w.key(name).raw(strconv.FormatBool(v))
+}
+
+func (w *jsonWriter) text(name, v string) *jsonWriter {
+	w.data = text.AppendJSONString(w.key(name).data, []byte(v))
+	return w
+}
+
+func (w *jsonWriter) failure(err error) *jsonWriter {
+	w.begin().text("message", err.Error()).boolean("cancelled", errors.Is(err, context.Canceled))
+	if fault, ok := errors.AsType[*SQLError](err); ok {
+		w.key("place").begin().number("line", int64(fault.Line)).number("column", int64(fault.Column))
+		w.number("start", int64(fault.Start)).number("end", int64(fault.End)).end()
+	}
+	return w.end()
+}
+
+func (w *jsonWriter) columns(columns []Column) *jsonWriter {
+	w.key("columns").raw("[")
+	for _, c := range columns {
+		w.begin().text("name", c.Name).text("type", c.Type).text("family", c.Family).boolean("sortable", c.Sortable).end()
+	}
+	return w.raw("]")
+}
+
+// table writes a table as far as it has loaded, and reports whether more is to come.
+func (w *jsonWriter) table(t *openTable) (loading bool) {
+	w.begin()
+	info, pending := Table{Name: t.name}, 0
+	if snapshot, err := t.table.Preview(); err != nil {
+		w.text("error", err.Error())
+	} else {
+		info, pending = describe(t.name, snapshot), snapshot.Pending
+	}
+	w.text("name", info.Name).columns(info.Columns).number("rows", info.Rows).number("bytes", info.Bytes)
+	w.number("files", int64(info.Files+pending)).number("filesLoaded", int64(info.Files)).boolean("loading", pending > 0)
+	w.key("skipped").raw("[")
+	for _, skipped := range info.Skipped {
+		w.begin().text("path", skipped.Path).text("reason", skipped.Reason).end()
+	}
+	w.raw("]").end()
+	return pending > 0
+}
+
+func (w *jsonWriter) total(r *Result) *jsonWriter {
+	if rows, all := r.cursor.Known(); all {
+		return w.number("total", rows)
+	}
+	return w.key("total").null()
+}
+
+func (w *jsonWriter) stats(s Stats) *jsonWriter {
+	w.key("stats").begin().number("rows", s.Rows).number("bytesRead", s.BytesRead).number("bytesTotal", s.BytesTotal)
+	w.number("filesRead", int64(s.FilesRead)).number("filesSkipped", int64(s.FilesSkipped))
+	w.number("rowGroupsRead", int64(s.RowGroupsRead)).number("rowGroupsSkipped", int64(s.RowGroupsSkipped))
+	return w.boolean("fromMetadata", s.FromMetadata).float("elapsedMs", s.ElapsedMs).end()
+}
+
+func (w *jsonWriter) progress(r *Result) *jsonWriter {
+	stats := r.Stats()
+	return w.begin().float("fraction", r.Progress()).number("rowsSoFar", stats.Rows).stats(stats).end()
+}
+
+type rowsRequest struct {
+	offset, limit int64
+	longestCell   int
+	columns       []int // nil for all
+}
+
+func readRowsRequest(r *wire.Reader) rowsRequest {
+	q := rowsRequest{offset: r.Int64(), limit: r.Int64(), longestCell: r.Int()}
+	if count := r.Int(); count >= 0 {
+		q.columns = make([]int, count)
+		for i := range q.columns {
+			q.columns[i] = r.Int()
+		}
+	}
+	return q
+}
+
+func (w *jsonWriter) rows(ctx context.Context, r *Result, q rowsRequest) error {
+	account := r.session.env.Budget.NewAccount()
+	defer account.Close()
+	var cell []byte
+	w.key("rows").raw("[")
+	defer w.raw("]")
+	return r.stream(ctx, q.offset, q.limit, q.columns, func(batch *vector.Batch) (err error) {
+		for row, checked := 0, len(w.data); row < batch.Len; row++ {
+			w.separate().raw("[")
+			for _, column := range batch.Columns {
+				if column.IsNull(row) {
+					w.null()
+					continue
+				}
+				if cell, err = text.AppendText(cell[:0], column, row); err != nil {
+					return err
+				}
+				w.data = text.AppendJSONString(w.separate().data, shorten(cell, q.longestCell))
+			}
+			if w.raw("]"); len(w.data)-checked < 64<<10 {
+				continue
+			}
+			checked = len(w.data)
+			if err := account.Hold(2 * int64(cap(w.data))); err != nil {
+				return fmt.Errorf("%d rows at once are %w", q.limit, err)
+			}
+			if err := pace.Check(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func shorten(cell []byte, longest int) []byte {
+	if longest == 0 || len(cell) <= longest {
+		return cell
+	}
+	for longest > 0 && !utf8.RuneStart(cell[longest]) {
+		longest--
+	}
+	return append(cell[:longest], "…"...)
+}

@@ -1,0 +1,142 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"lakeglass/explore/internal/access"
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/vector"
+)
+
+func init() { access.Types = func(result any) []*vector.Type { return result.(*Result).types } }
+
+// Result is a cursor over a statement's rows. It reads only what the rows asked
+// for need, and gives them in the same order every time. It is safe for
+// concurrent use, and cancelling a call leaves it usable.
+type Result struct {
+	session     *Session
+	cursor      *exec.Cursor
+	columns     []Column
+	types       []*vector.Type
+	footerBytes int64
+
+	mu      sync.Mutex
+	reached int64 // one past the furthest row delivered
+}
+
+// Stats is what a result has cost so far. The first statement on a table also counts the reading of its footers.
+type Stats struct {
+	// Rows is how many rows the result is known to have.
+	Rows       int64 `json:"rows"`
+	BytesRead  int64 `json:"bytesRead"`
+	BytesTotal int64 `json:"bytesTotal"`
+	// A file or row group is read if its data was needed, even from the cache, and skipped otherwise.
+	FilesRead        int `json:"filesRead"`
+	FilesSkipped     int `json:"filesSkipped"`
+	RowGroupsRead    int `json:"rowGroupsRead"`
+	RowGroupsSkipped int `json:"rowGroupsSkipped"`
+	// FromMetadata says that a table was queried and no data page was needed.
+	FromMetadata bool `json:"fromMetadata"`
+	// ElapsedMs is the time spent inside the result's calls.
+	ElapsedMs float64 `json:"elapsedMs"`
+}
+
+func (s *Session) newResult(query *exec.Query, names []string, footerBytes int64) (*Result, error) {
+	r := &Result{session: s, cursor: s.node.Open(query), types: query.Types(), footerBytes: footerBytes}
+	for i, t := range r.types {
+		r.columns = append(r.columns, newColumn(names[i], t))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.results == nil {
+		return nil, errSessionClosed
+	}
+	s.results[r] = struct{}{}
+	return r, nil
+}
+
+// Columns describes the result's columns.
+func (r *Result) Columns() []Column { return slices.Clone(r.columns) }
+
+// Batches goes through all the rows, from the start each time. The batches are
+// the caller's to keep. An error is the last item. Leave the loop before closing the result.
+func (r *Result) Batches(ctx context.Context) iter.Seq2[*Batch, error] {
+	return func(yield func(*Batch, error) bool) {
+		stopped := errors.New("stopped")
+		err := r.stream(ctx, 0, exec.NoLimit, nil, func(batch *vector.Batch) error {
+			if !yield(wrap(batch), nil) {
+				return stopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+// Rows returns up to limit rows from offset on. Fewer mean that the result ends there.
+func (r *Result) Rows(ctx context.Context, offset, limit int64) (*Batch, error) {
+	if offset < 0 || limit < 0 {
+		return nil, fmt.Errorf("offset %d and limit %d: neither may be negative", offset, limit)
+	}
+	account := r.session.env.Budget.NewAccount()
+	defer account.Close()
+	rows := vector.NewBatch(r.types)
+	err := r.stream(ctx, offset, limit, nil, func(batch *vector.Batch) error {
+		if err := account.Hold(rows.Memory() + batch.Memory()); err != nil {
+			return fmt.Errorf("%d rows at once are %w", limit, err)
+		}
+		rows.AppendRange(batch, 0, batch.Len)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return wrap(rows), nil
+}
+
+func (r *Result) stream(ctx context.Context, offset, limit int64, columns []int, emit func(*vector.Batch) error) error {
+	return r.cursor.Stream(ctx, offset, limit, columns, func(batch *vector.Batch) error {
+		offset += int64(batch.Len)
+		r.mu.Lock()
+		r.reached = max(r.reached, offset)
+		r.mu.Unlock()
+		return emit(batch)
+	})
+}
+
+// Count returns the number of rows, without decoding columns that no filter needs.
+func (r *Result) Count(ctx context.Context) (int64, error) { return r.cursor.Count(ctx) }
+
+// Progress is how far the current pass over the data has come, from 0 to 1. A sort may take several.
+func (r *Result) Progress() float64 { return r.cursor.Cost().Progress }
+
+// Stats returns the cost so far.
+func (r *Result) Stats() Stats {
+	cost := r.cursor.Cost()
+	known, _ := r.cursor.Known()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Stats{
+		Rows:      max(known, r.reached),
+		BytesRead: cost.BytesRead + r.footerBytes, BytesTotal: cost.BytesTotal,
+		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
+		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
+		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0,
+		ElapsedMs:    float64(cost.Elapsed.Microseconds()) / 1000,
+	}
+}
+
+// Close cancels the calls under way and frees what the result holds.
+func (r *Result) Close() {
+	r.cursor.Close()
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	delete(r.session.results, r)
+}

@@ -1,0 +1,142 @@
+// Package explore queries tables with Lakeglass's engine.
+//
+// A Session reads with the connectors that it is given: a store such as
+// store/disk, a format such as format/parquet, and a table kind such as
+// table/folder. Package records turns a Result into Arrow record batches.
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/source"
+)
+
+const (
+	defaultMemory = 2 << 30
+	mostWorkers   = 64
+)
+
+// Connector is a store, a file format or a kind of table. The packages under
+// store, format and table make them; programs cannot define their own.
+type Connector = source.Connector
+
+// Options are a session's settings. The zero value is a good default.
+type Options struct {
+	// Workers is how many tasks run at once. The default is one for each processor.
+	Workers int
+	// Memory is the budget in bytes for all queries, results and caches together.
+	// A query that needs more fails. The default is 2 GiB.
+	Memory int64
+	// NoPushdown turns off every shortcut: pruning, answers from metadata, and caches.
+	NoPushdown bool
+}
+
+// Session is a set of open tables. It is safe for concurrent use.
+type Session struct {
+	env   *scan.Env
+	kinds []source.TableKind
+	node  *exec.Node
+
+	mu      sync.Mutex
+	tables  []*openTable
+	results map[*Result]struct{} // nil once the session is closed
+}
+
+var errSessionClosed = errors.New("the session is closed")
+
+// NewSession returns a session without tables. Connectors of one sort are tried in the order given.
+func NewSession(options Options, connectors ...Connector) *Session {
+	return newLocalSession(options, exec.DefaultSizes(), false, connectors)
+}
+
+func newLocalSession(options Options, sizes exec.Sizes, encoded bool, connectors []Connector) *Session {
+	if options.Workers <= 0 {
+		options.Workers = runtime.GOMAXPROCS(0)
+	}
+	if options.Memory <= 0 {
+		options.Memory = defaultMemory
+	}
+	s := newSession(memory.NewBudget(options.Memory, options.Memory/4), !options.NoPushdown, connectors)
+	s.node = exec.NewCluster(s.env, sizes, min(options.Workers, mostWorkers), encoded)
+	return s
+}
+
+// newSession leaves the node for the caller to set.
+func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *Session {
+	s := &Session{env: &scan.Env{Budget: budget, Shortcuts: shortcuts}, results: map[*Result]struct{}{}}
+	for _, connector := range connectors {
+		switch c := connector.(type) {
+		case source.Store:
+			s.env.Stores = append(s.env.Stores, c)
+		case source.Format:
+			s.env.Formats = append(s.env.Formats, c)
+		case source.TableKind:
+			s.kinds = append(s.kinds, c)
+		}
+	}
+	return s
+}
+
+// Open makes a file, folder or glob a table, and waits for all its footers.
+// With an empty name, the table is named after the source, less the extension.
+func (s *Session) Open(ctx context.Context, name, location string) (Table, error) {
+	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
+	if at < 0 {
+		return Table{}, fmt.Errorf("%s: no store reads this kind of location", location)
+	}
+	listing, err := s.env.Stores[at].List(ctx, location)
+	if err != nil {
+		return Table{}, fmt.Errorf("%s: %w", location, err)
+	}
+	t, err := s.openListing(ctx, name, listing)
+	if err != nil {
+		return Table{}, err
+	}
+	snapshot, err := t.table.Snapshot(ctx)
+	if err != nil {
+		_ = s.CloseTable(t.name)
+		return Table{}, err
+	}
+	return describe(t.name, snapshot), nil
+}
+
+// CloseTable removes a table, by its exact name, and drops what is cached of it.
+func (s *Session) CloseTable(name string) error {
+	s.mu.Lock()
+	t := s.find(name)
+	s.tables = slices.DeleteFunc(s.tables, func(other *openTable) bool { return other == t })
+	s.mu.Unlock()
+	if t == nil {
+		return fmt.Errorf("no table %q is open", name)
+	}
+	t.table.Close()
+	ids := make([]string, len(t.listing.Entries))
+	for i, entry := range t.listing.Entries {
+		ids[i] = entry.Object.ID()
+	}
+	s.node.Forget(ids)
+	return nil
+}
+
+// Close closes every result and table.
+func (s *Session) Close() {
+	s.mu.Lock()
+	results, tables := s.results, s.tables
+	s.results, s.tables = nil, nil
+	s.mu.Unlock()
+	for result := range results {
+		result.Close()
+	}
+	for _, t := range tables {
+		t.table.Close()
+	}
+	s.env.Budget.Forget(func(string) bool { return true })
+}

@@ -1,0 +1,176 @@
+// Package folder makes a table of one file, or of all the files of a folder or glob.
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+const (
+	parallelFooters = 32
+	// A folder that loads within this time is never shown in part.
+	patience = 150 * time.Millisecond
+)
+
+// New returns the table kind, to be given to explore.NewSession. It takes any listing, so it goes last.
+func New() source.Connector { return kind{} }
+
+type kind struct{}
+
+func (kind) Name() string                { return "folder" }
+func (kind) Handles(source.Listing) bool { return true }
+
+func (kind) Open(ctx context.Context, listing source.Listing, opener source.FileOpener) (source.Table, error) {
+	if err := refuseTableFormats(listing); err != nil {
+		return nil, err
+	}
+	loading, stop := context.WithCancel(context.WithoutCancel(ctx))
+	t := &table{name: listing.Name, stop: stop, hasRows: make(chan struct{}), done: make(chan struct{})}
+	t.members, t.skipped = choose(listing, opener)
+	waited := time.NewTimer(patience)
+	defer waited.Stop()
+	go t.load(loading, opener)
+
+	select {
+	case <-t.done:
+	case <-ctx.Done():
+	case <-waited.C:
+		select {
+		case <-t.done:
+		case <-ctx.Done():
+		case <-t.hasRows:
+		}
+	}
+	_, err := t.Preview()
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// member is a file that may belong to the table.
+type member struct {
+	source.Entry
+	// doubtful is set when only its content can tell.
+	doubtful   bool
+	partitions []partition
+
+	loaded  bool
+	foreign bool
+	file    *source.DataFile
+	schema  []vector.Field // until it has joined the union
+}
+
+type table struct {
+	name          string
+	stop          context.CancelFunc
+	hasRows, done chan struct{}
+
+	mu      sync.Mutex
+	members []*member
+	skipped []source.Skipped
+	// merged counts the leading members in the union. Merging in order makes
+	// the schema, and any conflict, the same however the reads interleave.
+	merged   int
+	union    union
+	anyRows  bool
+	err      error
+	snapshot *source.Snapshot // of the merged members; nil when out of date
+}
+
+func (t *table) load(ctx context.Context, opener source.FileOpener) {
+	defer close(t.done)
+	err := pace.Parallel(ctx, len(t.members), parallelFooters, func(ctx context.Context, i int) error {
+		m := t.members[i]
+		file, schema, err := opener.Describe(ctx, m.Object)
+		_, foreign := errors.AsType[*source.ForeignError](err)
+		if err != nil && (!foreign || !m.doubtful) {
+			return err
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		m.loaded, m.foreign, m.file, m.schema = true, foreign, file, schema
+		return t.merge()
+	})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err == nil && !slices.ContainsFunc(t.members, func(m *member) bool { return !m.foreign }) {
+		err = t.emptyError()
+	} else if errors.Is(err, context.Canceled) {
+		err = fmt.Errorf("%s: the table was closed", t.name)
+	}
+	t.err = err
+}
+
+func (t *table) emptyError() error {
+	if len(t.skipped) == 0 {
+		return fmt.Errorf("%s: the folder is empty", t.name)
+	}
+	return fmt.Errorf("%s: no Parquet file in the folder; skipped %d, such as %s (%s)",
+		t.name, len(t.skipped), t.skipped[0].Path, t.skipped[0].Reason)
+}
+
+func (t *table) merge() error {
+	for ; t.merged < len(t.members) && t.members[t.merged].loaded; t.merged++ {
+		m := t.members[t.merged]
+		t.snapshot = nil
+		if m.foreign {
+			t.skipped = append(t.skipped, source.Skipped{Path: m.Path, Reason: foreignReason})
+			continue
+		}
+		if err := t.union.add(m); err != nil {
+			return err
+		}
+		m.schema = nil
+		if !t.anyRows && m.file.Rows() > 0 {
+			t.anyRows = true
+			close(t.hasRows)
+		}
+	}
+	return nil
+}
+
+func (t *table) Snapshot(ctx context.Context) (*source.Snapshot, error) {
+	select {
+	case <-t.done:
+		return t.Preview()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (t *table) Preview() (*source.Snapshot, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.err != nil || t.snapshot != nil {
+		return t.snapshot, t.err
+	}
+	keys := inferPartitions(t.members)
+	schema, err := t.union.schema(keys)
+	if err != nil {
+		return nil, err
+	}
+	t.snapshot = &source.Snapshot{Schema: schema, Pending: len(t.members) - t.merged, Skipped: slices.Clone(t.skipped)}
+	for _, m := range t.members[:t.merged] {
+		if !m.foreign {
+			file := *m.file
+			file.Constants = keys.constants(m.partitions)
+			t.snapshot.Files = append(t.snapshot.Files, &file)
+		}
+	}
+	return t.snapshot, nil
+}
+
+func (t *table) Close() { t.stop() }

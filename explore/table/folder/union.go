@@ -1,0 +1,91 @@
+package folder
+
+import (
+	"fmt"
+	"slices"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/vector"
+)
+
+// union gathers the columns of all files, in the order in which they first appear.
+type union struct {
+	columns []*column
+	byName  map[string]*column
+}
+
+type column struct {
+	vector.Field
+	// seen has the first file of each distinct type, to name both sides of a conflict.
+	seen []sighting
+}
+
+type sighting struct {
+	t    *vector.Type
+	file string
+}
+
+func (u *union) add(m *member) error {
+	if u.byName == nil {
+		u.byName = map[string]*column{}
+	}
+	for _, field := range m.schema {
+		if slices.ContainsFunc(m.partitions, func(p partition) bool { return p.key == field.Name }) {
+			continue
+		}
+		c := u.byName[field.Name]
+		if c == nil {
+			c = &column{Field: field}
+			u.byName[field.Name], u.columns = c, append(u.columns, c)
+		}
+		if err := c.admit(sighting{field.Type, m.Object.Name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *column) admit(next sighting) error {
+	if slices.ContainsFunc(c.seen, func(s sighting) bool { return s.t.Equal(next.t) }) {
+		return nil
+	}
+	if len(c.seen) > 0 {
+		wide, ok := expr.Widen(c.Type, next.t)
+		if !ok {
+			clash := slices.IndexFunc(c.seen, func(s sighting) bool { _, ok := expr.Widen(s.t, next.t); return !ok })
+			return conflict(c.Name, c.seen[max(clash, 0)], next)
+		}
+		c.Type = wide
+	}
+	c.seen = append(c.seen, next)
+	return nil
+}
+
+func conflict(name string, a, b sighting) error {
+	return fmt.Errorf("column %q is %s in %s but %s in %s, and no type holds both exactly; open the files as separate tables",
+		name, a.t, a.file, b.t, b.file)
+}
+
+// schema puts the partition columns last. Where some files store such a column
+// instead of having it in their path, the keys take the type that holds both.
+func (u *union) schema(keys partitionKeys) ([]vector.Field, error) {
+	var fields []vector.Field
+	for _, c := range u.columns {
+		key := keys.find(c.Name)
+		if key == nil {
+			fields = append(fields, c.Field)
+			continue
+		}
+		wide, ok := expr.Widen(key.Type, c.Type)
+		if c.Type.Kind == vector.String {
+			wide, ok = c.Type, true
+		}
+		if !ok || !key.parseAs(wide) {
+			return nil, conflict(c.Name, sighting{key.Type, "the path of " + key.firstFile}, c.seen[0])
+		}
+	}
+	for _, key := range keys {
+		fields = append(fields, key.Field)
+	}
+	return fields, nil
+}

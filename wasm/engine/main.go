@@ -1,0 +1,42 @@
+//go:build js && wasm
+
+// Command engine is the WebAssembly module that each of the page's workers runs.
+// assets/src/engine/worker.ts is the other side of it.
+package main
+
+import (
+	"runtime/debug"
+	"syscall/js"
+
+	"lakeglass/explore"
+	"lakeglass/explore/format/parquet"
+	"lakeglass/explore/table/folder"
+	"lakeglass/internal/host"
+)
+
+// WebAssembly memory never shrinks, so the heap may outgrow live data by only this much.
+const gcPercent = 40
+
+// ballast spares a nearly empty heap from being collected every megabyte or two. Its pages are never touched.
+var ballast = make([]byte, 12<<20)
+
+func main() {
+	worker := js.Global().Get("lakeglassWorker")
+	memory := int64(worker.Get("memory").Float())
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(memory)
+	settings := host.Settings{
+		ID: worker.Get("id").Int(), Workers: worker.Get("workers").Int(),
+		// The rest is for the runtime, and for garbage between collections.
+		Memory: (memory - int64(len(ballast))) / 5 * 4, Cache: int64(worker.Get("cache").Float()),
+	}
+	b := &browser{worker: worker, waiting: map[int]func(js.Value){}}
+	receive := explore.StartInstance(b, settings, parquet.New(), folder.New())
+	worker.Call("started", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		message := make([]byte, args[1].Length())
+		js.CopyBytesToGo(message, args[1])
+		receive(args[0].Int(), message)
+		return nil
+	}), js.FuncOf(b.settle))
+	select {}
+}
