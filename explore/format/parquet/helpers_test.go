@@ -21,6 +21,8 @@ type opened struct {
 	reader *source.Reader
 }
 
+func (f opened) file() *file { return f.File.(*file) }
+
 func tryOpen(data []byte) (opened, error) {
 	r := testenv.Reader(data)
 	f, err := New().Open(context.Background(), r)

@@ -177,14 +177,15 @@ func listOf(item *node, at levels) *node {
 	return &node{typ: vector.ListOf(item.typ), levels: at, children: []*node{item}}
 }
 
+// mapOf reads a map that has no values as a list of its keys.
 func (b *schemaBuilder) mapOf(at levels) *node {
 	entry := b.enter()
 	defer b.leave()
 	_, key := b.field(at.inList())
-	value := unstored()
-	if entry.children == 2 {
-		_, value = b.field(at.inList())
+	if entry.children == 1 {
+		return listOf(key, at)
 	}
+	_, value := b.field(at.inList())
 	if !key.stored() && !value.stored() {
 		return key
 	}
