@@ -9,7 +9,6 @@ import (
 	"net"
 	"os/exec"
 	"runtime"
-	"syscall"
 
 	"lakeglass/server"
 )
@@ -37,8 +36,8 @@ func defineServe(flags *flag.FlagSet) action {
 		if refused, ok := errors.AsType[*net.AddrError](err); ok {
 			return wrongCallf("--addr %q: %s", *addr, refused.Err)
 		}
-		if errors.Is(err, syscall.EADDRINUSE) {
-			return fmt.Errorf("%s is in use; --addr 127.0.0.1:0 picks a free port", *addr)
+		if failed, ok := errors.AsType[*net.OpError](err); ok {
+			return fmt.Errorf("cannot listen on %s (%w); --addr 127.0.0.1:0 picks a free port", *addr, failed.Err)
 		}
 		if err != nil {
 			return err

@@ -18,7 +18,10 @@ func compileEngine(scratch string, symbols bool) ([]byte, error) {
 	}
 	module := filepath.Join(scratch, site.Engine)
 	// Without a commit stamp, the engine keeps its hash until its code changes.
-	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/engine")
+	command, err := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/engine")
+	if err != nil {
+		return nil, err
+	}
 	if err := command.Run(); err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ type csvWriter struct {
 	cell    []byte
 }
 
-// NewCSV writes a header and a line for each row. NULL is an empty field, and the empty string is "".
-func NewCSV(w io.Writer, columns []Column) Writer {
+// newCSV writes a header and a line for each row. NULL is an empty field, and the empty string is "".
+func newCSV(w io.Writer, columns []column) writer {
 	var header []byte
 	for i, column := range columns {
 		if i > 0 {
@@ -24,16 +24,16 @@ func NewCSV(w io.Writer, columns []Column) Writer {
 	return &csvWriter{lines: lines{w, append(header, '\n')}, columns: len(columns)}
 }
 
-func (c *csvWriter) Write(batch Batch) (err error) {
-	for row := range batch.Len() {
+func (c *csvWriter) Write(source batch) (err error) {
+	for row := range source.Len() {
 		for column := range c.columns {
 			if column > 0 {
 				c.buffer = append(c.buffer, ',')
 			}
-			if batch.IsNull(row, column) {
+			if source.IsNull(row, column) {
 				continue
 			}
-			if c.cell, err = batch.AppendText(c.cell[:0], row, column); err != nil {
+			if c.cell, err = source.AppendText(c.cell[:0], row, column); err != nil {
 				return err
 			}
 			c.buffer = appendField(c.buffer, c.cell)

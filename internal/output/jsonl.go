@@ -13,8 +13,8 @@ type jsonLinesWriter struct {
 	keys [][]byte
 }
 
-// NewJSONLines writes an object for each row.
-func NewJSONLines(w io.Writer, columns []Column) Writer {
+// newJSONLines writes an object for each row.
+func newJSONLines(w io.Writer, columns []column) writer {
 	writer := &jsonLinesWriter{lines: lines{w: w}}
 	for _, name := range distinctNames(columns) {
 		var key bytes.Buffer
@@ -27,7 +27,7 @@ func NewJSONLines(w io.Writer, columns []Column) Writer {
 }
 
 // distinctNames numbers repeats (id, id_2), since readers of JSON keep one value for each key.
-func distinctNames(columns []Column) []string {
+func distinctNames(columns []column) []string {
 	firstUse := map[string]int{}
 	for i := len(columns) - 1; i >= 0; i-- {
 		firstUse[columns[i].Name] = i
@@ -46,17 +46,17 @@ func distinctNames(columns []Column) []string {
 	return names
 }
 
-func (j *jsonLinesWriter) Write(batch Batch) (err error) {
-	for row := range batch.Len() {
+func (j *jsonLinesWriter) Write(source batch) (err error) {
+	for row := range source.Len() {
 		j.buffer = append(j.buffer, '{')
 		for column, key := range j.keys {
 			if column > 0 {
 				j.buffer = append(j.buffer, ',')
 			}
 			j.buffer = append(j.buffer, key...)
-			if batch.IsNull(row, column) {
+			if source.IsNull(row, column) {
 				j.buffer = append(j.buffer, "null"...)
-			} else if j.buffer, err = batch.AppendJSON(j.buffer, row, column); err != nil {
+			} else if j.buffer, err = source.AppendJSON(j.buffer, row, column); err != nil {
 				return err
 			}
 		}

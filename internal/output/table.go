@@ -20,7 +20,7 @@ const (
 
 type tableWriter struct {
 	lines
-	columns []Column
+	columns []column
 	widths  []int
 	// headerDue is set at the start, and again when a block needs wider columns than the last header had.
 	headerDue bool
@@ -31,8 +31,8 @@ type tableWriter struct {
 	cell      []byte
 }
 
-// NewTable writes aligned columns under their names and types. It leaves out no row and cuts no cell.
-func NewTable(w io.Writer, columns []Column) Writer {
+// newTable writes aligned columns under their names and types. It leaves out no row and cuts no cell.
+func newTable(w io.Writer, columns []column) writer {
 	t := &tableWriter{lines: lines{w: w}, columns: columns, widths: make([]int, len(columns)), headerDue: true}
 	for _, row := range t.header() {
 		t.widen(row)
@@ -40,11 +40,11 @@ func NewTable(w io.Writer, columns []Column) Writer {
 	return t
 }
 
-func (t *tableWriter) Write(batch Batch) (err error) {
-	for row := range batch.Len() {
+func (t *tableWriter) Write(source batch) (err error) {
+	for row := range source.Len() {
 		cells := make([]string, len(t.columns))
 		for column := range cells {
-			if cells[column], err = t.show(batch, row, column); err != nil {
+			if cells[column], err = t.show(source, row, column); err != nil {
 				return err
 			}
 			t.heldBytes += len(cells[column])
@@ -74,11 +74,11 @@ func (t *tableWriter) Finish() error {
 }
 
 // show quotes the texts that could be taken for NULL or would not be seen.
-func (t *tableWriter) show(batch Batch, row, column int) (shown string, err error) {
-	if batch.IsNull(row, column) {
+func (t *tableWriter) show(source batch, row, column int) (shown string, err error) {
+	if source.IsNull(row, column) {
 		return "NULL", nil
 	}
-	if t.cell, err = batch.AppendText(t.cell[:0], row, column); err != nil {
+	if t.cell, err = source.AppendText(t.cell[:0], row, column); err != nil {
 		return "", err
 	}
 	text := string(t.cell)

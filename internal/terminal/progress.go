@@ -24,9 +24,14 @@ func Is(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// ShowProgress keeps a bar on the screen's last line, drawn from a fraction between 0 and 1.
-// The returned function erases it, and may be called more than once.
-func ShowProgress(screen io.Writer, fraction func() float64) (erase func()) {
+// A Progress is a bar on the screen's last line.
+type Progress struct {
+	// Erase removes the bar for good. It may be called more than once.
+	Erase func()
+}
+
+// ShowProgress starts a bar that follows a fraction between 0 and 1.
+func ShowProgress(screen io.Writer, fraction func() float64) Progress {
 	started := time.Now()
 	stop := make(chan struct{})
 	var drawing sync.WaitGroup
@@ -47,10 +52,31 @@ func ShowProgress(screen io.Writer, fraction func() float64) (erase func()) {
 			}
 		}
 	})
-	return sync.OnceFunc(func() {
+	return Progress{Erase: sync.OnceFunc(func() {
 		close(stop)
 		drawing.Wait()
-	})
+	})}
+}
+
+// YieldTo wraps w so that the first write erases the bar. Only a file leaves
+// the bar up: what goes into a pipe often ends on the same screen.
+func (p Progress) YieldTo(w io.Writer) io.Writer {
+	if file, ok := w.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return w
+		}
+	}
+	return erasingWriter{w, p}
+}
+
+type erasingWriter struct {
+	w   io.Writer
+	bar Progress
+}
+
+func (e erasingWriter) Write(data []byte) (int, error) {
+	e.bar.Erase()
+	return e.w.Write(data)
 }
 
 func bar(fraction float64, elapsed time.Duration) string {

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -45,15 +46,16 @@ func TestPoint(t *testing.T) {
 func TestProgress(t *testing.T) {
 	const line = "██████░░░░░░░░░░░░░░░░░░  25%  0.3 s"
 	for work, want := range map[time.Duration]string{
-		200 * time.Millisecond: "",
-		350 * time.Millisecond: "\r" + line + "\r" + strings.Repeat(" ", 38) + "\r",
+		200 * time.Millisecond: "rows",
+		350 * time.Millisecond: "\r" + line + "\r" + strings.Repeat(" ", 38) + "\rrows",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var screen strings.Builder
-			erase := ShowProgress(&screen, func() float64 { return 0.25 })
+			bar := ShowProgress(&screen, func() float64 { return 0.25 })
 			time.Sleep(work)
-			erase()
-			erase()
+			fmt.Fprint(bar.YieldTo(&screen), "rows")
+			time.Sleep(time.Second)
+			bar.Erase()
 			if screen.String() != want {
 				t.Errorf("after %v the screen got %q, want %q", work, screen.String(), want)
 			}

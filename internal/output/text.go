@@ -1,25 +1,25 @@
-// Package output writes a query's rows as a table for people, or as CSV or JSON Lines for programs.
+// Package output writes a result as a table for people, or as CSV, JSON Lines or Arrow for programs.
 package output
 
 import "io"
 
-// A Column describes one column of the result.
-type Column struct {
+// A column describes one column of the result.
+type column struct {
 	Name, Type string
 	Numeric    bool
 }
 
-// A Batch is some rows of the result.
-type Batch interface {
+// A batch is some rows of the result.
+type batch interface {
 	Len() int
 	IsNull(row, column int) bool
 	AppendText(dst []byte, row, column int) ([]byte, error)
 	AppendJSON(dst []byte, row, column int) ([]byte, error)
 }
 
-// A Writer writes nothing before its first rows or Finish, so a query that fails early leaves no output.
-type Writer interface {
-	Write(Batch) error
+// A writer writes nothing before its first rows or Finish, so a query that fails early leaves no output.
+type writer interface {
+	Write(batch) error
 	// Finish ends a complete result.
 	Finish() error
 }
