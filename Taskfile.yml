@@ -30,7 +30,8 @@ tasks:
 
   page:
     internal: true
-    cmd: go run ./internal/build
+    # A profile from "bench" needs the engine's function names.
+    cmd: go run ./internal/build {{if contains "-profile" .CLI_ARGS}}-quick -symbols{{end}}
 
   binary:
     internal: true
