@@ -81,7 +81,10 @@ tasks:
 
   lint:typescript:
     deps: [install:npm]
-    cmds: [npx tsc, npx eslint --max-warnings 0 .]
+    cmds:
+      - npx tsc
+      - npx tsc --project browser-tests/bench/scripts
+      - npx eslint --max-warnings 0 .
 
   lint:python:
     if: test -n "$CI" || {{.PYTHON}} --version

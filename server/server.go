@@ -81,7 +81,6 @@ func (s *Server) Serve(ctx context.Context) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	err := s.http.Shutdown(grace)
-	<-failed
 	if errors.Is(err, context.DeadlineExceeded) {
 		return s.http.Close()
 	}
