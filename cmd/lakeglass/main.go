@@ -43,6 +43,7 @@ type command struct {
 type action func(ctx context.Context, arguments []string, stdout, stderr io.Writer) error
 
 var commands = map[string]command{
+	"query": {queryUsage, defineQuery},
 	"serve": {serveUsage, defineServe},
 }
 
