@@ -61,6 +61,10 @@ func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relat
 	switch s := pipeline.Source.(type) {
 	case *TableScan:
 		r.base.columns = s.Columns
+		if schema := s.Snapshot.Schema; len(s.Columns) == 0 && len(schema) > 0 {
+			// A bare count reads this column when shortcuts are off.
+			r.base.columns = []scan.Column{{Path: source.Path{schema[0].Name}, Type: schema[0].Type}}
+		}
 		err = r.cutTable(ctx, s.Snapshot)
 	case *Values:
 		err = r.store(len(r.shares), s.Batch)

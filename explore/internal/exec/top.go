@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -68,46 +69,52 @@ func (s *sortedRows) top(ctx context.Context, account *memory.Account, query top
 	return best, err
 }
 
-// bestFirst orders the shares by the bound of the first sort key, and returns that key's statistics.
+// bestFirst orders shares, and the splits in each, by the bound of the first
+// sort key. It also returns that key's statistics.
 func (s *sortedRows) bestFirst(ctx context.Context, order ordering) ([]*share, map[chunkID]expr.Stats, error) {
 	r, key := s.cursor.relation, s.cursor.query.Order[0].Expr
 	shares := slices.Clone(r.shares)
-	if order[len(order)-1].descending {
-		slices.Reverse(shares)
-	}
-	if len(shares) == 0 || shares[0].stored() || key.Op != expr.OpColumn || !r.node.env.Shortcuts {
-		return shares, nil, nil
-	}
 	var mu sync.Mutex
-	stats, bounds := map[chunkID]expr.Stats{}, map[*share]vector.Scalar{}
-	compare := func(a, b vector.Scalar) int {
-		if order[0].descending && !a.Null && !b.Null {
+	stats := map[chunkID]expr.Stats{}
+	if len(shares) > 0 && !shares[0].stored() && key.Op == expr.OpColumn && r.node.env.Shortcuts {
+		var err error
+		shares, err = r.survey(ctx, func(int) surveyor {
+			return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
+				known, err := file.Stats(ctx, s.chunk, key.Column)
+				mu.Lock()
+				defer mu.Unlock()
+				stats[chunkID{s.file, s.chunk}] = known
+				return true, err
+			}
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	// bound is NULL, and so first, for a split that may hold the very first rows.
+	bound := func(s split) vector.Scalar {
+		switch known := stats[chunkID{s.file, s.chunk}]; {
+		case !known.HasBounds || known.Nulls > 0 && !order[0].nullsLast:
+			return vector.NullOf(key.Type)
+		case order[0].descending:
+			return known.Max
+		default:
+			return known.Min
+		}
+	}
+	compare := func(a, b split) int {
+		x, y := bound(a), bound(b)
+		if order[0].descending && !x.Null && !y.Null {
+			x, y = y, x
+		}
+		if order[len(order)-1].descending {
 			a, b = b, a
 		}
-		return vector.Compare(a, b)
+		return cmp.Or(vector.Compare(x, y), cmp.Compare(a.first(), b.first()))
 	}
-	_, err := r.survey(ctx, func(i int) surveyor {
-		return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
-			known, err := file.Stats(ctx, s.chunk, key.Column)
-			// NULL, which sorts first here, stands for a share that may hold the very first rows.
-			bound := vector.NullOf(key.Type)
-			if known.HasBounds && (known.Nulls <= 0 || order[0].nullsLast) {
-				if bound = known.Min; order[0].descending {
-					bound = known.Max
-				}
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			stats[chunkID{s.file, s.chunk}] = known
-			if old, ok := bounds[r.shares[i]]; !ok || compare(bound, old) < 0 {
-				bounds[r.shares[i]] = bound
-			}
-			return false, err
-		}
-	})
-	if err != nil {
-		return nil, nil, err
+	for i, original := range shares {
+		shares[i] = &share{slices.SortedFunc(slices.Values(original.splits), compare), original.worker, original.key}
 	}
-	slices.SortStableFunc(shares, func(a, b *share) int { return compare(bounds[a], bounds[b]) })
+	slices.SortFunc(shares, func(a, b *share) int { return compare(a.splits[0], b.splits[0]) })
 	return shares, stats, nil
 }

@@ -90,6 +90,9 @@ func (o *Opener) Describe(ctx context.Context, object source.Object) (*source.Da
 	if err != nil {
 		return nil, nil, inFile(object, err)
 	}
+	if r.Size == 0 {
+		return nil, nil, inFile(object, &source.ForeignError{Reason: "the file is empty; it may still be being written or copied"})
+	}
 	refusal := errors.New("this build reads no file formats")
 	for i, format := range o.Env.Formats {
 		file, err := o.Env.footer(ctx, format, r)
