@@ -302,6 +302,8 @@ def reader_for(path: Path) -> Callable[[Path], tuple[str, Table]]:
         return read_variants_with_duckdb
     if path.name == "incorrect_map_schema.parquet":  # pyarrow refuses its optional keys
         return read_with_duckdb
+    if any(str(leaf.logical_type) == "Enum" for leaf in pq.ParquetFile(path).schema):
+        return read_with_duckdb  # LogicalTypes.md says to read ENUM as a string, and pyarrow gives bytes
     return read_with_pyarrow
 
 
