@@ -9,11 +9,10 @@ import (
 	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
 	"lakeglass/explore/internal/kernel"
-	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/zstd"
 )
 
 type codec int
@@ -50,11 +49,11 @@ func (c codec) decompress(b *buffers, buffer *[]byte, src []byte, size int) ([]b
 	if size < 0 || size/greatestRatio[c] > len(src) {
 		return nil, damaged("a %v page of %d bytes is said to hold %d", c, len(src), size)
 	}
-	dst, err := b.resize(buffer, size)
+	dst, err := b.resize(buffer, size+zstd.Slack)
 	if err != nil {
 		return nil, err
 	}
-	if !c.fill(dst, src) {
+	if dst = dst[:size]; !c.fill(dst, src) {
 		return nil, damaged("a %v page cannot be decompressed", c)
 	}
 	return dst, nil
@@ -70,7 +69,7 @@ func (c codec) fill(dst, src []byte) bool {
 	case brotliCodec:
 		return fillBrotli(dst, src)
 	case zstdCodec:
-		return fillZstd(dst, src)
+		return zstd.Decode(dst, src)
 	case lzoCodec:
 		return fillHadoop(dst, src, decodeLZO) || decodeLZO(dst, src) == len(dst)
 	case lz4Codec:
@@ -120,29 +119,7 @@ func decodeLZ4(dst, src []byte) int {
 	return n
 }
 
-var zstdDecoders, gzipReaders, brotliReaders sync.Pool
-
-func fillZstd(dst, src []byte) bool {
-	decoder, pooled := zstdDecoders.Get().(*zstd.Decoder)
-	if !pooled {
-		var err error
-		decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
-			zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxWindow(1<<31))
-		if err != nil {
-			return false
-		}
-	}
-	defer zstdDecoders.Put(decoder)
-	// The decoder copies faster when it may overrun a little.
-	out, err := decoder.DecodeAll(src, dst[:0:min(cap(dst), len(dst)+memory.Slack)])
-	if err != nil || len(out) != len(dst) {
-		return false
-	}
-	if &out[0] != &dst[0] {
-		copy(dst, out)
-	}
-	return true
-}
+var gzipReaders, brotliReaders sync.Pool
 
 type gzipReader struct {
 	gzip.Reader

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -131,6 +132,17 @@ func fromInterval(_ *leaf, out []byte, stored *vector.Vector) error {
 	return nil
 }
 
+func fromBigEndian(l *leaf, out []byte, stored *vector.Vector) error {
+	kernel.WidenBigEndian(vector.View[int64](out), stored.Data, l.width)
+	return nil
+}
+
+func fromBigEndian128(l *leaf, out []byte, stored *vector.Vector) error {
+	kernel.WidenBigEndian128(vector.View[int64](out), stored.Data, l.width)
+	return nil
+}
+
+// fromDecimalBytes takes any stored form of a decimal to any storage.
 func fromDecimalBytes(l *leaf, out []byte, stored *vector.Vector) error {
 	size, storage := l.convertedSize(), l.typ.Storage()
 	var scratch [16]byte
@@ -177,9 +189,6 @@ func fromDecimalBytes(l *leaf, out []byte, stored *vector.Vector) error {
 
 // shiftIn puts up to eight big-endian bytes below the sign's bits.
 func shiftIn(sign int64, value []byte) int64 {
-	if len(value) == 8 {
-		return int64(binary.BigEndian.Uint64(value))
-	}
 	for _, b := range value {
 		sign = sign<<8 | int64(b)
 	}

@@ -83,6 +83,10 @@ func (l *leaf) resolveDecimal(precision, scale int) error {
 	case narrow && l.physical == int64Type:
 	case narrow && l.physical == int32Type:
 		l.convert = widenInt32
+	case l.physical == fixedByteArray && narrow && l.width <= 8:
+		l.convert = fromBigEndian
+	case l.physical == fixedByteArray && l.typ.Storage() == vector.I128 && l.width > 8 && l.width <= 16:
+		l.convert = fromBigEndian128
 	default:
 		l.convert = fromDecimalBytes
 	}

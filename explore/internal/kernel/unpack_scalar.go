@@ -4,6 +4,7 @@ package kernel
 
 func unpackGroupsSIMD(dst []int32, src []byte, width int) { unpackGroups(dst, src, width) }
 func largestCodeSIMD(codes []int32) uint32                { return largestCode(codes) }
+func widenBigEndianSIMD([]int64, []byte, int) int         { return 0 }
 
 func unpackRunsSIMD(dst []int32, src []byte, width int) (values, size int) {
 	return unpackRuns(dst, src, width)

@@ -120,3 +120,29 @@ func largestCodeSIMD(codes []int32) uint32 {
 	}
 	return max(top.GetElem(0), top.GetElem(1), top.GetElem(2), top.GetElem(3), largestCode(codes[done:]))
 }
+
+// widenBigEndianSIMD returns how many values it wrote.
+func widenBigEndianSIMD(dst []int64, src []byte, width int) (done int) {
+	// One shuffle reverses each value's bytes. Another spreads its first byte over the rest of the lane.
+	var reverse, extend [16]int8
+	for i := range reverse {
+		first := i / 8 * width
+		if reverse[i], extend[i] = int8(first+width-1-i%8), -1; i%8 >= width {
+			reverse[i], extend[i] = -1, int8(first)
+		}
+	}
+	reversed, extended := archsimd.LoadInt8x16Array(&reverse), archsimd.LoadInt8x16Array(&extend)
+	for at := 0; done+8 <= len(dst) && at+6*width+16 <= len(src); done, at = done+8, at+8*width {
+		out, in := unsafe.Pointer(&dst[done]), unsafe.Pointer(&src[at])
+		widenPair(out, in, reversed, extended)
+		widenPair(unsafe.Add(out, 16), unsafe.Add(in, 2*width), reversed, extended)
+		widenPair(unsafe.Add(out, 32), unsafe.Add(in, 4*width), reversed, extended)
+		widenPair(unsafe.Add(out, 48), unsafe.Add(in, 6*width), reversed, extended)
+	}
+	return done
+}
+
+func widenPair(out, in unsafe.Pointer, reversed, extended archsimd.Int8x16) {
+	pair := archsimd.LoadInt8x16Array((*[16]int8)(in))
+	pair.LookupOrZero(extended).Less(archsimd.Int8x16{}).ToInt8x16().Or(pair.LookupOrZero(reversed)).StoreArray((*[16]int8)(out))
+}

@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 func wordsOf[T uint8 | int32 | uint64 | [2]uint64](data []byte) []T {
 	var zero T
@@ -129,4 +132,23 @@ func AppendPrefixed(dst []byte, ends []int32, src []byte) (grown []byte, count, 
 		ends[count] = int32(written)
 	}
 	return dst[:written], count, size
+}
+
+// WidenBigEndian fills dst with signed big-endian integers of 1 to 8 bytes each.
+func WidenBigEndian(dst []int64, src []byte, width int) {
+	done, spare := 0, (64-8*width)&63
+	if SIMD {
+		done = widenBigEndianSIMD(dst, src, width)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = int64(bits.ReverseBytes64(bitsAt(src, 8*i*width))) >> spare
+	}
+}
+
+// WidenBigEndian128 is WidenBigEndian for 9 to 16 bytes. It writes each low half and then the high half.
+func WidenBigEndian128(dst []int64, src []byte, width int) {
+	in, spare := unsafe.Pointer(unsafe.SliceData(src[:len(dst)/2*width])), (128-8*width)&63
+	for i, at := 0, 0; i+2 <= len(dst); i, at = i+2, at+width {
+		dst[i], dst[i+1] = int64(bits.ReverseBytes64(*wordAt(in, at+width-8))), int64(bits.ReverseBytes64(*wordAt(in, at)))>>spare
+	}
 }

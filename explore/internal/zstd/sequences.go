@@ -1,0 +1,220 @@
+package zstd
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// A sequence is some literals and then a match: a copy of earlier output. Its three numbers each have a table.
+const (
+	literalLengths = iota
+	offsets
+	matchLengths
+)
+
+// These are the tables of RFC 8878, section 3.1.1.3.2.
+var alphabets = [3]*alphabet{
+	literalLengths: newAlphabet(0, slices.Concat(make([]uint8, 16), []uint8{1, 1, 1, 1, 2, 2, 3, 3, 4}, counting(6, 16)), 9).withDefault(6,
+		4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1, rare, rare, rare, rare),
+	offsets: newAlphabet(1, counting(0, 31), 8).withDefault(5,
+		1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, rare, rare, rare, rare, rare),
+	matchLengths: newAlphabet(3, slices.Concat(make([]uint8, 32), []uint8{1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5}, counting(7, 16)), 9).withDefault(6,
+		slices.Concat([]int16{1, 4, 3, 2, 2, 2, 2, 2, 2}, slices.Repeat([]int16{1}, 37), slices.Repeat([]int16{rare}, 7))...),
+}
+
+func counting(first, last uint8) (numbers []uint8) {
+	for n := first; n <= last; n++ {
+		numbers = append(numbers, n)
+	}
+	return numbers
+}
+
+// How a block gives each table.
+const (
+	predefinedTable = iota
+	oneSymbolTable
+	describedTable
+	earlierTable
+)
+
+// readSequences runs the sequences in the input from at, and returns the new position in dst, or -1.
+func (d *decoder) readSequences(dst []byte, written, literals, at, end int) int {
+	header := int(d.above(8 * at))
+	count, size := header&0xff, 1
+	if count == 255 {
+		count, size = header>>8&0xffff+0x7f00, 3
+	} else if count >= 128 {
+		count, size = (count-128)<<8+header>>8&0xff, 2
+	}
+	used := 0
+	if at += size; count > 0 {
+		if at = d.readTables(at, end); at < 0 {
+			return -1
+		}
+		written, used = d.run(dst, written, literals, count, at, end)
+	} else if at != end {
+		return -1
+	}
+	if written < 0 || literals-used > len(dst)-written {
+		return -1
+	}
+	return written + copy(dst[written:], d.literals[used:literals])
+}
+
+func (d *decoder) readTables(at, end int) int {
+	if at >= end || d.input[at]&3 != 0 {
+		return -1
+	}
+	modes := d.input[at]
+	at++
+	for i, a := range alphabets {
+		t := &d.tables[i]
+		switch modes >> (6 - 2*i) & 3 {
+		case predefinedTable:
+			*t = a.predefined
+		case oneSymbolTable:
+			if at >= end || int(d.input[at]) >= len(a.symbols) {
+				return -1
+			}
+			t.states[0], t.accuracy, t.ready = a.symbols[d.input[at]], 0, true
+			at++
+		case describedTable:
+			at = d.readTable(t, a, at, end)
+		case earlierTable:
+		}
+		if at < 0 || !t.ready {
+			return -1
+		}
+	}
+	return at
+}
+
+// sequence has its offset resolved, repeats included.
+type sequence struct{ literals, length, offset uint32 }
+
+// cursor is the place in a block's bit stream, and the state of each table there.
+type cursor struct {
+	bit    int
+	states [3]int
+}
+
+// run returns the new position in dst, or -1, and how many literals it used.
+// Decoding and copying are separate loops so that each has few enough values to keep in registers.
+func (d *decoder) run(dst []byte, written, literals, count, start, end int) (_, used int) {
+	c := cursor{bit: d.streamTop(start, end)}
+	for i := range c.states {
+		accuracy := d.tables[i].accuracy
+		if c.bit -= accuracy; c.bit < 8*start {
+			return -1, 0
+		}
+		c.states[i] = lowBits(d.above(c.bit), uint8(accuracy))
+	}
+	for count > 0 {
+		n := min(count, len(d.batch))
+		count -= n
+		unused := d.decodeBatch(&c, n)
+		// The last sequence leads to no further state, so the bits taken for one are given back.
+		if unused < 0 || count == 0 && c.bit+unused != 8*start {
+			return -1, 0
+		}
+		if written, used = d.copyBatch(dst, written, used, literals, n); written < 0 {
+			return -1, 0
+		}
+	}
+	return written, used
+}
+
+// decodeBatch decodes n sequences. It returns how many bits the last change of states took, or -1.
+func (d *decoder) decodeBatch(c *cursor, n int) (stateBits int) {
+	const stateMask = 1<<maxAccuracy - 1
+	bit, literalState, offsetState, matchState := c.bit, c.states[literalLengths], c.states[offsets], c.states[matchLengths]
+	for i := range d.batch[:n] {
+		if bit < 8*lead {
+			return -1
+		}
+		l, o, m := &d.tables[literalLengths].states[literalState&stateMask],
+			&d.tables[offsets].states[offsetState&stateMask], &d.tables[matchLengths].states[matchState&stateMask]
+		bit -= int(o.extraBits)
+		offset, literals, length := int(o.base)+lowBits(d.above(bit), o.extraBits)-3, l.base, m.base
+		if extra := int(l.extraBits) + int(m.extraBits); extra != 0 {
+			bit -= extra
+			input := d.above(bit)
+			literals += uint32(lowBits(input, l.extraBits))
+			length += uint32(lowBits(input>>(l.extraBits&63), m.extraBits))
+		}
+		stateBits = int(l.nextBits) + int(m.nextBits) + int(o.nextBits)
+		bit -= stateBits
+		input := d.above(bit)
+		offsetState, input = int(o.next)+lowBits(input, o.nextBits), input>>(o.nextBits&63)
+		matchState, input = int(m.next)+lowBits(input, m.nextBits), input>>(m.nextBits&63)
+		literalState = int(l.next) + lowBits(input, l.nextBits)
+
+		// The three lowest codes name recent offsets, and are shifted by one after no literals.
+		if offset > 0 {
+			d.repeats[0], d.repeats[1], d.repeats[2] = offset, d.repeats[0], d.repeats[1]
+		} else if recent := offset + 2 + int((literals-1)>>31); recent == 0 {
+			offset = d.repeats[0]
+		} else if recent == 1 {
+			offset = d.repeats[1]
+			d.repeats[0], d.repeats[1] = offset, d.repeats[0]
+		} else {
+			if offset = d.repeats[2]; recent == 3 {
+				offset = d.repeats[0] - 1
+			}
+			d.repeats[0], d.repeats[1], d.repeats[2] = offset, d.repeats[0], d.repeats[1]
+		}
+		s := &d.batch[i]
+		s.literals, s.length, s.offset = literals, length, uint32(offset)
+	}
+	c.bit, c.states[literalLengths], c.states[offsets], c.states[matchLengths] = bit, literalState, offsetState, matchState
+	return stateBits
+}
+
+// move16 copies in order, so from may be as little as 8 bytes before to.
+func move16(to, from unsafe.Pointer, at int) {
+	*word(to, at) = *word(from, at)
+	*word(to, at+8) = *word(from, at+8)
+}
+
+// copyBatch returns the positions in dst, or -1, and in the literals after n sequences.
+func (d *decoder) copyBatch(dst []byte, written, used, available, n int) (int, int) {
+	out := unsafe.Pointer(unsafe.SliceData(dst))
+	for i := range d.batch[:n] {
+		s := &d.batch[i]
+		literals, length, offset := int(s.literals), int(s.length), int(s.offset)
+		to, from := unsafe.Add(out, written), unsafe.Add(unsafe.Pointer(&d.literals), used)
+		written, used = written+literals, used+literals
+		if (len(dst)-written-length)|(available-used)|(written-offset)|(offset-1) < 0 {
+			return -1, 0
+		}
+		move16(to, from, 0)
+		for at := 16; at < literals; at += 32 {
+			move16(to, from, at)
+			move16(to, from, at+16)
+		}
+		to, from = unsafe.Add(out, written), unsafe.Add(out, written-offset)
+		written += length
+		if offset < 8 {
+			// Once the pattern is repeated to a word's length, it can be copied from further back.
+			t, f := (*[8]byte)(to), (*[8]byte)(from)
+			t[0] = f[0]
+			t[1] = f[1]
+			t[2] = f[2]
+			t[3] = f[3]
+			t[4] = f[4]
+			t[5] = f[5]
+			t[6] = f[6]
+			t[7] = f[7]
+			to, from, length = unsafe.Add(to, 8), unsafe.Add(to, 8-int(wholePatterns[offset&7])), length-8
+		}
+		move16(to, from, 0)
+		for at := 16; at < length; at += 32 {
+			move16(to, from, at)
+			move16(to, from, at+16)
+		}
+	}
+	return written, used
+}
+
+// wholePatterns holds each short offset's smallest multiple of 8 or more.
+var wholePatterns = [8]uint8{1: 8, 8, 9, 8, 10, 12, 14}
