@@ -81,6 +81,8 @@ def mapping(members: list[tuple[str, Cell | None]]) -> Cell:
 def floating(value: float, single: bool = False) -> Cell:
     if not math.isfinite(value):
         return quoted(json.dumps(value))
+    if value == 0 and math.copysign(1, value) < 0:
+        return Cell("-0", "-0.0")
     number = np.float32(value) if single else np.float64(value)
     scientific = np.format_float_scientific(number, unique=True, trim="-", exp_digits=1)
     plain = -7 < int(scientific.partition("e")[2]) < 21

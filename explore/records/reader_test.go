@@ -104,7 +104,7 @@ func throughIPC(t *testing.T, record arrow.RecordBatch) arrow.RecordBatch {
 
 func checkArray(t *testing.T, got arrow.Array, wantJSON string) {
 	t.Helper()
-	want, _, err := array.FromJSON(memory.DefaultAllocator, got.DataType(), strings.NewReader(wantJSON), array.WithUseNumber())
+	want, _, err := array.FromJSON(memory.DefaultAllocator, got.DataType(), strings.NewReader(wantJSON))
 	if err != nil {
 		t.Fatal(err)
 	}

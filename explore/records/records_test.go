@@ -3,7 +3,6 @@ package records_test
 import (
 	"context"
 	"errors"
-	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -19,7 +18,8 @@ import (
 
 func newReader(ctx context.Context, t *testing.T, path, statement string) array.RecordReader {
 	t.Helper()
-	session := explore.NewSession(explore.Options{}, disk.New(), parquet.New(), folder.New())
+	// A small budget makes small batches.
+	session := explore.NewSession(explore.Options{Workers: 1, Memory: 64 << 20}, disk.New(), parquet.New(), folder.New())
 	t.Cleanup(session.Close)
 	if _, err := session.Open(ctx, "t", path); err != nil {
 		t.Fatal(err)
@@ -53,21 +53,23 @@ func TestEachINT96ColumnGetsItsOwnUnit(t *testing.T) {
 }
 
 func TestRetainedBatchesOutliveLaterOnes(t *testing.T) {
-	path := testenv.Shared(t, "corpus", "parquet", "apache", "alltypes_tiny_pages.parquet")
-	// The padding spreads the 7,300 rows, whose ids count from 0, over several batches.
-	reader := newReader(t.Context(), t, path, "SELECT id, repeat(date_string_col, 200) AS padding FROM t")
+	// The file holds 10,000 different strings. Repeating them spreads them over several batches.
+	path := testenv.Shared(t, "corpus", "parquet", "apache", "lz4_raw_compressed_larger.parquet")
+	reader := newReader(t.Context(), t, path, "SELECT repeat(a, 30) FROM t")
 	var kept []arrow.RecordBatch
 	for reader.Next() {
 		reader.RecordBatch().Retain()
 		kept = append(kept, reader.RecordBatch())
 	}
-	var ids []int32
+	distinct := map[string]bool{}
 	for _, batch := range kept {
-		ids = append(ids, batch.Column(0).(*array.Int32).Values()...)
+		column := batch.Column(0).(*array.String)
+		for row := range column.Len() {
+			distinct[column.Value(row)] = true
+		}
 	}
-	slices.Sort(ids)
-	if ids = slices.Compact(ids); len(kept) < 2 || len(ids) != 7300 || ids[0] != 0 || ids[7299] != 7299 || reader.Err() != nil {
-		t.Errorf("got %d distinct ids in %d batches, %v", len(ids), len(kept), reader.Err())
+	if len(kept) < 2 || len(distinct) != 10_000 || reader.Err() != nil {
+		t.Errorf("got %d different strings in %d batches, %v", len(distinct), len(kept), reader.Err())
 	}
 }
 

@@ -90,7 +90,7 @@ var spellings = []struct {
 	{float(vector.Float32, 1e-6), "0.000001", same},
 	{float(vector.Float32, math.MaxFloat32), "3.4028235e+38", same},
 	{float(vector.Float64, 3), "3", same},
-	{float(vector.Float64, math.Copysign(0, -1)), "-0", same},
+	{float(vector.Float64, math.Copysign(0, -1)), "-0", "-0.0"},
 	{float(vector.Float64, 1e20), "100000000000000000000", same},
 	{float(vector.Float64, 1e21), "1e+21", same},
 	{float(vector.Float64, -1e-7), "-1e-7", same},

@@ -41,9 +41,13 @@ func Float(dst []byte, f float64, bitSize int) []byte {
 }
 
 // JSONFloat is Float, with quotes around the values that JSON has no number for.
+// Negative zero gets a fraction, because many parsers take -0 for the integer 0.
 func JSONFloat(dst []byte, f float64, bitSize int) []byte {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return append(Float(append(dst, '"'), f, bitSize), '"')
+	}
+	if f == 0 && math.Signbit(f) {
+		return append(dst, "-0.0"...)
 	}
 	return Float(dst, f, bitSize)
 }
