@@ -1,0 +1,390 @@
+package expr
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"lakeglass/explore/internal/vector"
+)
+
+func stringFunctions() []function {
+	text := func(name, params, doc string, fewest int, f func([]byte, *call, int) []byte, types ...*vector.Type) function {
+		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: fewest, max: len(types),
+			resolve: typed(stringType, types...), bind: stateless(eachText(f))}
+	}
+	count := func(name, params, doc string, fewest, most int, resolve resolver, f func(*call, int) int64) function {
+		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: fewest, max: most,
+			resolve: resolve, bind: stateless(eachInt(f))}
+	}
+	cut := func(name, params, doc string, most int, f func([]byte, *call, int) []byte) function {
+		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: 2, max: most,
+			resolve: textOrBinary(nil), bind: stateless(eachText(f))}
+	}
+	failing := func(f function) function { f.fails = always; return f }
+	s, n := stringType, bigintType
+	return []function{
+		count("length", "s", "The characters of a string, or the bytes of a binary.", 1, 1, textOrBinary(intType), length),
+		{name: "char_length", signature: "char_length(s)", doc: "`length`", min: 1, max: 1, resolve: alias("length")},
+		count("octet_length", "s", "The bytes of a string or binary.", 1, 1, textOrBinary(intType), octetLength),
+		text("lower", "s", "In lower case.", 1, func(dst []byte, c *call, row int) []byte { return appendLower(dst, c.bytes(0, row)) }, s),
+		text("upper", "s", "In upper case.", 1, func(dst []byte, c *call, row int) []byte { return appendUpper(dst, c.bytes(0, row)) }, s),
+		text("trim", "[chars,] s", "Without spaces, or the given characters, at either end.", 1, trimmer(bytes.Trim), s, s),
+		text("ltrim", "[chars,] s", "`trim` at the start only.", 1, trimmer(bytes.TrimLeft), s, s),
+		text("rtrim", "[chars,] s", "`trim` at the end only.", 1, trimmer(bytes.TrimRight), s, s),
+		{name: "btrim", signature: "btrim(s[, chars])", doc: "`trim` with its arguments in the other order.", min: 1, max: 2, resolve: reversed("trim")},
+		cut("substring", "s, start[, length]", "Part of a string or binary. start counts from 1, or from the end if negative.", 3, substring),
+		{name: "substr", signature: "substr(s, start[, length])", doc: "`substring`", min: 2, max: 3, resolve: alias("substring")},
+		cut("left", "s, n", "The first n characters.", 2, func(dst []byte, c *call, row int) []byte { return c.appendPart(dst, row, 1, c.int(1, row)) }),
+		cut("right", "s, n", "The last n characters.", 2, right),
+		{name: "concat", signature: "concat(a, ...)", doc: "Joins strings, binaries or arrays; NULL if any is NULL.", min: 0, max: many,
+			resolve: resolveConcat, bind: bindConcat},
+		{name: "||", operator: true, signature: "a || b", doc: "`concat(a, b)`", min: 2, max: many, resolve: alias("concat")},
+		{name: "concat_ws", signature: "concat_ws(separator, a, ...)", doc: "Joins strings and arrays of strings, leaving out NULLs.", min: 1, max: many,
+			resolve: resolveConcatWith, bind: stateless(concatWith)},
+		count("locate", "part, s[, start]", "The position of part in s, counting from 1; 0 if absent.", 2, 3, typed(intType, s, s, n), locate),
+		{name: "position", signature: "position(part, s[, start])", doc: "`locate`", min: 2, max: 3, resolve: alias("locate")},
+		{name: "instr", signature: "instr(s, part)", doc: "`locate(part, s)`", min: 2, max: 2, resolve: reversed("locate")},
+		text("replace", "s, old[, new]", "Replaces, or removes, every occurrence of old.", 2, replace, s, s, s),
+		failing(text("split_part", "s, delimiter, n", "The nth part, from the end if n is negative; empty if there is none.", 3, splitPart, s, s, n)),
+		failing(text("lpad", "s, length[, pad]", "Pads on the left with spaces or pad, or cuts, to a length.", 2, padder(true), s, n, s)),
+		failing(text("rpad", "s, length[, pad]", "`lpad` on the right.", 2, padder(false), s, n, s)),
+		{name: "reverse", signature: "reverse(x)", doc: "A string or an array, backwards.", min: 1, max: 1, resolve: resolveConcat, bind: bindReverse},
+		failing(text("repeat", "s, n", "s, n times.", 2, repeat, s, n)),
+		{name: "hex", signature: "hex(x)", doc: "An integer, or the bytes of a string or binary, in upper-case hexadecimal.", min: 1, max: 1,
+			resolve: resolveHex, bind: stateless(eachText(hexadecimal))},
+	}
+}
+
+func reversed(name string) resolver {
+	return func(_ string, args []*Expr) (*Expr, error) {
+		slices.Reverse(args)
+		return Call(name, args...)
+	}
+}
+
+// textOrBinary resolves a string or binary followed by integers. A nil result is the first argument's type.
+func textOrBinary(result *vector.Type) resolver {
+	return func(name string, args []*Expr) (*Expr, error) {
+		subject := stringType
+		if args[0].Type.Kind == vector.Binary {
+			subject = binaryType
+		}
+		if result == nil {
+			return typed(subject, subject, bigintType)(name, args)
+		}
+		return typed(result, subject, bigintType)(name, args)
+	}
+}
+
+// A character is a byte that does not continue another, with those that continue it.
+// That agrees with UTF-8, and gives damaged text a definite length too.
+
+func charCount(s []byte) int64 {
+	var count int64
+	for _, b := range s {
+		if utf8.RuneStart(b) {
+			count++
+		}
+	}
+	return count
+}
+
+// skipChars returns how many bytes the first n characters take.
+func skipChars(s []byte, n int64) int {
+	if n <= 0 {
+		return 0
+	}
+	for at, b := range s {
+		if utf8.RuneStart(b) {
+			if n--; n < 0 {
+				return at
+			}
+		}
+	}
+	return len(s)
+}
+
+func octetLength(c *call, row int) int64 { return int64(len(c.bytes(0, row))) }
+
+func length(c *call, row int) int64 {
+	if c.args[0].Type.Kind == vector.Binary {
+		return octetLength(c, row)
+	}
+	return charCount(c.bytes(0, row))
+}
+
+func appendLower(dst, s []byte) []byte { return appendCase(dst, s, 'A', unicode.ToLower) }
+func appendUpper(dst, s []byte) []byte { return appendCase(dst, s, 'a', unicode.ToUpper) }
+
+// appendCase changes the 26 letters from first, and other characters through convert.
+func appendCase(dst, s []byte, first byte, convert func(rune) rune) []byte {
+	for at := 0; at < len(s); {
+		b := s[at]
+		if b < utf8.RuneSelf {
+			if b-first < 26 {
+				b ^= 'a' ^ 'A'
+			}
+			dst, at = append(dst, b), at+1
+			continue
+		}
+		r, size := utf8.DecodeRune(s[at:])
+		switch at += size; {
+		case size == 1:
+			dst = append(dst, b)
+		case r == 'ß' && first == 'a':
+			dst = append(dst, "SS"...)
+		default:
+			dst = utf8.AppendRune(dst, convert(r))
+		}
+	}
+	return dst
+}
+
+func trimmer(trim func([]byte, string) []byte) func([]byte, *call, int) []byte {
+	return func(dst []byte, c *call, row int) []byte {
+		if len(c.args) == 1 {
+			return append(dst, trim(c.bytes(0, row), " ")...)
+		}
+		return append(dst, trim(c.bytes(1, row), string(c.bytes(0, row)))...)
+	}
+}
+
+func substring(dst []byte, c *call, row int) []byte {
+	count := int64(math.MaxInt64)
+	if len(c.args) == 3 {
+		count = c.int(2, row)
+	}
+	return c.appendPart(dst, row, c.int(1, row), count)
+}
+
+func right(dst []byte, c *call, row int) []byte {
+	count := min(max(c.int(1, row), 0), maxText)
+	return c.appendPart(dst, row, -count, count)
+}
+
+// appendPart appends count characters or bytes of the first argument.
+func (c *call) appendPart(dst []byte, row int, start, count int64) []byte {
+	s := c.bytes(0, row)
+	const limit = 1 << 40 // past any string, and safe to add
+	if start, count = max(start, -limit), min(max(count, 0), limit); start > 0 {
+		start--
+	} else if start < 0 {
+		start += length(c, row)
+	}
+	if start < 0 {
+		start, count = 0, max(count+start, 0)
+	}
+	if c.args[0].Type.Kind == vector.Binary {
+		s = s[min(start, int64(len(s))):]
+		return append(dst, s[:min(count, int64(len(s)))]...)
+	}
+	if s = s[skipChars(s, start):]; count < int64(len(s)) {
+		s = s[:skipChars(s, count)]
+	}
+	return append(dst, s...)
+}
+
+func resolveConcat(name string, args []*Expr) (*Expr, error) {
+	is := func(kind vector.Kind) func(*Expr) bool { return func(e *Expr) bool { return e.Type.Kind == kind } }
+	if slices.ContainsFunc(args, is(vector.List)) {
+		t, err := unify(name, args)
+		if err != nil {
+			return nil, err
+		}
+		return apply(name, t, args...), nil
+	}
+	if name == "concat" && len(args) > 0 && !slices.ContainsFunc(args, func(e *Expr) bool { return !is(vector.Binary)(e) }) {
+		return apply(name, binaryType, args...), nil
+	}
+	return typed(stringType, stringType)(name, args)
+}
+
+func bindConcat(e *Expr) evaluator {
+	if e.Type.Kind == vector.List {
+		return eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
+			joined := vector.Scalar{Type: t}
+			for _, arg := range args {
+				joined.Items = append(joined.Items, arg.Items...)
+			}
+			return joined, nil
+		})
+	}
+	return eachText(func(dst []byte, c *call, row int) []byte {
+		for i := range c.args {
+			dst = append(dst, c.bytes(i, row)...)
+		}
+		return dst
+	})
+}
+
+func resolveConcatWith(name string, args []*Expr) (*Expr, error) {
+	for i, arg := range args {
+		switch t := arg.Type; {
+		case i > 0 && t.Kind == vector.List && castsImplicitly(t.Element(), stringType):
+			args[i] = coerce(arg, vector.ListOf(stringType))
+		case castsImplicitly(t, stringType):
+			args[i] = coerce(arg, stringType)
+		default:
+			return nil, mismatch(name, args...)
+		}
+	}
+	return apply(name, stringType, args...), nil
+}
+
+func concatWith(c *call) *vector.Vector {
+	c.requireValid(c.validity(0))
+	return c.textRows(func(dst []byte, c *call, row int) []byte {
+		var separator []byte
+		for _, arg := range c.args[1:] {
+			v, from := arg.Locate(row)
+			to := from + 1
+			if v.Type.Kind == vector.List && v.Valid.Has(from) {
+				v, from, to = v.Children[0], int(v.Offsets[from]), int(v.Offsets[to])
+			}
+			for at := from; at < to; at++ {
+				if v.Valid.Has(at) {
+					dst, separator = append(append(dst, separator...), v.Bytes(at)...), c.bytes(0, row)
+				}
+			}
+		}
+		return dst
+	})
+}
+
+func locate(c *call, row int) int64 {
+	part, s, start := c.bytes(0, row), c.bytes(1, row), int64(1)
+	if len(c.args) == 3 {
+		start = c.int(2, row)
+	}
+	if start < 1 {
+		return 0
+	}
+	if len(part) == 0 {
+		return 1
+	}
+	s = s[skipChars(s, start-1):]
+	if at := bytes.Index(s, part); at >= 0 {
+		return start + charCount(s[:at])
+	}
+	return 0
+}
+
+func replace(dst []byte, c *call, row int) []byte {
+	s, old := c.bytes(0, row), c.bytes(1, row)
+	for len(old) > 0 && len(dst) <= maxText {
+		before, after, found := bytes.Cut(s, old)
+		if !found {
+			break
+		}
+		if dst, s = append(dst, before...), after; len(c.args) == 3 {
+			dst = append(dst, c.bytes(2, row)...)
+		}
+	}
+	return append(dst, s...)
+}
+
+var errIndexZero = errors.New("positions count from 1, or from -1 at the end")
+
+func splitPart(dst []byte, c *call, row int) []byte {
+	s, delimiter, n := c.bytes(0, row), c.bytes(1, row), c.int(2, row)
+	switch {
+	case n == 0:
+		c.fail(row, errIndexZero)
+	case len(delimiter) == 0 && (n == 1 || n == -1):
+		return append(dst, s...)
+	case len(delimiter) == 0:
+		return dst
+	case n < 0:
+		n += int64(bytes.Count(s, delimiter)) + 2
+	}
+	for found := true; found && n > 0; n-- {
+		var part []byte
+		if part, s, found = bytes.Cut(s, delimiter); n == 1 {
+			return append(dst, part...)
+		}
+	}
+	return dst
+}
+
+// appendRepeated fails the row, rather than fill the memory, if the result is too long.
+func (c *call) appendRepeated(dst []byte, row int, s []byte, count int64) []byte {
+	if len(s) == 0 {
+		return dst
+	}
+	if count > int64(maxText-len(dst))/int64(len(s)) {
+		c.fail(row, errTooLong)
+		return dst
+	}
+	for range count {
+		dst = append(dst, s...)
+	}
+	return dst
+}
+
+func repeat(dst []byte, c *call, row int) []byte {
+	return c.appendRepeated(dst, row, c.bytes(0, row), c.int(1, row))
+}
+
+func padder(left bool) func([]byte, *call, int) []byte {
+	space := []byte(" ")
+	return func(dst []byte, c *call, row int) []byte {
+		s, wanted, pad := c.bytes(0, row), max(c.int(1, row), 0), space
+		if len(c.args) == 3 {
+			pad = c.bytes(2, row)
+		}
+		missing, size := wanted-charCount(s), charCount(pad)
+		if missing <= 0 || size == 0 {
+			return append(dst, s[:skipChars(s, wanted)]...)
+		}
+		if !left {
+			dst, s = append(dst, s...), nil
+		}
+		dst = c.appendRepeated(dst, row, pad, missing/size)
+		return append(append(dst, pad[:skipChars(pad, missing%size)]...), s...)
+	}
+}
+
+func bindReverse(e *Expr) evaluator {
+	if e.Type.Kind == vector.List {
+		return eachScalar(func(args []vector.Scalar, _ *vector.Type) (vector.Scalar, error) {
+			slices.Reverse(args[0].Items)
+			return args[0], nil
+		})
+	}
+	return eachText(func(dst []byte, c *call, row int) []byte {
+		for s := c.bytes(0, row); len(s) > 0; {
+			_, size := utf8.DecodeLastRune(s)
+			dst, s = append(dst, s[len(s)-size:]...), s[:len(s)-size]
+		}
+		return dst
+	})
+}
+
+func resolveHex(name string, args []*Expr) (*Expr, error) {
+	switch t := args[0].Type; {
+	case t.Kind == vector.Uint64:
+		return apply(name, stringType, args...), nil
+	case t.IsInteger():
+		return typed(stringType, bigintType)(name, args)
+	case canCast(t, binaryType):
+		return apply(name, stringType, coerce(args[0], binaryType)), nil
+	}
+	return nil, mismatch(name, args...)
+}
+
+func hexadecimal(dst []byte, c *call, row int) []byte {
+	if c.args[0].Type.IsInteger() {
+		var digits [16]byte
+		return appendUpper(dst, strconv.AppendUint(digits[:0], uint64(c.int(0, row)), 16))
+	}
+	const digits = "0123456789ABCDEF"
+	for _, b := range c.bytes(0, row) {
+		dst = append(dst, digits[b>>4], digits[b&15])
+	}
+	return dst
+}
