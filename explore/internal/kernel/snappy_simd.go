@@ -8,7 +8,7 @@ import (
 )
 
 // snappyPatterns[d] repeats the first d bytes of a vector over 64 bytes.
-var snappyPatterns = func() (patterns [16][4][16]int8) {
+var snappyPatterns = func() (patterns [17][4][16]int8) {
 	for distance := 1; distance < len(patterns); distance++ {
 		for i := range 64 {
 			patterns[distance][i/16][i%16] = int8(i % distance)
@@ -17,59 +17,63 @@ var snappyPatterns = func() (patterns [16][4][16]int8) {
 	return patterns
 }()
 
-func move16(to, from unsafe.Pointer, at int) {
-	archsimd.LoadInt8x16Array((*[16]int8)(unsafe.Add(from, at))).StoreArray((*[16]int8)(unsafe.Add(to, at)))
+// snappyTag is what a tag byte says, in a form that treats literals and copies alike.
+type snappyTag struct {
+	size, length uint8
+	// long is negative if the element does not fit one vector, and literal is all ones for a literal.
+	long, literal int8
+	// The distance is base plus the next bytes under mask. It is 0, and so invalid, for the rare kinds.
+	base, mask uint16
 }
 
-// unsnappyBulkSIMD takes a literal and the copy after it in one turn of its loop, as they mostly alternate.
+var snappyTags = func() (tags [256]snappyTag) {
+	for i := range tags {
+		tag, length := &tags[i], uint8(i>>2+1)
+		switch kind := i & 3; {
+		case kind == snappyLiteral && length <= 60:
+			*tag = snappyTag{size: 1 + length, length: length, literal: -1, base: 16}
+		case kind == snappyCopy1:
+			*tag = snappyTag{size: 2, length: uint8(i>>2&7 + 4), base: uint16(i >> 5 << 8), mask: 0xff}
+		case kind == snappyCopy2:
+			*tag = snappyTag{size: 3, length: length, mask: 0xffff}
+		}
+		tag.long = 16 - int8(tag.length)
+	}
+	return tags
+}()
+
+func vectorAt(base unsafe.Pointer, at int) *[16]int8 { return (*[16]int8)(unsafe.Add(base, at)) }
+
+// unsnappyBulkSIMD does not branch on the kind of element: in Go's WebAssembly every jump is an indirect one.
 func unsnappyBulkSIMD(dst, src []byte, written, at int) (int, int) {
 	out, in := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src))
-	lastOut, lastIn := len(dst)-2*snappyMargin, len(src)-snappyMargin
-	for written < lastOut && at < lastIn {
+	lastOut, lastIn := len(dst)-snappyMargin, len(src)-snappyMargin
+	literalsFromOut := int(uintptr(in)-uintptr(out)) + 1
+	for (lastOut-written)|(lastIn-at) >= 0 {
 		word := int(*halfAt(in, at))
-		if word&3 == snappyLiteral {
-			length := word&0xff>>2 + 1
-			to, from := unsafe.Add(out, written), unsafe.Add(in, at+1)
-			move16(to, from, 0)
-			if length > 16 {
-				if length > 60 {
-					break
-				}
-				move16(to, from, 16)
-				move16(to, from, 32)
-				move16(to, from, 48)
-			}
-			written, at = written+length, at+1+length
-			word = int(*halfAt(in, at))
-		}
-		var length, size, distance int
-		if kind := word & 3; kind == snappyCopy1 {
-			length, size, distance = word>>2&7+4, 2, word&0xe0<<3|word>>8&0xff
-		} else if kind == snappyCopy2 {
-			length, size, distance = word&0xff>>2+1, 3, word>>8&0xffff
-		} else {
+		tag := &snappyTags[word&0xff]
+		distance, literal := int(tag.base)+word>>8&int(tag.mask), int(tag.literal)
+		if (distance-1)|(written-distance) < 0 {
 			break
 		}
-		if uint(distance-1) >= uint(written) {
-			break
+		to, from := unsafe.Add(out, written), unsafe.Add(out, (written-distance)&^literal|(literalsFromOut+at)&literal)
+		near := (distance - 16) >> 63
+		pattern := (*[4][16]int8)(unsafe.Add(unsafe.Pointer(&snappyPatterns), 64*(16+(distance-16)&near)))
+		first := archsimd.LoadInt8x16Array(vectorAt(from, 0))
+		first.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[0])).StoreArray(vectorAt(to, 0))
+		written, at = written+int(tag.length), at+int(tag.size)
+		if tag.long >= 0 {
+			continue
 		}
-		to, from := unsafe.Add(out, written), unsafe.Add(out, written-distance)
-		if distance < 16 && distance < length {
-			seed, pattern := archsimd.LoadInt8x16Array((*[16]int8)(from)), &snappyPatterns[distance&15]
-			repeated := (*[4][16]int8)(to)
-			seed.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[0])).StoreArray(&repeated[0])
-			seed.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[1])).StoreArray(&repeated[1])
-			seed.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[2])).StoreArray(&repeated[2])
-			seed.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[3])).StoreArray(&repeated[3])
-		} else {
-			move16(to, from, 0)
-			if length > 16 {
-				move16(to, from, 16)
-				move16(to, from, 32)
-				move16(to, from, 48)
-			}
+		if near != 0 {
+			first.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[1])).StoreArray(vectorAt(to, 16))
+			first.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[2])).StoreArray(vectorAt(to, 32))
+			first.LookupOrZero(archsimd.LoadInt8x16Array(&pattern[3])).StoreArray(vectorAt(to, 48))
+			continue
 		}
-		written, at = written+length, at+size
+		archsimd.LoadInt8x16Array(vectorAt(from, 16)).StoreArray(vectorAt(to, 16))
+		archsimd.LoadInt8x16Array(vectorAt(from, 32)).StoreArray(vectorAt(to, 32))
+		archsimd.LoadInt8x16Array(vectorAt(from, 48)).StoreArray(vectorAt(to, 48))
 	}
 	return written, at
 }

@@ -134,35 +134,40 @@ func (d *decoder) decodeBatch(c *cursor, n int) (stateBits int) {
 		}
 		l, o, m := &d.tables[literalLengths].states[literalState&stateMask],
 			&d.tables[offsets].states[offsetState&stateMask], &d.tables[matchLengths].states[matchState&stateMask]
-		bit -= int(o.extraBits)
-		offset, literals, length := int(o.base)+lowBits(d.above(bit), o.extraBits)-3, l.base, m.base
-		if extra := int(l.extraBits) + int(m.extraBits); extra != 0 {
-			bit -= extra
-			input := d.above(bit)
-			literals += uint32(lowBits(input, l.extraBits))
-			length += uint32(lowBits(input>>(l.extraBits&63), m.extraBits))
-		}
-		stateBits = int(l.nextBits) + int(m.nextBits) + int(o.nextBits)
-		bit -= stateBits
+		bit -= int(o.extraBits) + int(m.extraBits)
 		input := d.above(bit)
+		length, code := m.base+uint32(lowBits(input, m.extraBits)), int(o.base)+lowBits(input>>(m.extraBits&63), o.extraBits)
+
+		stateBits = int(l.nextBits) + int(m.nextBits) + int(o.nextBits)
+		bit -= stateBits + int(l.extraBits)
+		input = d.above(bit)
 		offsetState, input = int(o.next)+lowBits(input, o.nextBits), input>>(o.nextBits&63)
 		matchState, input = int(m.next)+lowBits(input, m.nextBits), input>>(m.nextBits&63)
-		literalState = int(l.next) + lowBits(input, l.nextBits)
+		literalState, input = int(l.next)+lowBits(input, l.nextBits), input>>(l.nextBits&63)
+		literals := l.base + uint32(lowBits(input, l.extraBits))
 
-		// The three lowest codes name recent offsets, and are shifted by one after no literals.
-		if offset > 0 {
-			d.repeats[0], d.repeats[1], d.repeats[2] = offset, d.repeats[0], d.repeats[1]
-		} else if recent := offset + 2 + int((literals-1)>>31); recent == 0 {
-			offset = d.repeats[0]
-		} else if recent == 1 {
-			offset = d.repeats[1]
-			d.repeats[0], d.repeats[1] = offset, d.repeats[0]
-		} else {
-			if offset = d.repeats[2]; recent == 3 {
-				offset = d.repeats[0] - 1
-			}
-			d.repeats[0], d.repeats[1], d.repeats[2] = offset, d.repeats[0], d.repeats[1]
+		// Codes 1 to 3 name recent offsets, and move up by one after no literals. Each "if" compiles to a select.
+		first, second, third := d.repeats[0], d.repeats[1], d.repeats[2]
+		recent, offset := code+int((literals-1)>>31), first-1
+		if recent == 1 {
+			offset = first
 		}
+		if recent == 2 {
+			offset = second
+		}
+		if recent == 3 {
+			offset = third
+		}
+		if code > 3 {
+			offset = code - 3
+		}
+		if recent > 2 {
+			third = second
+		}
+		if recent > 1 {
+			second = first
+		}
+		d.repeats[0], d.repeats[1], d.repeats[2] = offset, second, third
 		s := &d.batch[i]
 		s.literals, s.length, s.offset = literals, length, uint32(offset)
 	}
@@ -179,41 +184,68 @@ func move16(to, from unsafe.Pointer, at int) {
 // copyBatch returns the positions in dst, or -1, and in the literals after n sequences.
 func (d *decoder) copyBatch(dst []byte, written, used, available, n int) (int, int) {
 	out := unsafe.Pointer(unsafe.SliceData(dst))
-	for i := range d.batch[:n] {
-		s := &d.batch[i]
-		literals, length, offset := int(s.literals), int(s.length), int(s.offset)
-		to, from := unsafe.Add(out, written), unsafe.Add(unsafe.Pointer(&d.literals), used)
-		written, used = written+literals, used+literals
-		if (len(dst)-written-length)|(available-used)|(written-offset)|(offset-1) < 0 {
+	for i := 0; i < n; i++ {
+		// Most sequences are short, and take this loop, which has no jump but its own.
+		for ; i < n; i++ {
+			s := &d.batch[i&(len(d.batch)-1)]
+			literals, length, offset := int(s.literals), int(s.length), int(s.offset)
+			match := written + literals
+			if (16-literals)|(32-length)|(offset-8)|(match-offset)|(len(dst)-match-length)|(available-used-literals) < 0 {
+				break
+			}
+			move16(unsafe.Add(out, written), unsafe.Add(unsafe.Pointer(&d.literals), used), 0)
+			to, from := unsafe.Add(out, match), unsafe.Add(out, match-offset)
+			move16(to, from, 0)
+			move16(to, from, 16)
+			written, used = match+length, used+literals
+		}
+		if i == n {
+			break
+		}
+		s := d.batch[i]
+		if int(s.literals) > available-used || !copySequence(dst, written, d.literals[used:], s) {
 			return -1, 0
 		}
-		move16(to, from, 0)
-		for at := 16; at < literals; at += 32 {
-			move16(to, from, at)
-			move16(to, from, at+16)
-		}
-		to, from = unsafe.Add(out, written), unsafe.Add(out, written-offset)
-		written += length
-		if offset < 8 {
-			// Once the pattern is repeated to a word's length, it can be copied from further back.
-			t, f := (*[8]byte)(to), (*[8]byte)(from)
-			t[0] = f[0]
-			t[1] = f[1]
-			t[2] = f[2]
-			t[3] = f[3]
-			t[4] = f[4]
-			t[5] = f[5]
-			t[6] = f[6]
-			t[7] = f[7]
-			to, from, length = unsafe.Add(to, 8), unsafe.Add(to, 8-int(wholePatterns[offset&7])), length-8
-		}
-		move16(to, from, 0)
-		for at := 16; at < length; at += 32 {
-			move16(to, from, at)
-			move16(to, from, at+16)
-		}
+		written, used = written+int(s.literals+s.length), used+int(s.literals)
 	}
 	return written, used
+}
+
+// copySequence takes a sequence of any size, and reports whether it fits.
+func copySequence(dst []byte, written int, literals []byte, s sequence) bool {
+	match, length, offset := written+int(s.literals), int(s.length), int(s.offset)
+	if (len(dst)-match-length)|(match-offset)|(offset-1) < 0 {
+		return false
+	}
+	out := unsafe.Pointer(unsafe.SliceData(dst))
+	moveWords(unsafe.Add(out, written), unsafe.Pointer(unsafe.SliceData(literals)), int(s.literals))
+	to, from := unsafe.Add(out, match), unsafe.Add(out, match-offset)
+	if offset < 8 {
+		// Once the pattern is repeated to a word's length, it can be copied from further back.
+		t, f := (*[8]byte)(to), (*[8]byte)(from)
+		t[0] = f[0]
+		t[1] = f[1]
+		t[2] = f[2]
+		t[3] = f[3]
+		t[4] = f[4]
+		t[5] = f[5]
+		t[6] = f[6]
+		t[7] = f[7]
+		to, from, length = unsafe.Add(to, 8), unsafe.Add(to, 8-int(wholePatterns[offset&7])), length-8
+	}
+	moveWords(to, from, length)
+	return true
+}
+
+// moveWords copies at least size bytes, in order.
+func moveWords(to, from unsafe.Pointer, size int) {
+	for at := 0; at < size; at += 32 {
+		t, f := (*[4]uint64)(unsafe.Add(to, at)), (*[4]uint64)(unsafe.Add(from, at))
+		t[0] = f[0]
+		t[1] = f[1]
+		t[2] = f[2]
+		t[3] = f[3]
+	}
 }
 
 // wholePatterns holds each short offset's smallest multiple of 8 or more.

@@ -147,7 +147,7 @@ def write_duckdb() -> None:
                ('00000000-0000-0000-0000-00000000000' || i % 5)::UUID AS id,
                INTERVAL 14 MONTH + INTERVAL 3 DAY + INTERVAL 1500 MILLISECOND AS span
         FROM range(200) AS t(i)"""
-    duckdb.sql(query).write_parquet(str(HERE / "duckdb.parquet"))
+    duckdb.execute(f"COPY ({query}) TO ? (FORMAT parquet)", [str(HERE / "duckdb.parquet")])
 
 
 def write_lzo() -> None:
