@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
@@ -8,7 +9,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/andybalholm/brotli"
+	"github.com/dsnet/compress/brotli"
 	"github.com/pierrec/lz4/v4"
 
 	"lakeglass/explore/internal/kernel"
@@ -59,7 +60,7 @@ func (c codec) decompress(b *buffers, buffer *[]byte, src []byte, size int) ([]b
 	return dst, nil
 }
 
-// fill reports whether src decompresses to exactly the length of dst.
+// fill reports whether src decompresses to exactly the length of dst, which has zstd.Slack spare capacity.
 func (c codec) fill(dst, src []byte) bool {
 	switch c {
 	case snappyCodec:
@@ -137,9 +138,12 @@ func fillGzip(dst, src []byte) bool {
 	return r.Reset(&r.src) == nil && fillFrom(dst, r)
 }
 
+// brotliReader uses a library that only decodes. The better-known one imports
+// net/http, which would be a third of the first load.
 type brotliReader struct {
 	brotli.Reader
-	src bytes.Reader
+	src      bytes.Reader
+	buffered bufio.Reader
 }
 
 func fillBrotli(dst, src []byte) bool {
@@ -147,13 +151,11 @@ func fillBrotli(dst, src []byte) bool {
 	if !pooled {
 		r = new(brotliReader)
 	}
+	defer brotliReaders.Put(r)
+	defer r.src.Reset(nil)
 	r.src.Reset(src)
-	if r.Reset(&r.src) != nil || !fillFrom(dst, r) {
-		return false // not pooled again, since it may hold on to unread input
-	}
-	r.src.Reset(nil)
-	brotliReaders.Put(r)
-	return true
+	r.buffered.Reset(&r.src)
+	return r.Reset(&r.buffered) == nil && fillFrom(dst, r)
 }
 
 // fillFrom also reads the end of the stream, which is where checksums are verified.
@@ -161,9 +163,6 @@ func fillFrom(dst []byte, r io.Reader) bool {
 	if _, err := io.ReadFull(r, dst); err != nil {
 		return false
 	}
-	last := dst[len(dst)-1:]
-	kept := last[0]
-	_, err := io.ReadFull(r, last)
-	last[0] = kept
+	_, err := io.ReadFull(r, dst[len(dst):len(dst)+1])
 	return errors.Is(err, io.EOF)
 }
