@@ -94,8 +94,6 @@ func decimalResult(name string, a, b *vector.Type) *vector.Type {
 		whole = a.Precision + b.Precision + 1 - scale
 	case "/":
 		scale, whole = max(minScale, a.Scale+b.Precision+1), a.Precision-a.Scale+b.Scale
-	case "pmod": // the result can be as large as the divisor
-		whole = b.Precision - b.Scale
 	}
 	if whole+scale > maxDigits && max(a.Precision, b.Precision) <= maxDigits {
 		return vector.DecimalOf(maxDigits, max(maxDigits-whole, min(scale, minScale)))
@@ -114,7 +112,7 @@ func arithmeticCanFail(e *Expr) bool {
 	if e.Type.IsFloat() {
 		return divisor.Value.Float == 0
 	}
-	return stored(divisor.Value).sign() == 0 || e.Name == "div" || e.Type.Precision == maxDigits
+	return stored(divisor.Value).sign() == 0 || e.Name == "div" || e.Name == "pmod" || e.Type.Precision == maxDigits
 }
 
 func bindArithmetic(e *Expr) evaluator {

@@ -161,10 +161,7 @@ func (w *sqlWriter) value(s vector.Scalar, needed int) {
 		w.put("NULL")
 		return
 	}
-	formatted, err := text.AppendText(nil, vector.NewConstant(s, 1).Dict, 0)
-	if err != nil {
-		formatted = []byte("damaged")
-	}
+	formatted := []byte(text.Scalar(s))
 	shown := string(formatted[:skipChars(formatted, w.limit)])
 	if len(shown) < len(formatted) {
 		shown += "..."
