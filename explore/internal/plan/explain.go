@@ -29,7 +29,7 @@ func (o *outline) add(format string, args ...any) {
 func (o *outline) query(q *exec.Query, names []string) {
 	outputs := texts(q.Outputs)
 	for i, name := range names {
-		if name != q.Outputs[i].Name && !strings.Contains(name, outputs[i]) && !strings.Contains(outputs[i], name) {
+		if outputs[i] != name && !strings.HasSuffix(outputs[i], "."+name) {
 			outputs[i] += " AS " + name
 		}
 	}

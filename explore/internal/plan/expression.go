@@ -118,8 +118,8 @@ func (c *clause) reference(n *sql.Name) *expr.Expr {
 		aliases = s.names.names
 	}
 	if name := strings.ToLower(first.Text); len(n.Parts) == 1 && first.Quote == 0 &&
-		strings.HasPrefix(name, "current_") && expr.IsFunction(name) {
-		return c.call(n, name)
+		name != "now" && slices.Contains(clockNames, name) {
+		return c.clock(name)
 	}
 	c.noColumn(c.input, n.Parts, aliases)
 	return nil
@@ -178,11 +178,7 @@ func (c *clause) operation(n *sql.Operation) *expr.Expr {
 			return c.member(x, sql.Identifier{Span: n.Args[1].Place(), Text: string(key.Value.Bytes)})
 		}
 	case "<<", ">>", ">>>":
-		name := map[string]string{"<<": "shiftleft", ">>": "shiftright", ">>>": "shiftrightunsigned"}[n.Op]
-		if !expr.IsFunction(name) {
-			c.refuse(n, "the operator "+n.Op)
-		}
-		return c.call(n, name, args...)
+		c.refuse(n, "the operator "+n.Op)
 	}
 	if match, quantifier, ok := strings.Cut(n.Op, " "); ok {
 		return c.matchSeveral(n, match, quantifier == "all", x, args[1:])
@@ -240,15 +236,20 @@ func (c *clause) function(n *sql.Call) *expr.Expr {
 		c.refuse(n.Nulls, strings.ToUpper(n.Nulls.Text)+" NULLS")
 	case slices.Contains(aggregateNames, name):
 		return c.aggregate(n, name)
-	case name == "struct" && expr.IsFunction("named_struct"):
-	case !expr.IsFunction(name):
-		c.fail(n.Name, "no function %q%s", n.Name.Text, sql.DidYouMean(name, slices.Concat(aggregateNames, expr.FunctionNames())))
+	case name != "struct" && !slices.Contains(clockNames, name) && !expr.IsFunction(name):
+		c.fail(n.Name, "no function %q%s", n.Name.Text, sql.DidYouMean(name, slices.Concat(aggregateNames, clockNames, expr.FunctionNames())))
 	}
 	if n.Distinct || n.Filter != nil {
 		c.fail(n, "%s is not an aggregate, so it takes neither DISTINCT nor FILTER", name)
 	}
 	if name == "struct" {
 		return c.structOf(n)
+	}
+	if slices.Contains(clockNames, name) {
+		if n.Args != nil {
+			c.fail(n, "%s takes no arguments", name)
+		}
+		return c.clock(name)
 	}
 	return c.call(n, name, c.bindAll(n.Args)...)
 }

@@ -14,6 +14,16 @@ import (
 // maxPrecision is that of Arrow's widest decimal. Spark stops at 38.
 const maxPrecision = 76
 
+var clockNames = []string{"current_date", "current_timestamp", "now"}
+
+// clock is a literal, so that all rows and all workers see one time.
+func (p *planner) clock(name string) *expr.Expr {
+	if name == "current_date" {
+		return expr.Literal(vector.Scalar{Type: vector.Of(vector.Date), Int: p.started.Unix() / (24 * 60 * 60)})
+	}
+	return expr.Literal(vector.Scalar{Type: vector.TimestampOf(vector.Micros, true), Int: p.started.UnixMicro()})
+}
+
 func (p *planner) literal(n *sql.Literal) (value vector.Scalar) {
 	var err error
 	switch {

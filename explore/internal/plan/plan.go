@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
@@ -34,6 +35,7 @@ type Plan struct {
 // planner holds what the parts of one statement share.
 type planner struct {
 	text     string
+	started  time.Time
 	tables   []string
 	snapshot func(name string) (*source.Snapshot, error)
 	// common holds the WITH tables in sight, innermost last.
@@ -64,6 +66,7 @@ func Build(ctx context.Context, text string, catalog Catalog) (plan *Plan, err e
 	}()
 	p := &planner{
 		text:     text,
+		started:  time.Now(),
 		tables:   catalog.Tables(),
 		snapshot: func(name string) (*source.Snapshot, error) { return catalog.Snapshot(ctx, name) },
 		members:  map[*vector.Type]*nameIndex{},

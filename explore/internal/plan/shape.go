@@ -3,6 +3,7 @@ package plan
 import (
 	"hash/maphash"
 	"math"
+	"strings"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/sql"
@@ -100,11 +101,13 @@ func (s *exprSet) add(e *expr.Expr) int {
 // column refers to an entry as a key of an aggregate.
 func (s *exprSet) column(i int) *expr.Expr { return columnFor(i, s.list[i]) }
 
+// columnFor refers to a column that an earlier step computed as e, under a name that EXPLAIN can show as an operand.
 func columnFor(i int, e *expr.Expr) *expr.Expr {
-	if e.Op == expr.OpColumn {
-		return expr.Column(i, e.Name, e.Type)
+	name := e.String()
+	if e.Op == expr.OpCall && strings.Contains(name, " ") && !strings.HasPrefix(strings.ToLower(name), e.Name+"(") {
+		name = "(" + name + ")"
 	}
-	return expr.Column(i, e.String(), e.Type)
+	return expr.Column(i, name, e.Type)
 }
 
 // regroup rewrites e over the entries as columns. It calls other for a column that lies in no entry.

@@ -4,7 +4,9 @@ func (p *parser) from() Relation {
 	left := p.joins(p.relation())
 	for p.accept(",") {
 		p.grow(1)
-		left = &Join{Span: p.last.Span, Kind: "CROSS", Left: left, Right: p.joins(p.relation())}
+		join := &Join{Span: p.last.Span, Kind: "CROSS", Left: left}
+		join.Right = p.joins(p.relation())
+		left = join
 	}
 	return left
 }
@@ -78,7 +80,7 @@ func (p *parser) relation() Relation {
 	defer p.ascend(p.descend())
 	start := p.start()
 	if p.acceptPrefix("LATERAL") {
-		return &Lateral{p.last.Span, p.relation()}
+		return &Lateral{Span{start, start + len("LATERAL")}, p.relation()}
 	}
 	relation := p.sample(p.relationPrimary())
 	if alias := p.relationAlias(); alias.Name.Given() {
