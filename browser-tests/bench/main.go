@@ -10,16 +10,18 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"time"
 
 	"lakeglass/browser-tests/internal/harness"
 )
 
 var (
-	python  = flag.String("python", "python3", "a Python that has the packages in pyproject.toml")
-	part    = flag.String("part", "all", "speed, large or all")
-	rounds  = flag.Int("rounds", 5, "timed runs of each step")
-	only    = flag.String("only", "", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'")
-	profile = flag.String("profile", "", "save CPU profiles of the one-worker page in this `folder`")
+	python   = flag.String("python", "python3", "a Python that has the packages in pyproject.toml")
+	part     = flag.String("part", "all", "speed, large or all")
+	rounds   = flag.Int("rounds", 5, "timed runs of each step")
+	only     = flag.String("only", "", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'")
+	profile  = flag.String("profile", "", "save CPU profiles of the one-worker page in this `folder`")
+	patience = flag.Duration("patience", 10*time.Minute, "give up on one query after this long")
 )
 
 // A lab is the browser and the server that all measurements share.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/go-rod/rod"
@@ -52,7 +53,7 @@ func (l lab) openTab(url, script string) (tab, error) {
 		EntryPoints: []string{"browser-tests/bench/scripts/" + script},
 		Bundle:      true,
 		Format:      api.FormatIIFE,
-		GlobalName:  "window.bench",
+		GlobalName:  "bench",
 		LogLevel:    api.LogLevelError,
 	})
 	if len(built.Errors) > 0 {
@@ -67,7 +68,7 @@ func (l lab) openTab(url, script string) (tab, error) {
 	if err := errors.Join(page.SetViewport(size), page.WaitLoad()); err != nil {
 		return tab{}, err
 	}
-	_, err = page.Eval("() => {" + string(built.OutputFiles[0].Contents) + "}")
+	_, err = page.Eval("() => {" + string(built.OutputFiles[0].Contents) + "window.bench = bench }")
 	return tab{page}, err
 }
 
@@ -76,11 +77,27 @@ func (t tab) call(result any, function string, args ...any) error {
 	if _, err := t.Activate(); err != nil {
 		return err
 	}
-	value, err := t.Eval("(name, ...args) => window.bench[name](...args)", append([]any{function}, args...)...)
-	if err != nil || result == nil {
-		return err
+	limited := t.Timeout(*patience)
+	defer limited.CancelTimeout()
+	value, err := limited.Eval("(name, ...args) => window.bench[name](...args)", append([]any{function}, args...)...)
+	if err != nil {
+		return fmt.Errorf("%s in %s: %w", function, t.describe(), err)
+	}
+	if result == nil {
+		return nil
 	}
 	return value.Value.Unmarshal(result)
+}
+
+// describe gives the tab's address and its status line, which shows where work got stuck.
+func (t tab) describe() string {
+	limited := t.Timeout(time.Second)
+	defer limited.CancelTimeout()
+	value, err := limited.Eval(`() => location.href + " " + (document.querySelector("#panel-data .status")?.textContent ?? "")`)
+	if err != nil {
+		return "a tab that does not answer"
+	}
+	return value.Value.Str()
 }
 
 // hand drops the file for the script to take.

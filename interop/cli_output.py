@@ -1,0 +1,170 @@
+"""Checks that pyarrow and DuckDB read the output of `lakeglass query` as the table that went in."""
+
+import argparse
+import datetime as dt
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.json
+import pyarrow.parquet as pq
+
+# Enough rows for several row groups and record batches.
+REPEATS = 3000
+
+FLAT = {
+    "flag": pa.array([True, False, None, True, False]),
+    "tiny": pa.array([-128, 127, None, 0, 1], pa.int8()),
+    "big": pa.array([-(2**63), 2**63 - 1, None, 2**53 + 1, 0], pa.int64()),
+    "unsigned": pa.array([2**64 - 1, 0, None, 2**63, 1], pa.uint64()),
+    "single": pa.array([0.1, -0.0, None, 3.4e38, 1e-45], pa.float32()),
+    "double": pa.array([0.1 + 0.2, 5e-324, None, 1e21, -1.7976931348623157e308]),
+    "not_finite": pa.array([float("nan"), float("inf"), None, float("-inf"), None]),
+    "price": pa.array(
+        [Decimal("-0.050"), Decimal("9" * 35 + ".999"), None, Decimal(0), Decimal("1.5")], pa.decimal128(38, 3)
+    ),
+    'odd, "name"': pa.array(["", "NULL", None, 'a,"b"\r\nc\\', " 琵琶湖 \x1b😀 "]),
+    "day": pa.array([dt.date(1, 1, 1), dt.date(9999, 12, 31), None, dt.date(1969, 12, 31), dt.date(2024, 2, 29)]),
+    "clock": pa.array([0, 86_399_999_999, None, 43_200_500_000, 1], pa.time64("us")),
+    "local": pa.array([1_700_000_000_123_456_789, -1, None, 0, 500_000_000], pa.timestamp("ns")),
+    "instant": pa.array([1_700_000_000_123_456, -1, None, 0, 500_000], pa.timestamp("us", "UTC")),
+}
+BINARY = {"bytes": pa.array([b"", b"\x00\xff", None, b"ab", b"\n"])}
+NESTED = {
+    "numbers": pa.array([[], [1, None], None, [2**53 + 1], [0, 1, 2]], pa.list_(pa.int64())),
+    "record": pa.array([{"a": 1, "b": ['"']}, {"a": None, "b": None}, None, {"a": 2, "b": []}, {"a": 3, "b": [""]}]),
+    "lookup": pa.array([[], [("k", 1)], None, [("a", None), ("b", 2)], [("", 0)]], pa.map_(pa.string(), pa.int32())),
+}
+
+Reader = Callable[[Path, pa.Schema], pa.Table]
+Parsers = dict[str, Callable[[str], object]]
+
+# Neither text format has bytes, and CSV has no nesting.
+HEX: Parsers = dict.fromkeys(BINARY, bytes.fromhex)
+JSON: Parsers = dict.fromkeys(NESTED, json.loads)
+
+
+def original() -> pa.Table:
+    return pa.concat_tables([pa.table(FLAT | BINARY | NESTED)] * REPEATS).combine_chunks()
+
+
+def parse_afterwards(read: Callable[[pa.Schema], pa.Table], schema: pa.Schema, parsers: Parsers) -> pa.Table:
+    """Reads some columns as strings, and then parses them."""
+    table = read(pa.schema(field.with_type(pa.string()) if field.name in parsers else field for field in schema))
+    for name, parse in parsers.items():
+        values = [None if text is None else parse(text) for text in table[name].to_pylist()]
+        table = table.set_column(schema.get_field_index(name), name, pa.array(values, schema.field(name).type))
+    return table
+
+
+def duckdb_columns(schema: pa.Schema) -> dict[str, str]:
+    relation = duckdb.from_arrow(schema.empty_table())
+    return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+
+def pyarrow_stream(path: Path, _: pa.Schema) -> pa.Table:
+    table = pa.ipc.open_stream(path.read_bytes()).read_all()
+    table.validate(full=True)
+    return table
+
+
+def duckdb_stream(path: Path, _: pa.Schema) -> pa.Table:
+    return duckdb.from_arrow(pa.ipc.open_stream(path.read_bytes())).to_arrow_table()
+
+
+def pyarrow_csv(path: Path, schema: pa.Schema) -> pa.Table:
+    return pyarrow.csv.read_csv(
+        path,
+        parse_options=pyarrow.csv.ParseOptions(newlines_in_values=True),
+        convert_options=pyarrow.csv.ConvertOptions(
+            column_types=schema, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+        ),
+    )
+
+
+def duckdb_csv(path: Path, schema: pa.Schema) -> pa.Table:
+    sql = "FROM read_csv(?, header = true, allow_quoted_nulls = false, types = ?)"
+    return duckdb.from_query(sql, params=[str(path), duckdb_columns(schema)]).to_arrow_table()
+
+
+def duckdb_jsonl(path: Path, schema: pa.Schema) -> pa.Table:
+    sql = "FROM read_json(?, format = 'newline_delimited', columns = ?)"
+    return duckdb.from_query(sql, params=[str(path), duckdb_columns(schema)]).to_arrow_table()
+
+
+def pyarrow_jsonl(path: Path, schema: pa.Schema) -> pa.Table:
+    """pyarrow takes neither floats, dates nor times from JSON strings, so those are parsed afterwards."""
+    parsers: Parsers = {"not_finite": float, "day": dt.date.fromisoformat, "clock": dt.time.fromisoformat}
+
+    def read(text_schema: pa.Schema) -> pa.Table:
+        return pyarrow.json.read_json(path, parse_options=pyarrow.json.ParseOptions(explicit_schema=text_schema))
+
+    return parse_afterwards(read, schema, parsers)
+
+
+class Check(NamedTuple):
+    form: str
+    system: str
+    read: Reader
+    parsers: Parsers
+    unreadable: tuple[str, ...] = ()
+
+
+CHECKS = [
+    Check("arrow", "pyarrow", pyarrow_stream, {}),
+    Check("arrow", "DuckDB", duckdb_stream, {}),
+    Check("csv", "pyarrow", pyarrow_csv, HEX | JSON),
+    Check("csv", "DuckDB", duckdb_csv, HEX | JSON),
+    # pyarrow's JSON reader has no maps.
+    Check("jsonl", "pyarrow", pyarrow_jsonl, HEX, unreadable=("lookup",)),
+    Check("jsonl", "DuckDB", duckdb_jsonl, HEX),
+]
+
+
+def exact_values(column: pa.ChunkedArray) -> list[str]:
+    """repr keeps NaN equal to itself and -0.0 apart from 0.0; Python's datetime would drop nanoseconds."""
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.int64())
+    return [repr(value) for value in column.to_pylist()]
+
+
+def differences(got: pa.Table, want: pa.Table) -> list[str]:
+    if got.column_names != want.column_names or got.num_rows != want.num_rows:
+        return [f"{got.num_rows} rows of {got.column_names}"]
+    found = []
+    for field in want.schema:
+        pairs = zip(exact_values(got[field.name].cast(field.type)), exact_values(want[field.name]), strict=True)
+        found += [f"{field.name}: {a}, want {b}" for a, b in pairs if a != b][:1]
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lakeglass", type=Path, help="the built binary")
+    lakeglass = parser.parse_args().lakeglass.resolve()
+    failed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch) / "t.parquet"
+        for form, system, read, parsers, unreadable in CHECKS:
+            want = original().drop_columns(unreadable)
+            pq.write_table(want, source, row_group_size=6000)
+            output = source.with_suffix(f".{form}")
+            flags = [f"--table={source}", f"--format={form}", f"--output={output}"]
+            subprocess.run([lakeglass, "query", *flags, "SELECT * FROM t"], check=True)
+            found = differences(parse_afterwards(partial(read, output), want.schema, parsers), want)
+            print(f"{form} read by {system}: {'; '.join(found) or 'equal'}")
+            failed |= bool(found)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
