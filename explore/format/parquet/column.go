@@ -31,7 +31,7 @@ type column struct {
 const sparseRatio = 8
 
 func (c *column) read(ctx context.Context, rows source.RowRange, pick []int32) error {
-	c.batch.reset(c.leaf)
+	c.reset(c.leaf)
 	if c.leaf.maxRep > 0 {
 		return c.readRepeated(ctx, rows, pick)
 	}

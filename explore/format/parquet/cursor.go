@@ -214,10 +214,12 @@ func (c *cursor) loadPage(ctx context.Context) error {
 // pageValues returns the encoded values of the current page.
 func (c *cursor) pageValues() ([]byte, error) {
 	p := &c.page
-	if p.kind == dataPage || p.plainBody || len(c.data) == 0 {
+	size := p.uncompressedSize - p.repSize - p.defSize
+	// Old Arrow flagged every page as uncompressed, so the sizes must agree with the flag.
+	if p.kind == dataPage || p.plainBody && size == len(c.data) || len(c.data) == 0 {
 		return c.data, nil
 	}
-	return c.codec.decompress(&c.buffers, &c.inflated, c.data, p.uncompressedSize-p.repSize-p.defSize)
+	return c.codec.decompress(&c.buffers, &c.inflated, c.data, size)
 }
 
 // cutLevels points levels at the start of a version 1 page and returns the rest.

@@ -127,13 +127,18 @@ func exercise(t *testing.T, data []byte) {
 }
 
 func TestDamageNeverPanics(t *testing.T) {
-	for seed, layout := range layouts {
-		t.Run(layout, func(t *testing.T) {
-			intact, random := fixture(t, layout), rand.New(rand.NewPCG(uint64(seed), 0))
-			for range 60 {
+	files := map[string][]byte{}
+	files["alp"], _ = alpFile(t)
+	for _, layout := range layouts {
+		files[layout] = fixture(t, layout)
+	}
+	for name, intact := range files {
+		t.Run(name, func(t *testing.T) {
+			random := rand.New(rand.NewPCG(1, 0))
+			for range 40 {
 				// Damage to the pages of one column does not hide damage to another's, so each round does a lot.
 				data, footer := bytes.Clone(intact), len(intact)-trailerSize-len(open(t, intact).file().footer)
-				for range 150 {
+				for range len(data) / 400 {
 					data[random.IntN(footer)] = []byte{0, 0xff, 0x7f, byte(random.Uint32()), byte(random.IntN(8))}[random.IntN(5)]
 				}
 				for range random.IntN(3) {

@@ -10,11 +10,12 @@ type quirks struct {
 	// countsNullParents says that a member's count of NULLs includes the rows
 	// where its struct is NULL. The specification does not say that it must.
 	countsNullParents bool
-	// missesCodedNulls says that dictionary arrays got a count of 0 (ARROW-12513).
-	missesCodedNulls bool
-	// misordersUnsigned says that unsigned integers and bytes were compared as signed (PARQUET-686).
+	// A file does not say which byte arrays were dictionary arrays in memory, so a fault in those taints them all.
+	miscountsCodedNulls bool // ARROW-12513, arrow2 #1414
+	missesCodedBounds   bool // apache/arrow #15042
+	// misordersUnsigned covers unsigned integers and bytes (arrow-rs #641 and #1532).
 	misordersUnsigned bool
-	// misordersDecimals says that decimals stored as bytes were not compared as numbers (PARQUET-1655).
+	// misordersDecimals covers decimals stored as bytes (apache/arrow #42906, polars #29347).
 	misordersDecimals bool
 }
 
@@ -29,15 +30,22 @@ func quirksOf(createdBy string) quirks {
 		y, _ := strconv.Atoi(minor)
 		return x < fixedMajor || x == fixedMajor && y < fixedMinor
 	}
-	switch program {
-	case "parquet-mr":
+	switch {
+	case program == "parquet-mr":
 		return quirks{countsNullParents: true, misordersUnsigned: before(1, 10)}
-	case "parquet-cpp":
-		return quirks{missesCodedNulls: true, misordersUnsigned: before(1, 3), misordersDecimals: true}
-	case "parquet-cpp-arrow":
-		return quirks{countsNullParents: !before(6, 0), missesCodedNulls: before(6, 0), misordersDecimals: before(4, 0)}
-	case "parquet-rs":
-		return quirks{countsNullParents: true}
+	case program == "parquet-cpp":
+		return quirks{miscountsCodedNulls: true, misordersUnsigned: before(1, 3), misordersDecimals: true}
+	case program == "parquet-cpp-arrow":
+		return quirks{
+			countsNullParents: !before(6, 0), miscountsCodedNulls: before(11, 0),
+			missesCodedBounds: !before(6, 0) && before(11, 0), misordersDecimals: before(4, 0),
+		}
+	case program == "parquet-rs":
+		return quirks{countsNullParents: true, misordersUnsigned: before(14, 0)}
+	case strings.HasPrefix(program, "Arrow2"):
+		return quirks{miscountsCodedNulls: true, misordersDecimals: true}
+	case strings.HasPrefix(program, "Polars"):
+		return quirks{misordersDecimals: true}
 	}
 	return quirks{}
 }

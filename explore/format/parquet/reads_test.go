@@ -13,6 +13,7 @@ import (
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -195,6 +196,40 @@ func TestAChunkLargerThanTheBudgetStreams(t *testing.T) {
 	must(t, f.scan(0, source.Path{"x"}, 8192, func(v *vector.Vector) { last = vector.Values[int32](v)[v.Len-1] }, source.RowRange{End: f.Rows(0)}))
 	if int64(last) != f.Rows(0)-1 {
 		t.Errorf("ended at %d", last)
+	}
+}
+
+// distantStore serves a file as if it lay after a hole.
+type distantStore struct {
+	source.Store
+	hole int64
+}
+
+func (s distantStore) Read(ctx context.Context, object source.Object, offset int64, into []byte) <-chan error {
+	return s.Store.Read(ctx, object, offset-s.hole, into)
+}
+
+func TestOffsetsPast4GiB(t *testing.T) {
+	const hole = 5 << 30
+	s := unindexed(3, required)
+	s.metadata = record{9: hole + len(magic)}
+	r := testenv.Reader(s.bytes())
+	r.Store, r.Size = distantStore{r.Store, hole}, r.Size+hole
+	f, err := New().Open(context.Background(), r)
+	must(t, err)
+	if got, _ := (opened{f, r}).row(t, "x", 10000); got != "10000" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDecodedSizeIsNearTheTruth(t *testing.T) {
+	f := events(t)
+	for _, field := range f.Schema() {
+		var size int64
+		must(t, f.scan(0, source.Path{field.Name}, eventRows, func(v *vector.Vector) { size = v.Clone().Memory() }, source.RowRange{End: eventRows}))
+		if estimate := f.DecodedSize(0, source.Path{field.Name}); estimate < size/2 || estimate > 2*size {
+			t.Errorf("%s: estimated %d bytes, but it takes %d", field.Name, estimate, size)
+		}
 	}
 }
 

@@ -122,7 +122,7 @@ func (f *file) nulls(l *leaf, stated, rows int64) int64 {
 		return 0
 	case stated < 0 || stated > rows,
 		l.inOptionalGroup && !f.quirks.countsNullParents,
-		stated == 0 && l.physical == byteArray && f.quirks.missesCodedNulls:
+		l.physical == byteArray && f.quirks.miscountsCodedNulls:
 		return expr.Unknown
 	}
 	return stated
@@ -144,7 +144,10 @@ func (f *file) trustsOrder(l *leaf) bool {
 		return l.typ.IsFloat()
 	case l.signed():
 		return l.order <= typeOrder
-	case l.typ.Kind == vector.Decimal && f.quirks.misordersDecimals:
+	case l.typ.Kind == vector.Decimal && (f.quirks.misordersDecimals || l.physical == byteArray):
+		// Even current writers misorder decimals of varying length (arrow-rs #11073).
+		return false
+	case l.physical == byteArray && f.quirks.missesCodedBounds:
 		return false
 	}
 	return l.order == typeOrder && !f.quirks.misordersUnsigned
@@ -154,19 +157,17 @@ func (l *leaf) decodeBound(b bound) (value vector.Scalar, exact, ok bool) {
 	if kind := l.typ.Kind; kind == vector.String || kind == vector.Binary {
 		return vector.Scalar{Type: l.typ, Bytes: bytes.Clone(b.value)}, b.exact, true
 	}
-	// Cutting a number short does not leave a bound.
-	if len(b.value) == 0 || l.width > 0 && len(b.value) != l.width || l.physical == byteArray && b.inexact {
+	if len(b.value) != l.width {
 		return value, false, false
 	}
 	stored := vector.Vector{Type: l.typ, Len: 1, Data: bytes.Clone(b.value)}
 	if l.convert != nil {
 		out := make([]byte, l.convertedSize())
-		stored.Offsets = []int32{0, int32(len(b.value))}
 		// If narrowing changed an integer, the writer's order was not the type's.
 		if l.convert(l, out, &stored) != nil || l.typ.Storage() == vector.I32 && !bytes.Equal(out, b.value) {
 			return value, false, false
 		}
-		stored.Data, stored.Offsets[1] = out, int32(len(out))
+		stored.Data, stored.Offsets = out, []int32{0, int32(len(out))}
 	}
 	value = stored.Get(0)
 	return value, !b.inexact, !math.IsNaN(value.Float) && (l.physical != boolean || value.Int <= 1)

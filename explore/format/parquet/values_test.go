@@ -17,7 +17,7 @@ import (
 )
 
 // layouts are the fixtures that hold the same table.
-var layouts = []string{"plain", "dictionary", "fallback", "checksum", "delta", "split"}
+var layouts = []string{"plain", "dictionary", "fallback", "checksum", "gzip_brotli", "delta", "split"}
 
 func gunzip(t *testing.T, name string) []byte {
 	t.Helper()
@@ -69,20 +69,25 @@ func written[T any](t testing.TB, rows []T, options ...parquetgo.WriterOption) [
 	return out.Bytes()
 }
 
-func TestALP(t *testing.T) {
-	type row struct {
-		Double float64
-		Float  *float32
-	}
-	rows := make([]row, 3000)
+type measurement struct {
+	Double float64
+	Float  *float32
+}
+
+func alpFile(t *testing.T) (data []byte, rows []measurement) {
+	rows = make([]measurement, 3000)
 	for i := range rows {
 		rows[i].Double = []float64{float64(i) / 100, -1.5, math.Pi, math.Inf(1), math.Copysign(0, -1)}[i%11%5]
 		if i%3 != 0 {
 			rows[i].Float = new(float32(rows[i].Double))
 		}
 	}
-	data := written(t, rows, parquetgo.DefaultEncodingFor(parquetgo.Double, &parquetgo.ALP),
-		parquetgo.DefaultEncodingFor(parquetgo.Float, &parquetgo.ALP))
+	return written(t, rows, parquetgo.DefaultEncodingFor(parquetgo.Double, &parquetgo.ALP),
+		parquetgo.DefaultEncodingFor(parquetgo.Float, &parquetgo.ALP)), rows
+}
+
+func TestALP(t *testing.T) {
+	data, rows := alpFile(t)
 	f := open(t, data)
 	var doubles, floats []string
 	for _, r := range rows {
@@ -153,6 +158,10 @@ func TestUncommonPages(t *testing.T) {
 			sketch{schema: number, rows: 1, chunks: []string{
 				encode(record{1: 1, 2: 0, 3: 0}) + pageOf(0, plain, runs(), nil) + pageOf(1, plain, runs(1)+le32(7), nil),
 			}}, "7",
+		},
+		"a compressed page flagged as uncompressed": {
+			sketch{schema: number, rows: 1, metadata: record{4: int(snappyCodec)}, chunks: []string{pageOf(1, plain, "\x02\x01\x04\x0c"+le32(7),
+				record{1: dataPageV2, 2: 6, 5: nil, 8: record{1: 1, 4: int(plain), 5: 2, 7: false}})}}, "7",
 		},
 		"a header longer than a read": {
 			sketch{schema: number, rows: 1, chunks: []string{pageOf(1, plain, runs(1)+le32(7), record{99: strings.Repeat("x", 1e5)})}}, "7",

@@ -57,18 +57,24 @@ func SpreadCodes(codes []int32, marks []uint64, present int, absent int32) {
 }
 
 func spreadWords[T any](values []T, marks []uint64, present int, absent T) {
-	for slot := len(values) - 1; slot >= present; slot-- {
-		word := marks[slot>>6]
-		switch {
-		case word>>(slot&63)&1 == 0:
-			values[slot] = absent
-		case slot&63 == 63 && word == ^uint64(0):
-			present, slot = present-64, slot-63
-			copy(values[slot:], values[present:present+64])
-		default:
-			present--
-			values[slot] = values[present]
+	for end := len(values); end > present; {
+		start := (end - 1) &^ 63
+		word := marks[start>>6]
+		if word == ^uint64(0) && end-start == 64 {
+			present -= 64
+			copy(values[start:end], values[present:])
+		} else {
+			for slot := end - 1; slot >= start; slot-- {
+				bit := int(word >> (slot & 63) & 1)
+				present -= bit
+				value := values[present]
+				if bit == 0 {
+					value = absent
+				}
+				values[slot] = value
+			}
 		}
+		end = start
 	}
 }
 

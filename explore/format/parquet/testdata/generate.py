@@ -131,13 +131,15 @@ def write_layouts(table: pa.Table) -> None:
     write("dictionary", compression="snappy", write_page_index=True, bloom_filter_options=blooms, **v1)
     write("fallback", compression="zstd", dictionary_pagesize_limit=40, write_page_index=True, **v2)
     write("checksum", compression="lz4", write_page_checksum=True, store_decimal_as_integer=True, **v2)
+    write("gzip_brotli", compression={path: ["gzip", "brotli"][i % 2] for i, path in enumerate(leaves)}, **v1)
+    # These two are not compressed, so that damage to them reaches the encodings.
     by_type = dict.fromkeys(["INT32", "INT64"], "DELTA_BINARY_PACKED")
     by_type |= dict.fromkeys(["BYTE_ARRAY", "FIXED_LEN_BYTE_ARRAY"], "DELTA_BYTE_ARRAY")
     deltas = {path: by_type.get(kind, "PLAIN") for path, kind in leaves.items()} | {"boolean": "RLE"}
-    write("delta", compression="gzip", use_dictionary=False, column_encoding=deltas, **v2)
+    write("delta", compression="none", use_dictionary=False, column_encoding=deltas, **v2)
     by_type = {"BOOLEAN": "PLAIN", "BYTE_ARRAY": "DELTA_LENGTH_BYTE_ARRAY"}
     splits = {path: by_type.get(kind, "BYTE_STREAM_SPLIT") for path, kind in leaves.items()}
-    write("split", compression="brotli", use_dictionary=False, column_encoding=splits, **v1)
+    write("split", compression="none", use_dictionary=False, column_encoding=splits, **v1)
 
 
 def write_duckdb() -> None:
