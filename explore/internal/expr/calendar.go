@@ -20,7 +20,7 @@ func daysFromCivil(year, month, day int64) int64 {
 	months := year*12 + month - 3
 	year = floorDiv(months, 12)
 	month = months - year*12
-	return year*365 + year>>2 - floorDiv(year, 100) + floorDiv(year, 400) + (153*month+2)/5 + day - 1 - epochDay
+	return year*365 + year>>2 - floorDiv(year, 100) + floorDiv(year, 400) + floorDiv(153*month+2, 5) + day - 1 - epochDay
 }
 
 func civilFromDays(days int64) (year, month, day int64) {

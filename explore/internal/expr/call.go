@@ -26,6 +26,7 @@ type call struct {
 	faults  []fault
 	scalars []vector.Scalar
 	ints    []int64
+	ascii   bool // whether the first argument is known to be ASCII, where an evaluator asks
 }
 
 // operand is scratch space for one argument.
@@ -34,6 +35,7 @@ type operand struct {
 	repeated *vector.Vector // the constant that flat holds
 	valid    vector.Bitmap
 	ints     []int64
+	wide     []int64 // pairs of words
 
 	bound     uint64 // of a flat argument's magnitude; 0 if unknown
 	dict      *vector.Vector

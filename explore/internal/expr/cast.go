@@ -112,6 +112,9 @@ func bindCast(e *Expr) evaluator {
 	case to.Kind == vector.String:
 		return eachText(formatter(text.AppendText))
 	case isExact(from) && isExact(to) || isMoment(from) && isMoment(to):
+		mode := castRounding(to)
+		return firstOf(rescaler(from, to), eachNumber(func(v, _ number) (number, error) { return convertExact(v, from, to, mode), nil }))
+	case from.Kind == vector.Timestamp && to.IsInteger():
 		return firstOf(rescaler(from, to), slow)
 	case isExact(from) && to.Kind == vector.Float64:
 		return firstOf(exactToDouble, slow)
@@ -185,10 +188,14 @@ func castRounding(to *vector.Type) rounding {
 // rescaler is convertExact for batches that fit 64 bits.
 func rescaler(from, to *vector.Type) evaluator {
 	factor, divisor := pow10(max(to.Scale-from.Scale, 0)), pow10(max(from.Scale-to.Scale, 0))
-	if isMoment(from) {
-		factor, divisor = uint64(max(tick(from)/tick(to), 1)), uint64(max(tick(to)/tick(from), 1))
-	}
 	mode := castRounding(to)
+	if isMoment(from) {
+		size := int64(nanosPerSecond) // what an integer counts
+		if isMoment(to) {
+			size = tick(to)
+		}
+		factor, divisor, mode = uint64(max(tick(from)/size, 1)), uint64(max(size/tick(from), 1)), downward
+	}
 	return func(c *call) *vector.Vector {
 		values, bound := c.bounded(0)
 		if bound = times(bound, factor); bound > math.MaxInt64 || divisor == unbounded {
@@ -205,19 +212,6 @@ func rescaler(from, to *vector.Type) evaluator {
 			divideAll(results, values, int64(divisor), mode)
 		}
 		return c.storeInts(results, bound/divisor+1)
-	}
-}
-
-func divideAll(dst, values []int64, divisor int64, mode rounding) {
-	for i, v := range values {
-		switch mode {
-		case halfUp:
-			dst[i] = divideHalfUp(v, divisor)
-		case downward:
-			dst[i] = floorDiv(v, divisor)
-		default:
-			dst[i] = v / divisor
-		}
 	}
 }
 

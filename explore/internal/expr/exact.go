@@ -105,8 +105,8 @@ func (c *call) bounded(i int) ([]int64, uint64) {
 	switch {
 	case !ok:
 		return nil, unbounded
-	case c.args[i].Type.Storage() == vector.I32:
-		return values, 1 << 31
+	case c.args[i].Form == vector.Constant:
+		return values, kernel.Magnitude(values[:1])
 	case c.operands[i].bound != 0:
 		return values, c.operands[i].bound
 	}
@@ -194,15 +194,85 @@ func widen(c *call) *vector.Vector {
 	return c.done()
 }
 
+// These divide as unsigned: in WebAssembly, Go's signed division is a call.
+
 // divideHalfUp rounds a half away from zero.
 func divideHalfUp(a, b int64) int64 {
-	quotient, rest := a/b, a%b
-	if absInt(rest) >= absInt(b)-absInt(rest) {
-		return quotient + ((a^b)>>63 | 1)
-	}
-	return quotient
+	sign := (a ^ b) >> 63
+	return int64((absInt(a)+absInt(b)/2)/absInt(b)) ^ sign - sign
 }
 
 func absInt(v int64) uint64 { return uint64(v ^ v>>63 - v>>63) }
 
-func floorDiv(a, b int64) int64 { return a/b - int64(kernel.OneIf(a%b < 0)) }
+// floorDiv takes a positive b.
+func floorDiv(a, b int64) int64 { return int64(uint64(a^a>>63)/uint64(b)) ^ a>>63 }
+
+// divideAll takes a positive divisor.
+func divideAll(dst, values []int64, divisor int64, mode rounding) {
+	dst = dst[:len(values)]
+	switch mode {
+	case halfUp:
+		for i, v := range values {
+			dst[i] = divideHalfUp(v, divisor)
+		}
+	case downward:
+		for i, v := range values {
+			dst[i] = floorDiv(v, divisor)
+		}
+	case upward:
+		for i, v := range values {
+			dst[i] = -floorDiv(-v, divisor)
+		}
+	default:
+		for i, v := range values {
+			dst[i] = v / divisor
+		}
+	}
+}
+
+// eachNumber makes a strict evaluator from what is done to the stored integers
+// of the first and last arguments. It is what stands behind the int64 paths.
+func eachNumber(f func(a, b number) (number, error)) evaluator {
+	return func(c *call) *vector.Vector {
+		t, last := c.expr.Type, len(c.args)-1
+		c.strict()
+		a, aFits := c.int128s(0)
+		b, bFits := c.int128s(last)
+		if !aFits || !bFits || t.Storage() != vector.I128 {
+			return c.scalarRows(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
+				result, err := f(stored(args[0]), stored(args[last]))
+				if err != nil {
+					return vector.Scalar{}, err
+				}
+				return result.as(t)
+			})
+		}
+		results := vector.View[vector.Int128](c.alloc())
+		lo, hi := extremes(t)
+		for row := range results {
+			result, err := f(number{small: a[row]}, number{small: b[row]})
+			if err == nil && (result.big != nil || result.small.Less(lo.small) || hi.small.Less(result.small)) {
+				err = errOverflow
+			}
+			if results[row] = result.small; err != nil {
+				c.fail(row, err)
+			}
+		}
+		return c.done()
+	}
+}
+
+// int128s is int64s for twice the width.
+func (c *call) int128s(i int) ([]vector.Int128, bool) {
+	if c.args[i].Type.Storage() == vector.I128 {
+		return vector.View[vector.Int128](c.data(i)), true
+	}
+	values, ok := c.int64s(i)
+	if !ok {
+		return nil, false
+	}
+	o := &c.operands[i]
+	o.wide = vector.Resized(o.wide, 2*c.rows)
+	kernel.ExtendTo128(o.wide, values)
+	return vector.View[vector.Int128](vector.BytesOf(o.wide)), true
+}

@@ -64,7 +64,7 @@ func parseLike(text []byte, escape rune, lower bool) (likePattern, error) {
 			last.wild = append(append(last.wild, make([]bool, len(last.text)-len(last.wild))...), true)
 			last.text = append(last.text, '_')
 		case lower:
-			last.text = appendLower(last.text, char)
+			last.text = lowerCase.append(last.text, char)
 		default:
 			last.text = append(last.text, char...)
 		}
@@ -215,7 +215,7 @@ func bindLike(e *Expr) evaluator {
 			c.strict()
 			v := c.flat(0)
 			if lower {
-				v = lowerAll(&lowered, v, c.rows)
+				v = lowerCase.all(&lowered, v, c.rows)
 			}
 			pattern.mark(c.alloc(), v)
 			return c.done()
@@ -229,19 +229,9 @@ func bindLike(e *Expr) evaluator {
 		}
 		s := c.bytes(0, row)
 		if lower {
-			lowered.Data = appendLower(lowered.Data[:0], s)
+			lowered.Data = lowerCase.append(lowered.Data[:0], s)
 			s = lowered.Data
 		}
 		return pattern.matches(s)
 	})
-}
-
-// lowerAll writes the first rows of a flat vector in lower case to dst, without their NULLs.
-func lowerAll(dst, v *vector.Vector, rows int) *vector.Vector {
-	dst.Reset(stringType)
-	for row := range rows {
-		dst.Data = appendLower(dst.Data, v.Bytes(row))
-		dst.EndRow()
-	}
-	return dst
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -147,9 +148,20 @@ func bindRound(mode rounding) func(*Expr) evaluator {
 			return floatToBigint(mode)
 		}
 		digits = min(digits, from.Scale)
-		return eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
-			return stored(args[0]).shift(digits-from.Scale, mode).shift(t.Scale-digits, mode).as(t)
-		})
+		dropped, restored := from.Scale-digits, e.Type.Scale-digits
+		fast := func(c *call) *vector.Vector {
+			values, bound := c.bounded(0)
+			if bound > math.MaxInt64/2 || dropped > narrowDigits {
+				return nil
+			}
+			c.strict()
+			results := c.intResults()
+			if divideAll(results, values, int64(pow10(dropped)), mode); restored > 0 {
+				kernel.MultiplyBy(results, results, int64(pow10(restored)))
+			}
+			return c.storeInts(results, 0)
+		}
+		return firstOf(fast, eachNumber(func(v, _ number) (number, error) { return v.shift(-dropped, mode).shift(restored, mode), nil }))
 	}
 }
 

@@ -117,7 +117,7 @@ func (a number) compare(b number) int {
 }
 
 func (a number) neg() number {
-	if a.size() < 127 {
+	if a.big == nil && a.small.Hi != math.MinInt64 {
 		return number{small: a.small.Neg()}
 	}
 	return numberFromBig(new(big.Int).Neg(a.toBig()))
@@ -131,8 +131,9 @@ func (a number) abs() number {
 }
 
 func (a number) add(b number) number {
-	if a.size() < 126 && b.size() < 126 {
-		return number{small: a.small.Add(b.small)}
+	// Overflow gives a sign that neither operand has.
+	if sum := a.small.Add(b.small); a.big == nil && b.big == nil && (sum.Hi^a.small.Hi)&(sum.Hi^b.small.Hi) >= 0 {
+		return number{small: sum}
 	}
 	return numberFromBig(new(big.Int).Add(a.toBig(), b.toBig()))
 }
@@ -171,12 +172,30 @@ func (a number) quoRem(b number) (quotient, rest number) {
 }
 
 func (a number) div(b number, mode rounding) number {
+	if mode == halfUp && a.big == nil && b.big == nil && b.small.Hi == 0 && b.small.Lo < 1<<63 && a.small.Hi != math.MinInt64 {
+		return number{small: divide128HalfUp(a.small, b.small.Lo)}
+	}
 	quotient, rest := a.quoRem(b)
 	away := rest.sign() * b.sign()
 	if mode == halfUp && rest.add(rest).abs().compare(b.abs()) >= 0 || mode == downward && away < 0 || mode == upward && away > 0 {
 		return quotient.add(numberOf(int64(away)))
 	}
 	return quotient
+}
+
+// divide128HalfUp is the division that decimal arithmetic does most, without the calls of the general one.
+func divide128HalfUp(a vector.Int128, divisor uint64) vector.Int128 {
+	negative := a.Hi < 0
+	if negative {
+		a = a.Neg()
+	}
+	a = a.Add(vector.Int128{Lo: divisor / 2})
+	hi := uint64(a.Hi) / divisor
+	lo, _ := bits.Div64(uint64(a.Hi)-hi*divisor, a.Lo, divisor)
+	if a = (vector.Int128{Lo: lo, Hi: int64(hi)}); negative {
+		return a.Neg()
+	}
+	return a
 }
 
 // shift multiplies by 10^digits, which may be negative.

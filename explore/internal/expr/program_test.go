@@ -49,7 +49,7 @@ var (
 	commonExpressions = map[string]string{
 		"query1": query1, "sum": "i64 + i32", "doubles": "f64 * 2 + f64", "division": "price / (1 + tax)", "toDouble": "CAST(price AS double)",
 		"case": "CASE WHEN i32 > 0 THEN i64 / i32 ELSE 0 END", "year": "year(millis)", "month": "date_trunc('month', millis)",
-		"round": "round(price, 1)", "lower": "lower(s)", "length": "length(s)", "substring": "substring(s, 3, 5)", "toString": "CAST(i64 AS string)",
+		"round": "round(price, 1)", "lower": "lower(s)", "length": "length(s)", "substring": "substring(s, 3, 5)", "wideSum": "CAST(price AS decimal(36,18)) + 1", "wideProduct": "CAST(i64 AS decimal(18,6)) * price * price", "toString": "CAST(i64 AS string)",
 	}
 	commonFilters = map[string]string{
 		"query6": query6, "range": "i64 BETWEEN 1000 AND 500000000", "double": "f64 > 0.5", "in": "i64 IN (1, 5, 70000, 900000)",

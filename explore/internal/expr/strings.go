@@ -3,10 +3,8 @@ package expr
 import (
 	"bytes"
 	"errors"
-	"math"
 	"slices"
 	"strconv"
-	"unicode"
 	"unicode/utf8"
 
 	"lakeglass/explore/internal/vector"
@@ -17,22 +15,24 @@ func stringFunctions() []function {
 		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: fewest, max: len(types),
 			resolve: typed(stringType, types...), bind: stateless(eachText(f))}
 	}
-	count := func(name, params, doc string, fewest, most int, resolve resolver, f func(*call, int) int64) function {
-		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: fewest, max: most,
-			resolve: resolve, bind: stateless(eachInt(f))}
+	measure := func(name, doc string) function {
+		return function{name: name, signature: name + "(s)", doc: doc, min: 1, max: 1, resolve: textOrBinary(intType), bind: stateless(length)}
+	}
+	recase := func(name, doc string, to letterCase) function {
+		return function{name: name, signature: name + "(s)", doc: doc, min: 1, max: 1, resolve: typed(stringType, stringType), bind: stateless(to.evaluate)}
 	}
 	cut := func(name, params, doc string, most int, f func([]byte, *call, int) []byte) function {
 		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: 2, max: most,
-			resolve: textOrBinary(nil), bind: stateless(eachText(f))}
+			resolve: textOrBinary(nil), bind: stateless(eachPart(f))}
 	}
 	failing := func(f function) function { f.fails = always; return f }
 	s, n := stringType, bigintType
 	return []function{
-		count("length", "s", "The characters of a string, or the bytes of a binary.", 1, 1, textOrBinary(intType), length),
+		measure("length", "The characters of a string, or the bytes of a binary."),
 		{name: "char_length", signature: "char_length(s)", doc: "`length`", min: 1, max: 1, resolve: alias("length")},
-		count("octet_length", "s", "The bytes of a string or binary.", 1, 1, textOrBinary(intType), octetLength),
-		text("lower", "s", "In lower case.", 1, func(dst []byte, c *call, row int) []byte { return appendLower(dst, c.bytes(0, row)) }, s),
-		text("upper", "s", "In upper case.", 1, func(dst []byte, c *call, row int) []byte { return appendUpper(dst, c.bytes(0, row)) }, s),
+		measure("octet_length", "The bytes of a string or binary."),
+		recase("lower", "In lower case.", lowerCase),
+		recase("upper", "In upper case.", upperCase),
 		text("trim", "[chars,] s", "Without spaces, or the given characters, at either end.", 1, trimmer(bytes.Trim), s, s),
 		text("ltrim", "[chars,] s", "`trim` at the start only.", 1, trimmer(bytes.TrimLeft), s, s),
 		text("rtrim", "[chars,] s", "`trim` at the end only.", 1, trimmer(bytes.TrimRight), s, s),
@@ -46,7 +46,8 @@ func stringFunctions() []function {
 		{name: "||", operator: true, signature: "a || b", doc: "`concat(a, b)`", min: 2, max: many, resolve: alias("concat")},
 		{name: "concat_ws", signature: "concat_ws(separator, a, ...)", doc: "Joins strings and arrays of strings, leaving out NULLs.", min: 1, max: many,
 			resolve: resolveConcatWith, bind: stateless(concatWith)},
-		count("locate", "part, s[, start]", "The position of part in s, counting from 1; 0 if absent.", 2, 3, typed(intType, s, s, n), locate),
+		{name: "locate", signature: "locate(part, s[, start])", doc: "The position of part in s, counting from 1; 0 if absent.", min: 2, max: 3,
+			resolve: typed(intType, s, s, n), bind: stateless(eachInt(locate))},
 		{name: "position", signature: "position(part, s[, start])", doc: "`locate`", min: 2, max: 3, resolve: alias("locate")},
 		{name: "instr", signature: "instr(s, part)", doc: "`locate(part, s)`", min: 2, max: 2, resolve: reversed("locate")},
 		text("replace", "s, old[, new]", "Replaces, or removes, every occurrence of old.", 2, replace, s, s, s),
@@ -81,70 +82,6 @@ func textOrBinary(result *vector.Type) resolver {
 	}
 }
 
-// A character is a byte that does not continue another, with those that continue it.
-// That agrees with UTF-8, and gives damaged text a definite length too.
-
-func charCount(s []byte) int64 {
-	var count int64
-	for _, b := range s {
-		if utf8.RuneStart(b) {
-			count++
-		}
-	}
-	return count
-}
-
-// skipChars returns how many bytes the first n characters take.
-func skipChars(s []byte, n int64) int {
-	if n <= 0 {
-		return 0
-	}
-	for at, b := range s {
-		if utf8.RuneStart(b) {
-			if n--; n < 0 {
-				return at
-			}
-		}
-	}
-	return len(s)
-}
-
-func octetLength(c *call, row int) int64 { return int64(len(c.bytes(0, row))) }
-
-func length(c *call, row int) int64 {
-	if c.args[0].Type.Kind == vector.Binary {
-		return octetLength(c, row)
-	}
-	return charCount(c.bytes(0, row))
-}
-
-func appendLower(dst, s []byte) []byte { return appendCase(dst, s, 'A', unicode.ToLower) }
-func appendUpper(dst, s []byte) []byte { return appendCase(dst, s, 'a', unicode.ToUpper) }
-
-// appendCase changes the 26 letters from first, and other characters through convert.
-func appendCase(dst, s []byte, first byte, convert func(rune) rune) []byte {
-	for at := 0; at < len(s); {
-		b := s[at]
-		if b < utf8.RuneSelf {
-			if b-first < 26 {
-				b ^= 'a' ^ 'A'
-			}
-			dst, at = append(dst, b), at+1
-			continue
-		}
-		r, size := utf8.DecodeRune(s[at:])
-		switch at += size; {
-		case size == 1:
-			dst = append(dst, b)
-		case r == 'ß' && first == 'a':
-			dst = append(dst, "SS"...)
-		default:
-			dst = utf8.AppendRune(dst, convert(r))
-		}
-	}
-	return dst
-}
-
 func trimmer(trim func([]byte, string) []byte) func([]byte, *call, int) []byte {
 	return func(dst []byte, c *call, row int) []byte {
 		if len(c.args) == 1 {
@@ -152,41 +89,6 @@ func trimmer(trim func([]byte, string) []byte) func([]byte, *call, int) []byte {
 		}
 		return append(dst, trim(c.bytes(1, row), string(c.bytes(0, row)))...)
 	}
-}
-
-func substring(dst []byte, c *call, row int) []byte {
-	count := int64(math.MaxInt64)
-	if len(c.args) == 3 {
-		count = c.int(2, row)
-	}
-	return c.appendPart(dst, row, c.int(1, row), count)
-}
-
-func right(dst []byte, c *call, row int) []byte {
-	count := min(max(c.int(1, row), 0), maxText)
-	return c.appendPart(dst, row, -count, count)
-}
-
-// appendPart appends count characters or bytes of the first argument.
-func (c *call) appendPart(dst []byte, row int, start, count int64) []byte {
-	s := c.bytes(0, row)
-	const limit = 1 << 40 // past any string, and safe to add
-	if start, count = max(start, -limit), min(max(count, 0), limit); start > 0 {
-		start--
-	} else if start < 0 {
-		start += length(c, row)
-	}
-	if start < 0 {
-		start, count = 0, max(count+start, 0)
-	}
-	if c.args[0].Type.Kind == vector.Binary {
-		s = s[min(start, int64(len(s))):]
-		return append(dst, s[:min(count, int64(len(s)))]...)
-	}
-	if s = s[skipChars(s, start):]; count < int64(len(s)) {
-		s = s[:skipChars(s, count)]
-	}
-	return append(dst, s...)
 }
 
 func resolveConcat(name string, args []*Expr) (*Expr, error) {
@@ -380,7 +282,7 @@ func resolveHex(name string, args []*Expr) (*Expr, error) {
 func hexadecimal(dst []byte, c *call, row int) []byte {
 	if c.args[0].Type.IsInteger() {
 		var digits [16]byte
-		return appendUpper(dst, strconv.AppendUint(digits[:0], uint64(c.int(0, row)), 16))
+		return upperCase.append(dst, strconv.AppendUint(digits[:0], uint64(c.int(0, row)), 16))
 	}
 	const digits = "0123456789ABCDEF"
 	for _, b := range c.bytes(0, row) {

@@ -26,7 +26,7 @@ func timeFunctions() []function {
 		part("dayofweek", "1 for Sunday to 7 for Saturday.", func(days, _ int64) int64 { return weekday(days+1) + 1 }),
 		part("weekday", "0 for Monday to 6 for Sunday.", func(days, _ int64) int64 { return weekday(days) }),
 		part("dayofyear", "1 to 366.", func(days, _ int64) int64 { return dayOfYear(days) }),
-		part("hour", "The hour of a timestamp or time.", func(_, nanos int64) int64 { return nanos / nanosPerHour }),
+		part("hour", "The hour of a timestamp or time.", func(_, nanos int64) int64 { return floorDiv(nanos, nanosPerHour) }),
 		part("minute", "0 to 59.", func(_, nanos int64) int64 { return nanos / nanosPerMinute % 60 }),
 		part("second", "0 to 59.", func(_, nanos int64) int64 { return nanos / nanosPerSecond % 60 }),
 		{name: "date_part", signature: "date_part(field, x)", min: 2, max: 2, resolve: resolveDatePart, bind: bindSeconds,
@@ -186,7 +186,10 @@ func bindTruncate(e *Expr) evaluator {
 		if months == 0 {
 			return days
 		}
-		year, month, _ := civilFromDays(days)
+		year, month, day := civilFromDays(days)
+		if months == 1 {
+			return days - day + 1
+		}
 		return daysFromCivil(year, month-(month-1)%months, 1)
 	}
 	slow := eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
@@ -194,7 +197,9 @@ func bindTruncate(e *Expr) evaluator {
 		return momentOf(startDay(days), nanos-nanos%step, t)
 	})
 	size := tick(e.Type)
-	fast := eachMoment(func(days, nanos int64) int64 { return startDay(days)*(nanosPerDay/size) + (nanos-nanos%step)/size })
+	coarser := max(step, size)
+	perDay, perStep := nanosPerDay/size, coarser/size
+	fast := eachMoment(func(days, nanos int64) int64 { return startDay(days)*perDay + floorDiv(nanos, coarser)*perStep })
 	return func(c *call) *vector.Vector {
 		// A year earlier than this is still far from overflow.
 		if _, bound := c.bounded(1); e.Type.Storage() == vector.I64 && times(bound, uint64(tick(c.args[1].Type)/size)) <= 1<<62 {

@@ -7,6 +7,9 @@ type Number interface{ int64 | float32 | float64 }
 // Magnitude returns a number that no value exceeds in absolute value, and that is at most twice too large.
 func Magnitude(values []int64) uint64 {
 	var all int64
+	if SIMD {
+		all, values = magnitudeSIMD(values)
+	}
 	for ; len(values) >= 8; values = values[8:] {
 		v := (*[8]int64)(values)
 		all |= (v[0] ^ v[0]>>63) | (v[1] ^ v[1]>>63) | (v[2] ^ v[2]>>63) | (v[3] ^ v[3]>>63) |

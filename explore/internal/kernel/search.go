@@ -3,6 +3,8 @@ package kernel
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
+	"runtime"
 )
 
 // These kernels take strings as offsets into data, one more offset than dst has rows.
@@ -57,5 +59,72 @@ func MarkContains(dst []uint8, data []byte, offsets []int32, needle []byte) {
 	}
 }
 
-// Search is bytes.Index.
-func Search(data, needle []byte) int { return bytes.Index(data, needle) }
+// Search is bytes.Index, which in WebAssembly goes a byte at a time. There
+// this looks for the needle's first and last bytes at many places at once.
+func Search(data, needle []byte) int {
+	if runtime.GOARCH != "wasm" || len(needle) == 0 {
+		return bytes.Index(data, needle)
+	}
+	return searchByEnds(data, needle)
+}
+
+func searchByEnds(data, needle []byte) int {
+	last := len(needle) - 1
+	firsts, lasts := eightMarks*uint64(needle[0]), eightMarks*uint64(needle[last])
+	at := 0
+	for ; at+last+8 <= len(data); at += 8 {
+		if SIMD {
+			if at += skipToEndsSIMD(data[at:], needle); at+last+8 > len(data) {
+				break
+			}
+		}
+		differences := (binary.LittleEndian.Uint64(data[at:]) ^ firsts) | (binary.LittleEndian.Uint64(data[at+last:]) ^ lasts)
+		for zeros := (differences - eightMarks) &^ differences & highBits; zeros != 0; zeros &= zeros - 1 {
+			if start := at + bits.TrailingZeros64(zeros)>>3; string(data[start:start+len(needle)]) == string(needle) {
+				return start
+			}
+		}
+	}
+	for ; at+last < len(data); at++ {
+		if data[at] == needle[0] && string(data[at:at+len(needle)]) == string(needle) {
+			return at
+		}
+	}
+	return -1
+}
+
+const highBits = eightMarks << 7
+
+// IsASCII reports whether no byte has its high bit set.
+func IsASCII(data []byte) bool {
+	var all uint64
+	for ; len(data) >= 32; data = data[32:] {
+		part := (*[32]byte)(data)
+		all |= binary.LittleEndian.Uint64(part[:]) | binary.LittleEndian.Uint64(part[8:]) |
+			binary.LittleEndian.Uint64(part[16:]) | binary.LittleEndian.Uint64(part[24:])
+	}
+	for _, b := range data {
+		all |= uint64(b)
+	}
+	return all&highBits == 0
+}
+
+// SwapCase changes the case of the 26 letters from first, in ASCII text.
+func SwapCase(text []byte, first byte) {
+	// Adding these carries into a byte's high bit from the first letter on, and from past the last.
+	from, past := eightMarks*uint64(0x80-first), eightMarks*uint64(0x80-first-26)
+	swap := func(part []byte) {
+		word := binary.LittleEndian.Uint64(part)
+		binary.LittleEndian.PutUint64(part, word^(word+from)&^(word+past)&highBits>>2)
+	}
+	for ; len(text) >= 32; text = text[32:] {
+		part := (*[32]byte)(text)
+		swap(part[:])
+		swap(part[8:])
+		swap(part[16:])
+		swap(part[24:])
+	}
+	for i, b := range text {
+		text[i] = b ^ OneIf(b-first < 26)<<5
+	}
+}
