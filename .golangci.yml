@@ -67,6 +67,7 @@ linters:
           deny:
             - { pkg: encoding/json, desc: too large for the first load }
             - { pkg: net/http, desc: too large for the first load }
+            - { pkg: github.com/andybalholm/brotli, desc: it imports net/http }
             - { pkg: time/tzdata, desc: too large for the first load }
             - { pkg: github.com/apache/arrow-go, desc: "Arrow stays at the edge, in explore/records" }
             - { pkg: github.com/parquet-go/parquet-go, desc: too large for the first load; use its subpackages }

@@ -104,6 +104,7 @@ tasks:
     deps: [binary, install:python]
     cmds:
       - "{{.VENV_PYTHON}} interop/cli_output.py bin/lakeglass{{exeExt}}"
+      - "{{.VENV_PYTHON}} -m interop.arrow_output bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} interop/corpus_digests.py --check"
 
   install:linter:

@@ -66,9 +66,12 @@ def parse_afterwards(read: Callable[[pa.Schema], pa.Table], schema: pa.Schema, p
     return table
 
 
-def duckdb_columns(schema: pa.Schema) -> dict[str, str]:
-    relation = duckdb.from_arrow(schema.empty_table())
-    return dict(zip(relation.columns, map(str, relation.types), strict=True))
+def duckdb_read(sql: str, path: Path, schema: pa.Schema) -> pa.Table:
+    """The query's parameters are the path and the columns' types."""
+    empty = duckdb.from_arrow(schema.empty_table())
+    rows = duckdb.sql(sql, params=[str(path), dict(zip(empty.columns, map(str, empty.types), strict=True))])
+    assert rows is not None
+    return rows.to_arrow_table()
 
 
 def pyarrow_stream(path: Path, _: pa.Schema) -> pa.Table:
@@ -93,12 +96,12 @@ def pyarrow_csv(path: Path, schema: pa.Schema) -> pa.Table:
 
 def duckdb_csv(path: Path, schema: pa.Schema) -> pa.Table:
     sql = "FROM read_csv(?, header = true, allow_quoted_nulls = false, types = ?)"
-    return duckdb.from_query(sql, params=[str(path), duckdb_columns(schema)]).to_arrow_table()
+    return duckdb_read(sql, path, schema)
 
 
 def duckdb_jsonl(path: Path, schema: pa.Schema) -> pa.Table:
     sql = "FROM read_json(?, format = 'newline_delimited', columns = ?)"
-    return duckdb.from_query(sql, params=[str(path), duckdb_columns(schema)]).to_arrow_table()
+    return duckdb_read(sql, path, schema)
 
 
 def pyarrow_jsonl(path: Path, schema: pa.Schema) -> pa.Table:

@@ -18,10 +18,7 @@ func compileEngine(scratch string, symbols bool) ([]byte, error) {
 	}
 	module := filepath.Join(scratch, site.Engine)
 	// Without a commit stamp, the engine keeps its hash until its code changes.
-	command, err := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/engine")
-	if err != nil {
-		return nil, err
-	}
+	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/engine")
 	if err := command.Run(); err != nil {
 		return nil, err
 	}

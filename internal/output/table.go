@@ -82,7 +82,7 @@ func (t *tableWriter) show(source batch, row, column int) (shown string, err err
 		return "", err
 	}
 	text := string(t.cell)
-	if text == "" || text == "NULL" || strings.Trim(text, " ") != text {
+	if text == "" || text == "NULL" || strings.HasSuffix(text, " ") {
 		return strconv.Quote(text), nil
 	}
 	return terminal.Escape(text), nil

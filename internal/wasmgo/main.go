@@ -55,9 +55,9 @@ func commandFor(verb string, args []string) (*exec.Cmd, error) {
 			return nil, err
 		}
 		callback := fmt.Sprintf(`-exec="%s" %s "%s"`, self, nodeMode, runner)
-		return toolchain.Go(verb, append([]string{callback}, args...)...)
+		return toolchain.Go(append([]string{verb, callback}, args...)...), nil
 	default:
-		return toolchain.Go(verb, args...)
+		return toolchain.Go(append([]string{verb}, args...)...), nil
 	}
 }
 
