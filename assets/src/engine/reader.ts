@@ -6,6 +6,8 @@ const POOLED_BYTES = (1 << 20) + (64 << 10);
 const POOLED_BUFFERS = 8;
 
 const idle: ArrayBuffer[] = [];
+/** Chromium collects a blob's stream even while a read of it is pending, which then never settles. */
+const streaming = new Set<object>();
 
 /** Reads a range and lends the bytes to `use`. Errors state the cause alone; the engine adds the name. */
 export async function readRange(
@@ -36,15 +38,22 @@ export async function readRange(
 }
 
 async function streamInto(blob: Blob, start: ArrayBuffer): Promise<ArrayBuffer | null> {
-  const reader = blob.stream().getReader({ mode: "byob" });
-  let buffer = start;
-  for (let filled = 0; filled < blob.size; ) {
-    const { value } = await reader.read(new Uint8Array(buffer, filled, blob.size - filled));
-    if (!value?.length) return null;
-    buffer = value.buffer;
-    filled += value.length;
+  const stream = blob.stream();
+  const reader = stream.getReader({ mode: "byob" });
+  const held = [blob, stream, reader];
+  streaming.add(held);
+  try {
+    let buffer = start;
+    for (let filled = 0; filled < blob.size; ) {
+      const { value } = await reader.read(new Uint8Array(buffer, filled, blob.size - filled));
+      if (!value?.length) return null;
+      buffer = value.buffer;
+      filled += value.length;
+    }
+    return buffer;
+  } finally {
+    streaming.delete(held);
   }
-  return buffer;
 }
 
 export function causeOf(error: unknown): string {
