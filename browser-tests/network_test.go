@@ -105,6 +105,20 @@ func ownFiles(t *testing.T) []string {
 	return files
 }
 
+// inWorker runs a script in one of the engine's workers.
+func (b *tab) inWorker(script string) {
+	b.t.Helper()
+	page := b.page.Timeout(patience)
+	defer page.CancelTimeout()
+	var attached proto.TargetAttachedToTarget
+	wait := page.WaitEvent(&attached)
+	check(b.t, proto.TargetSetAutoAttach{AutoAttach: true, Flatten: true}.Call(page))
+	wait()
+	worker := browser.Context(page.GetContext()).PageFromSession(attached.SessionID)
+	_, err := proto.RuntimeEvaluate{Expression: script, AwaitPromise: true}.Call(worker)
+	check(b.t, err)
+}
+
 func TestNoRequestCarriesFileData(t *testing.T) {
 	const secret = "tangerine"
 	rows := orders(1, orderCount)
@@ -129,10 +143,7 @@ func TestNoRequestCarriesFileData(t *testing.T) {
 	}
 
 	// The proof holds only if the tap would have heard a worker.
-	session, err := proto.TargetAttachToTarget{TargetID: b.workers()[0], Flatten: true}.Call(browser)
-	check(t, err)
-	_, err = proto.RuntimeEvaluate{Expression: `fetch("/healthz?` + secret + `")`, AwaitPromise: true}.Call(browser.PageFromSession(session.SessionID))
-	check(t, err)
+	b.inWorker(`fetch("/healthz?` + secret + `")`)
 	if !slices.ContainsFunc(tap.seen(), func(request tappedRequest) bool { return strings.Contains(request.text, secret) }) {
 		t.Error("the tap missed a request from a worker")
 	}

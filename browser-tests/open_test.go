@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"encoding/base64"
 	"path/filepath"
 	"testing"
 
@@ -40,6 +41,8 @@ func TestFolderIsOneTable(t *testing.T) {
 			equal(t, "the first row", s.Rows[0], append(orders(1, 1)[0].text(), "2024"))
 
 			b.filter("year", "is", "2025")
+			b.answer()
+			b.goToRow(300) // Both files of that year have now been needed.
 			s = b.answer()
 			equal(t, "rows of 2025", s.Total, 300)
 			contains(t, s.Status, "1 file skipped")
@@ -138,7 +141,7 @@ func TestPageAPI(t *testing.T) {
 		];
 		const failures = await Promise.all(calls.map((call) => call.then(() => "no error", (error) => error.name)));
 		return {names, ...result, failures, defaultRows: (await lakeglass.query("SELECT id FROM made")).rows.length};
-	}`, encode(t, orders(1, 1500)))
+	}`, base64.StdEncoding.EncodeToString(encode(t, orders(1, 1500))))
 	equal(t, "names", got.Names, []string{"made"})
 	equal(t, "columns", got.Columns, []map[string]string{{"name": "id", "type": "bigint"}, {"name": "city", "type": "string"}})
 	equal(t, "rows", got.Rows, [][]*string{{new("2"), new("Quito")}, {new("3"), nil}})

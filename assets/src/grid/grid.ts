@@ -40,9 +40,12 @@ export class Grid {
   /** A row asked for before it was known to exist. The active cell follows the count towards it. */
   private soughtRow: number | null = null;
 
-  readonly repaint = oncePerFrame(() => this.paint());
+  readonly repaint = oncePerFrame(() => {
+    this.paint();
+    this.onPaint();
+  });
 
-  constructor(label: string, private readonly actions: GridActions) {
+  constructor(label: string, private readonly actions: GridActions, private readonly onPaint: () => void) {
     this.element = element("div", { class: "grid", role: "grid", tabindex: 0, "aria-label": label, "aria-readonly": "true" }, this.canvas);
     this.head.ariaRowIndex = "1";
     this.head.className = "grid-head";

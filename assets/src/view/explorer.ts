@@ -1,5 +1,6 @@
 import type { Column, Engine } from "../engine/types";
 import { Grid } from "../grid/grid";
+import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
 import { Answer } from "../result/answer";
 import { CellViewer } from "../result/cell-viewer";
@@ -44,7 +45,7 @@ export class Explorer implements ViewControl {
   private readonly blank = element("div", { class: "blank", hidden: true });
 
   constructor(private readonly engine: Engine, label: string, private readonly events: ExplorerEvents) {
-    this.grid = new Grid(label, {
+    const actions: GridActions = {
       onMove: (place) => {
         if (this.viewer.open) this.viewCell(place);
       },
@@ -52,7 +53,8 @@ export class Explorer implements ViewControl {
       onMenu: this.showMenu,
       onView: this.viewCell,
       onCopy: this.copyCell,
-    });
+    };
+    this.grid = new Grid(label, actions, this.paintAroundGrid);
     this.toolbar = new Toolbar(this, () => {
       if (this.answer) events.onEditSql(this.answer.sql);
     });
@@ -137,8 +139,13 @@ export class Explorer implements ViewControl {
     }
     this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
     this.grid.repaint();
-    this.status.show(answer);
-    this.showMessage(answer);
+  };
+
+  /** Painted with the grid, so that they never describe rows that it does not show yet. */
+  private readonly paintAroundGrid = (): void => {
+    if (!this.answer) return;
+    this.status.show(this.answer);
+    this.showMessage(this.answer);
   };
 
   /** Says why there are no rows, or why no more came. */

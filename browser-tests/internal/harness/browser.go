@@ -28,7 +28,8 @@ func Launch(ctx context.Context) (*Browser, error) {
 	}
 	process := launcher.New().Context(ctx).Bin(binary).
 		NoSandbox(os.Geteuid() == 0). // Chromium will not start its sandbox as root.
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").
+		Append("disable-features", "AutofillServerCommunication") // It asks Google about every form.
 	address, err := process.Launch()
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", binary, err)
