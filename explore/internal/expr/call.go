@@ -229,10 +229,10 @@ func (c *call) scalarRows(f func(args []vector.Scalar, t *vector.Type) (vector.S
 	return &c.out
 }
 
-// maxText limits the bytes of one batch of computed strings; offsets have 31 bits.
-const maxText = 1 << 30
+// maxText limits the bytes of one batch of computed strings. WebAssembly cannot recover from running out of memory.
+const maxText = 256 << 20
 
-var errTooLong = errors.New("the result is too long: one batch of strings holds at most 1 GiB")
+var errTooLong = errors.New("the result is too long: one batch of strings holds at most 256 MiB")
 
 // eachText takes a function that appends a row's result to dst.
 func eachText(f func(dst []byte, c *call, row int) []byte) evaluator {

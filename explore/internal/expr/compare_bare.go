@@ -9,17 +9,18 @@ import (
 // compareBare restates "x op value" with a literal of x's own type, so that
 // statistics and typed kernels apply. It returns nil if the types do not allow it.
 func compareBare(op comparison, x *Expr, value vector.Scalar) *Expr {
-	// A cast that keeps every value can go, unless it changes how the literal is read.
-	for x.is("cast") && holds(x.Type, x.Args[0].Type) && (!x.Type.IsFloat() || value.Type.IsFloat()) {
+	if x.Type.IsFloat() && value.Type.IsNumeric() {
+		value, _ = castScalar(value, doubleType)
+	}
+	for x.is("cast") && holds(x.Type, x.Args[0].Type) {
 		x = x.Args[0]
 	}
 	t := x.Type
 	switch {
 	case t.Equal(value.Type):
 		return apply(comparisonNames[op], booleanType, x, Literal(value))
-	case t.IsFloat() && value.Type.IsNumeric():
-		double, _ := castScalar(value, doubleType)
-		return compareFloat(op, x, double.Float)
+	case t.IsFloat() && value.Type.IsFloat():
+		return compareFloat(op, x, value.Float)
 	case isExact(t) && value.Type.IsFloat():
 		return compareStored(op, x, firstDouble(t, value.Float, greater|equal), firstDouble(t, value.Float, greater).add(numberOf(-1)))
 	case isExact(t) && isExact(value.Type) || isMoment(t) && isMoment(value.Type):

@@ -131,3 +131,18 @@ func TestConformMatchesMembersByName(t *testing.T) {
 		t.Error("bigint conformed to double")
 	}
 }
+
+func TestWidenedColumnsComeBackBare(t *testing.T) {
+	narrow := columnOf("i32")
+	for sql, want := range map[string]string{"i64 > 5": "i32 > 5", "i64 IN (1, 2, 5000000000)": "i32 IN (1, 2)"} {
+		got := expr.Replace(mustBind(t, sql), func(e *expr.Expr) *expr.Expr {
+			if e.Op != expr.OpColumn {
+				return nil
+			}
+			return must(expr.Conform(narrow, e.Type))
+		})
+		if !expr.Equal(got, mustBind(t, want)) {
+			t.Errorf("%s: got %s on %s", sql, got, got.Args[0].Type)
+		}
+	}
+}

@@ -109,8 +109,8 @@ func identical(a, b vector.Scalar) bool {
 	if a.Null || b.Null {
 		return a.Null == b.Null
 	}
-	return a.Int == b.Int && math.Float64bits(a.Float) == math.Float64bits(b.Float) && a.Wide == b.Wide &&
-		bytes.Equal(a.Bytes, b.Bytes) && slices.EqualFunc(a.Items, b.Items, identical)
+	sameFloat := math.Float64bits(a.Float) == math.Float64bits(b.Float) || math.IsNaN(a.Float) && math.IsNaN(b.Float)
+	return a.Int == b.Int && sameFloat && a.Wide == b.Wide && bytes.Equal(a.Bytes, b.Bytes) && slices.EqualFunc(a.Items, b.Items, identical)
 }
 
 // Columns returns the columns that the expressions read, sorted and distinct.
@@ -150,7 +150,7 @@ func Replace(e *Expr, f func(*Expr) *Expr) *Expr {
 	if slices.Equal(args, e.Args) {
 		return e
 	}
-	if _, compares := comparisons[e.Name]; compares || e.Name == "in" || e.Name == "and" || e.Name == "or" {
+	if _, compares := comparisons[e.Name]; compares || e.Name == "in" && args[0].is("cast") || e.Name == "and" || e.Name == "or" {
 		if simpler, err := Call(e.Name, args...); err == nil {
 			return simpler
 		}

@@ -53,7 +53,7 @@ var (
 	}
 	commonFilters = map[string]string{
 		"query6": query6, "range": "i64 BETWEEN 1000 AND 500000000", "double": "f64 > 0.5", "in": "i64 IN (1, 5, 70000, 900000)",
-		"columns": "i64 < millis::bigint OR price < discount", "equal": "s = 'final'", "prefix": "s LIKE 'final%'", "suffix": "s LIKE '%the '",
+		"columns": "i64 < CAST(millis AS bigint) OR price < discount", "equal": "s = 'final'", "prefix": "s LIKE 'final%'", "suffix": "s LIKE '%the '",
 		"contains": "s LIKE '%special%'", "containsOften": "s LIKE '%regular%'", "ilike": "s ILIKE '%even final%'",
 	}
 )

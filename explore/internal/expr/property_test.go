@@ -230,7 +230,7 @@ func TestJudgeProves(t *testing.T) {
 }
 
 func TestEncodingRoundTrips(t *testing.T) {
-	forExpressions(t, 500, anyType, func(_ random, e *expr.Expr) error {
+	forExpressions(t, 2000, anyType, func(_ random, e *expr.Expr) error {
 		var w wire.Writer
 		e.Encode(&w)
 		r := wire.Reader{Data: w.Data}

@@ -51,7 +51,7 @@ func TestEveryCallIsRefusedOrEvaluated(t *testing.T) {
 			for i := range args {
 				args[i] = oneOf(r, operands...)
 			}
-			// A wild count would fill a gigabyte before it failed.
+			// A wild count would fill the memory before it failed.
 			if len(args) > 1 && (name == "repeat" || strings.HasSuffix(name, "pad")) {
 				args[1] = columnOf("i8")
 			}

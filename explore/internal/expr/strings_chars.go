@@ -83,7 +83,7 @@ func substring(dst []byte, c *call, row int) []byte {
 }
 
 func right(dst []byte, c *call, row int) []byte {
-	count := min(max(c.int(1, row), 0), maxText)
+	count := min(max(c.int(1, row), 0), math.MaxInt32)
 	return c.appendPart(dst, row, -count, count)
 }
 

@@ -35,6 +35,8 @@ func timeFunctions() []function {
 			doc: "The timestamp at the start of x's year, quarter, month, week, day, hour, minute, second, millisecond or microsecond."},
 		{name: "to_date", signature: "to_date(x)", doc: "`CAST(x AS DATE)`", min: 1, max: 1, resolve: castTo(dateType)},
 		{name: "to_timestamp", signature: "to_timestamp(x)", doc: "`CAST(x AS TIMESTAMP)`", min: 1, max: 1, resolve: castTo(instantType)},
+		{name: "last_day", signature: "last_day(date)", doc: "The last day of the month.", min: 1, max: 1,
+			resolve: typed(dateType, dateType), bind: stateless(eachMoment(lastDay)), fails: always, monotonic: true},
 		days("date_add", "date_add(date, days)", "The date some days later.", dateType, bigintType, func(a, b int64) int64 { return a + b }),
 		days("date_sub", "date_sub(date, days)", "The date some days earlier.", dateType, bigintType, func(a, b int64) int64 { return a - b }),
 		days("datediff", "datediff(end, start)", "The days from start to end.", intType, dateType, func(a, b int64) int64 { return a - b }),
@@ -49,6 +51,11 @@ func castTo(t *vector.Type) resolver {
 func yearOf(days int64) int64    { year, _, _ := civilFromDays(days); return year }
 func monthOf(days int64) int64   { _, month, _ := civilFromDays(days); return month }
 func dayOfYear(days int64) int64 { return days - daysFromCivil(yearOf(days), 1, 1) + 1 }
+
+func lastDay(days, _ int64) int64 {
+	year, month, _ := civilFromDays(days)
+	return daysFromCivil(year, month+1, 0)
+}
 
 // isoWeek uses that a week belongs to the year of its Thursday.
 func isoWeek(days, _ int64) int64 { return (dayOfYear(days-weekday(days)+3) + 6) / 7 }

@@ -85,11 +85,8 @@ func Widen(a, b *vector.Type) (*vector.Type, bool) {
 func widenFields(a, b *vector.Type) (*vector.Type, bool) {
 	wide := &vector.Type{Kind: a.Kind, Fields: slices.Clone(a.Fields)}
 	for _, field := range b.Fields {
-		at, ok := 0, true
-		if a.Kind == vector.Struct {
-			at = vector.FieldIndex(a.Fields, field.Name)
-		}
-		if at < 0 {
+		var ok bool
+		if at := sourceField(a, field); at < 0 {
 			wide.Fields = append(wide.Fields, field)
 		} else if wide.Fields[at].Type, ok = Widen(a.Fields[at].Type, field.Type); !ok {
 			return nil, false

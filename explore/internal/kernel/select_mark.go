@@ -13,9 +13,9 @@ type Ordered interface {
 	int32 | int64 | uint64 | float32 | float64
 }
 
-// MarkLess marks a < b, where NaN is largest. For integers the test for NaN compiles to nothing.
+// MarkLess marks a < b, where NaN is largest. Only NaN differs from itself, a test that integers compile away.
 func MarkLess[T Ordered](dst []uint8, a, b []T) {
-	less := func(x, y T) uint8 { return OneIf(x < y) | OneIf(y != y)&OneIf(x == x) } //nolint:staticcheck,gocritic // tests for NaN
+	less := func(x, y T) uint8 { return OneIf(x < y) | OneIf(y != y)&OneIf(x == x) }
 	i := 0
 	for ; i+8 <= len(dst); i += 8 {
 		d, x, y := (*[8]uint8)(dst[i:]), (*[8]T)(a[i:]), (*[8]T)(b[i:])
@@ -29,7 +29,7 @@ func MarkLess[T Ordered](dst []uint8, a, b []T) {
 
 // MarkEqual marks a = b, where NaN equals NaN.
 func MarkEqual[T Ordered](dst []uint8, a, b []T) {
-	same := func(x, y T) uint8 { return OneIf(x == y) | OneIf(y != y)&OneIf(x != x) } //nolint:staticcheck,gocritic // tests for NaN
+	same := func(x, y T) uint8 { return OneIf(x == y) | OneIf(y != y)&OneIf(x != x) }
 	i := 0
 	for ; i+8 <= len(dst); i += 8 {
 		d, x, y := (*[8]uint8)(dst[i:]), (*[8]T)(a[i:]), (*[8]T)(b[i:])
