@@ -13,8 +13,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
-from pyspark.errors import PySparkException
-from pyspark.sql import Row, SparkSession
+from pyspark.errors import PySparkException  # type: ignore[import-not-found, unused-ignore]
+from pyspark.sql import Row, SparkSession  # type: ignore[import-not-found, unused-ignore]
 
 HERE = Path(__file__).parent
 DIVIDER = "\n----\n"
