@@ -53,6 +53,7 @@ func (l lab) exploreLarge() error {
 	both := view{filtered.filter, sorted.sortKey}
 	fmt.Printf("\nA file of %.2f GiB with %d workers. Every answer is compared with DuckDB's.\n", float64(info.Size())/(1<<30), largeWorkers)
 	fmt.Printf("%-28s %8s %11s\n", "", "seconds", "memory, MiB")
+	var engine diagnostics
 	for _, stage := range []struct {
 		name    string
 		perform func() (time.Duration, error)
@@ -71,14 +72,14 @@ func (l lab) exploreLarge() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", stage.name, err)
 		}
-		engine, err := v.diagnostics()
-		if err != nil {
+		if engine, err = v.diagnostics(); err != nil {
 			return err
 		}
 		fmt.Printf("%-28s %8.2f %11d\n", stage.name, elapsed.Seconds(), engine.MemoryBytes>>20)
-		if engine.MemoryBytes >= memoryLimit || engine.Workers != largeWorkers || engine.Restarts > 0 {
-			return fmt.Errorf("want %d workers within 1 GiB and no restart, got %+v", largeWorkers, engine)
-		}
+	}
+	// Memory never shrinks short of a restart, so the last reading is the peak.
+	if engine.MemoryBytes >= memoryLimit || engine.Workers != largeWorkers || engine.Restarts > 0 {
+		return fmt.Errorf("want %d workers within 1 GiB and no restart, got %+v", largeWorkers, engine)
 	}
 	return nil
 }
