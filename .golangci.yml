@@ -117,7 +117,7 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "${base-path}/explore/internal/{vector,kernel,memory,pace,wire,text,variant,geometry,testenv}/**"
+            - "${base-path}/explore/internal/{vector,kernel,memory,pace,wire,text,variant,geometry}/**"
             - "!$test"
           allow:
             - lakeglass/explore/internal/vector
