@@ -53,7 +53,11 @@ type Fixed interface {
 // View reads bytes as fixed-width values, without a copy.
 func View[T Fixed](data []byte) []T {
 	var zero T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(zero)))
+	n := len(data) / int(unsafe.Sizeof(zero))
+	if n == 0 {
+		return nil // even an empty view may not point at less than one value
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), n)
 }
 
 // BytesOf is the inverse of View.
