@@ -167,6 +167,27 @@ func TestTabsKeepTheirPlace(t *testing.T) {
 	equal(t, "the active cell", after.Active, orders(54_321, 1)[0].text()[2])
 }
 
+func TestHeadersWorkByKeyboardAndResize(t *testing.T) {
+	b := newTab(t)
+	b.open(ordersFile(t), "orders")
+	b.press(input.ArrowUp)
+	for _, want := range [][]string{{"ORDER BY `id`"}, {"ORDER BY `id` DESC"}, {}} {
+		b.press(input.Enter)
+		equal(t, "chips", b.answer().Chips, want)
+	}
+
+	before, mouse := b.box(b.header("city")), b.page.Mouse
+	edge := proto.Point{X: before.X + before.Width - 2, Y: before.Y + 20}
+	check(t, mouse.MoveTo(edge))
+	check(t, mouse.Down(proto.InputMouseButtonLeft, 1))
+	check(t, mouse.MoveLinear(edge.Add(proto.Point{X: 100}), 4))
+	check(t, mouse.Up(proto.InputMouseButtonLeft, 1))
+	equal(t, "chips after resizing", b.answer().Chips, []string{})
+	b.sortBy("units")
+	b.answer()
+	equal(t, "the width, which outlasts a sort", b.box(b.header("city")).Width, before.Width+100)
+}
+
 func TestThemeFollowsTheSystemUntilOneIsChosen(t *testing.T) {
 	b := newTab(t)
 	isDark := func() (dark bool) {

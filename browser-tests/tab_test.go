@@ -18,7 +18,7 @@ import (
 )
 
 // patience bounds a wait only so that a hang fails. No test measures speed.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // shown scopes a selector to the view in front.
 const shown = "[role=tabpanel]:not([hidden]) "

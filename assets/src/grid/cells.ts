@@ -3,11 +3,21 @@ import type { Cell } from "../result/blocks";
 import { element, fill, icon, setAttribute, setText } from "../ui/dom";
 import type { View } from "../view/view";
 
-/** Gives `parent` exactly `count` children after its first `skip`, and returns them. */
-export function keepChildren(parent: Element, skip: number, count: number, make: () => Element): Element[] {
+const firstIndexes = new WeakMap<Element, number>();
+
+/**
+ * Gives `parent` one child for each of `count` rows or columns from `first` on, after its first `skip` children.
+ * A child that stays in sight keeps its index, so a small scroll lays out only what has come into sight.
+ */
+export function slideChildren(parent: Element, skip: number, first: number, count: number, make: () => HTMLElement): HTMLElement[] {
+  const shift = first - (firstIndexes.get(parent) ?? first);
+  firstIndexes.set(parent, first);
+  const old = [...parent.children].slice(skip);
+  if (shift > 0 && shift < old.length) parent.append(...old.slice(0, shift));
+  if (shift < 0 && -shift < old.length) old[0]?.before(...old.slice(shift));
   while (parent.childElementCount > skip + count) parent.lastElementChild?.remove();
   while (parent.childElementCount < skip + count) parent.append(make());
-  return [...parent.children].slice(skip);
+  return [...parent.children].slice(skip) as HTMLElement[];
 }
 
 /** Row numbers are hidden from screen readers, which have aria-rowindex. */

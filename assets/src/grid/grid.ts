@@ -3,7 +3,7 @@ import type { Answer } from "../result/answer";
 import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import type { View } from "../view/view";
-import { keepChildren, makeCell, makeHeader, makeRow, paintCell, paintHeader } from "./cells";
+import { makeCell, makeHeader, makeRow, paintCell, paintHeader, slideChildren } from "./cells";
 import { ColumnLayout } from "./column-layout";
 import { type GridActions, listenForInput } from "./input";
 import type { Place } from "./keys";
@@ -191,11 +191,13 @@ export class Grid {
   private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number): boolean {
     const columns = this.columns.slice(firstColumn, endColumn);
     const tracks = [this.gutter, this.layout.left(firstColumn), ...columns.map((_, index) => this.layout.width(firstColumn + index))];
-    this.frame.style.setProperty("--tracks", tracks.map((width) => `${width}px`).join(" "));
+    const template = tracks.map((width) => `${width}px`).join(" ");
     this.body.style.translate = `0 ${Math.round(firstRow * rowHeight - this.scroll.position)}px`;
 
-    const paintRow = (parent: Element, row: number, make: () => Element, paint: (target: Element, column: Column, index: number) => void): void => {
-      keepChildren(parent, 1, columns.length, make).forEach((target, offset) => {
+    const paintRow = (parent: HTMLElement, row: number, make: () => HTMLElement, paint: (target: Element, column: Column, index: number) => void): void => {
+      // Set on each row: an inherited property would restyle every cell.
+      parent.style.gridTemplateColumns = template;
+      slideChildren(parent, 1, firstColumn, columns.length, make).forEach((target, offset) => {
         const [column, index] = [columns[offset], firstColumn + offset];
         setAttribute(target, "aria-colindex", index + 1);
         setAttribute(target, "id", row === this.active.row && index === this.active.column ? this.activeId : null);
@@ -204,7 +206,7 @@ export class Grid {
     };
     paintRow(this.head, -1, makeHeader, (target, column) => paintHeader(target, column, this.viewOf(column)));
     let whole = true;
-    keepChildren(this.body, 0, columns.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
+    slideChildren(this.body, 0, firstRow, columns.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
       const row = firstRow + offset;
       setAttribute(parent, "aria-rowindex", row + 2);
       setAttribute(parent, "class", row === this.active.row ? "current" : null);

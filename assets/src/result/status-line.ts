@@ -23,7 +23,7 @@ export class StatusLine {
     this.answer = answer;
     const facts = [
       element("strong", {}, rowsText(answer)),
-      ...(answer.stats ? costs(answer.stats) : []).map((text) => element("span", {}, text)),
+      ...(answer.stats ? costs(answer.stats, answer.total !== null && answer.started && answer.fraction === null) : []).map((text) => element("span", {}, text)),
     ];
     if (answer.started && answer.stats?.fromMetadata) {
       facts.push(element("span", { class: "badge", title: "No data page was needed for this answer" }, "from footer"));
@@ -47,11 +47,13 @@ function rowsText({ total, known, preview, started, cancelled, error }: Answer):
   return cancelled || error ? "No answer" : "Working…";
 }
 
-function costs(stats: Stats): string[] {
+/** Midway through a scan, what has not been read yet does not count as skipped. */
+function costs(stats: Stats, finished: boolean): string[] {
   const parts = [formatDuration(stats.elapsedMs)];
-  if (stats.bytesTotal > 0) parts.push(`read ${formatBytes(stats.bytesRead)} of ${formatBytes(stats.bytesTotal)}`);
-  if (stats.filesSkipped > 0) parts.push(`${plural(stats.filesSkipped, "file")} skipped`);
-  if (stats.rowGroupsSkipped > 0) parts.push(`${plural(stats.rowGroupsSkipped, "row group")} skipped`);
+  const repeats = stats.bytesRead > stats.bytesTotal ? ", with repeats" : "";
+  if (stats.bytesTotal > 0) parts.push(`read ${formatBytes(stats.bytesRead)} of ${formatBytes(stats.bytesTotal)}${repeats}`);
+  if (finished && stats.filesSkipped > 0) parts.push(`${plural(stats.filesSkipped, "file")} skipped`);
+  if (finished && stats.rowGroupsSkipped > 0) parts.push(`${plural(stats.rowGroupsSkipped, "row group")} skipped`);
   return parts;
 }
 
