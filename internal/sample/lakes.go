@@ -18,7 +18,7 @@ var lakes = []lake{
 	{"Superior", "United States", "SUP", coordinates{47.5, -87.5}, 4, 15},
 	{"Léman", "Switzerland", "LEM", coordinates{46.45, 6.55}, 11, 10},
 	{"Victoria", "Tanzania", "VIC", coordinates{-1.6, 32.9}, 24, 1},
-	{"Biwa 琵琶湖", "Japan", "BIW", coordinates{35.33, 136.15}, 15, 12},
+	{"Biwa", "Japan", "BIW", coordinates{35.33, 136.15}, 15, 12},
 	{"Titicaca", "Peru", "TIT", coordinates{-15.75, -69.55}, 10, 3},
 	{"Vättern", "Sweden", "VAT", coordinates{58.3, 14.55}, 6, 11},
 	{"Taupō", "New Zealand", "TAU", coordinates{-38.8, 175.9}, 12, 6},
