@@ -17,7 +17,9 @@ import (
 func StartInstance(h host.Host, settings host.Settings, connectors ...Connector) (receive func(from int, message []byte)) {
 	pace.SetYield(h.Yield)
 	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}))
-	s.node = exec.NewNode(s.env, exec.DefaultSizes(), settings.ID, settings.Workers, h.Send)
+	sizes := exec.DefaultSizes()
+	sizes.LocalBytes = settings.Cache / 3
+	s.node = exec.NewNode(s.env, sizes, settings.ID, settings.Workers, h.Send)
 	page := newPageServer(s, func(message []byte) { h.Send(host.Page, message) })
 	return func(from int, message []byte) {
 		if from == host.Page {

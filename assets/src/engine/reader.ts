@@ -21,7 +21,8 @@ export async function readRange(
     use(await fetchRange(location.url, offset, length));
     return;
   }
-  const slice = location.file.slice(offset, offset + length);
+  // Making a slice costs as much as reading a small file.
+  const slice = length === location.file.size ? location.file : location.file.slice(offset, offset + length);
   if (length >= STREAMED_BYTES && length <= POOLED_BYTES) {
     // A stream's errors do not say why, so a failure falls through to the plain read.
     const buffer = await streamInto(slice, idle.pop() ?? new ArrayBuffer(POOLED_BYTES)).catch(() => null);

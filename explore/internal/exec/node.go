@@ -23,6 +23,9 @@ type Sizes struct {
 	SortRows int64
 	// PieceBytes caps one reply of rows.
 	PieceBytes int64
+	// LocalBytes is the size up to which the coordinator scans a table of small
+	// files itself. Where workers share no cache with it, that saves reading each file again.
+	LocalBytes int64
 }
 
 // DefaultSizes are the sizes outside tests.

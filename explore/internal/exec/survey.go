@@ -11,6 +11,8 @@ import (
 
 const (
 	mostSplitsInShare = 32
+	// Small files can still hold many rows, and those are worth the workers.
+	mostLocalRows = 1 << 22
 	// Footers that the coordinator reads at once when its cache has lost them.
 	parallelSurveys = 16
 	// A table of at most this many files is checked for changes before each query.
@@ -22,10 +24,11 @@ const (
 // out. The cuts do not depend on the filter, so each query finds the same
 // rows on the same worker.
 func (r *relation) cutTable(ctx context.Context, snapshot *source.Snapshot) error {
-	var total int64
+	var total, bytes, largest int64
 	for _, file := range snapshot.Files {
-		total += file.Rows()
+		total, bytes, largest = total+file.Rows(), bytes+file.Size, max(largest, file.Size)
 	}
+	local := largest <= source.SmallFile && bytes <= r.node.sizes.LocalBytes && total <= mostLocalRows
 	least := r.node.sizes.SplitRows
 	splitRows := min(max(total/int64(2*r.node.workers)/least, 1), 8) * least
 
@@ -36,6 +39,9 @@ func (r *relation) cutTable(ctx context.Context, snapshot *source.Snapshot) erro
 			for start := int64(0); start < rows; start += splitRows {
 				if current == nil || shareRows >= splitRows/4 || len(current.splits) == mostSplitsInShare {
 					current, shareRows = &share{worker: 1 + len(r.shares)%r.node.workers, key: shareKey{file.Object.ID(), chunk, start}}, 0
+					if local {
+						current.worker = coordinator
+					}
 					r.shares = append(r.shares, current)
 				}
 				s := split{file: file, chunk: chunk, base: base, rows: source.RowRange{Start: start, End: min(start+splitRows, rows)}}

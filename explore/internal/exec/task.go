@@ -5,6 +5,7 @@ import (
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
 )
@@ -47,27 +48,45 @@ func (t *task) walk(ctx context.Context, w walk) error {
 		}
 	}
 	t.scanner = scan.NewScanner(len(t.columns), t.filter, w.columns)
-	defer t.closeFile()
-	var current *source.DataFile
-	for i, s := range t.splits {
-		if s.file != current {
-			t.closeFile()
-			var err error
-			if t.file, err = t.node.env.OpenFile(s.file, t.columns, t.pass); err != nil {
-				return err
-			}
-			current = s.file
+	files, err := t.openFiles(ctx)
+	defer func() {
+		t.scanner.Stop()
+		for _, file := range files {
+			t.reply.bytesRead += file.Close()
 		}
-		more, err := t.walkSplit(ctx, s, w)
+	}()
+	for i, more := 0, true; i < len(t.splits) && more && err == nil; i++ {
+		t.file = files[t.splits[i].file]
+		more, err = t.walkSplit(ctx, t.splits[i], w)
 		if t.scanner.Decoded {
 			t.reply.decoded = append(t.reply.decoded, int64(i))
 		}
 		t.scanner.Stop()
-		if !more || err != nil {
-			return err
+	}
+	return err
+}
+
+// openFiles opens the splits' files. A task that will go through all of them
+// reads their footers together, since with small files the waiting is most of the work.
+func (t *task) openFiles(ctx context.Context) (map[*source.DataFile]*scan.File, error) {
+	files := map[*source.DataFile]*scan.File{}
+	var needed []*scan.File
+	for _, s := range t.splits {
+		if s.file == nil || files[s.file] != nil {
+			continue
+		}
+		file, err := t.node.env.OpenFile(s.file, t.columns, t.pass)
+		if files[s.file] = file; err != nil {
+			return files, err
+		}
+		if t.op != opFetch && (t.op != opCount || !s.always) {
+			needed = append(needed, file)
 		}
 	}
-	return nil
+	if len(needed) < 2 {
+		return files, nil
+	}
+	return files, pace.Parallel(ctx, len(needed), len(needed), func(ctx context.Context, i int) error { return needed[i].LoadFooter(ctx) })
 }
 
 func (t *task) walkSplit(ctx context.Context, s split, w walk) (bool, error) {
@@ -91,14 +110,6 @@ func (t *task) walkSplit(ctx context.Context, s split, w walk) (bool, error) {
 		more, err = w.block(s)
 	}
 	return false, err
-}
-
-func (t *task) closeFile() {
-	if t.file != nil {
-		t.scanner.Stop()
-		t.reply.bytesRead += t.file.Close()
-		t.file = nil
-	}
 }
 
 func (t *task) countRows(ctx context.Context) error {

@@ -113,6 +113,19 @@ func (c Cache) Put(key Key, value any, size int64) bool {
 	return true
 }
 
+// Offer is Put for a value that is not worth an eviction: it is kept only while the cache is half empty.
+func (c Cache) Offer(key Key, value any, size int64) {
+	if c.budget == nil {
+		return
+	}
+	c.budget.mu.Lock()
+	roomy := c.budget.cache.size+size < c.budget.cache.limit/2
+	c.budget.mu.Unlock()
+	if roomy {
+		c.Put(key, value, size)
+	}
+}
+
 // Forget drops everything derived from the files that match.
 func (b *Budget) Forget(matches func(file string) bool) {
 	b.mu.Lock()

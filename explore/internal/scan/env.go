@@ -115,9 +115,9 @@ func (o *Opener) Describe(ctx context.Context, object source.Object) (*source.Da
 
 // Verify fails if a file is gone or has changed, which cached columns would hide. It reads one byte.
 func (e *Env) Verify(ctx context.Context, file *source.DataFile) error {
-	r, err := e.reader(file.Object, file.Size, 0)
+	store, err := named(e.Stores, file.Object.Store)
 	if err == nil {
-		err = r.ReadAt(ctx, make([]byte, 1), 0)
+		err = <-store.Read(ctx, file.Object, 0, make([]byte, 1))
 	}
 	return inFile(file.Object, err)
 }

@@ -42,7 +42,8 @@ func (f *File) Close() int64 {
 
 func (f *File) fail(err error) error { return inFile(f.data.Object, err) }
 
-func (f *File) loadFooter(ctx context.Context) error {
+// LoadFooter reads the footer now rather than when it is first needed.
+func (f *File) LoadFooter(ctx context.Context) error {
 	if f.footer != nil {
 		return nil
 	}
@@ -68,7 +69,7 @@ func (f *File) bind(ctx context.Context, column int) (*binding, error) {
 	}
 	b := &binding{constant: f.partitionValue(column)}
 	if b.constant == nil {
-		if err := f.loadFooter(ctx); err != nil {
+		if err := f.LoadFooter(ctx); err != nil {
 			return nil, err
 		}
 		if err := b.resolve(f.columns[column], f.footer.Schema()); err != nil {

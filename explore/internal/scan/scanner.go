@@ -215,5 +215,8 @@ func (s *Scanner) Stop() {
 	for _, slot := range s.active {
 		slot.stop()
 	}
+	if s.file != nil {
+		s.file.reader.Memory.Close()
+	}
 	s.active, s.remaining, s.file, s.stored, s.Decoded = s.active[:0], nil, nil, nil, false
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"lakeglass/explore/internal/memory"
@@ -23,7 +24,12 @@ type Reader struct {
 	ReadAhead int
 
 	bytesRead atomic.Int64
+	loading   sync.Mutex
+	whole     []byte // of a small file
 }
+
+// SmallFile is the size up to which a file is read whole, once: a request costs more than its bytes.
+const SmallFile = 32 << 10
 
 // Key names something derived from this file.
 func (r *Reader) Key(part string, start, count int64) memory.Key {
@@ -50,6 +56,35 @@ func (r *Reader) ReadAt(ctx context.Context, into []byte, offset int64) error {
 }
 
 func (r *Reader) start(ctx context.Context, into []byte, offset int64) <-chan error {
-	r.bytesRead.Add(int64(len(into)))
-	return r.Store.Read(ctx, r.Object, offset, into)
+	if r.Size > SmallFile {
+		r.bytesRead.Add(int64(len(into)))
+		return r.Store.Read(ctx, r.Object, offset, into)
+	}
+	done := make(chan error, 1)
+	whole, err := r.readWhole(ctx)
+	if err == nil {
+		copy(into, whole[offset:])
+	}
+	done <- err
+	return done
+}
+
+func (r *Reader) readWhole(ctx context.Context) ([]byte, error) {
+	r.loading.Lock()
+	defer r.loading.Unlock()
+	if r.whole != nil {
+		return r.whole, nil
+	}
+	key := r.Key("whole", 0, 0)
+	whole, cached := r.Cache.Get(key).([]byte)
+	if !cached {
+		whole = make([]byte, r.Size)
+		r.bytesRead.Add(r.Size)
+		if err := <-r.Store.Read(ctx, r.Object, 0, whole); err != nil {
+			return nil, err
+		}
+		r.Cache.Offer(key, whole, r.Size)
+	}
+	r.whole = whole
+	return whole, nil
 }
