@@ -38,6 +38,9 @@ const hostStoreName = "page"
 func (hostStore) Name() string        { return hostStoreName }
 func (hostStore) Handles(string) bool { return false }
 
+// Each read of a File is a round trip to another process, of about a millisecond.
+func (hostStore) RequestCost() int64 { return 384 << 10 }
+
 func (hostStore) List(context.Context, string) (source.Listing, error) {
 	return source.Listing{}, errors.ErrUnsupported
 }

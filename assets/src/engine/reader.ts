@@ -1,9 +1,10 @@
 import type { FileLocation } from "./protocol";
 
 /** Below this, setting up a stream costs more than the buffer that it saves. */
-const STREAMED_BYTES = 256 << 10;
-const POOLED_BYTES = (1 << 20) + (64 << 10);
-const POOLED_BUFFERS = 8;
+const STREAMED_BYTES = 128 << 10;
+/** A little more than the engine's largest planned read. Pages that no read reaches are never resident. */
+const POOLED_BYTES = (4 << 20) + (64 << 10);
+const POOLED_BUFFERS = 6;
 
 const idle: ArrayBuffer[] = [];
 /** Chromium collects a blob's stream even while a read of it is pending, which then never settles. */

@@ -55,6 +55,7 @@ type chunk struct {
 	statistics                       statistics
 	// listed is what the list of encodings names, and counted what the counts of data pages do.
 	listed, counted encodingSet
+	dataPages       int64 // 0 if not stated
 
 	physical physical
 	parsed   bool
@@ -153,6 +154,7 @@ func (c *chunk) parsePageCount(f fields) {
 	}
 	if count != 0 && (kind == dataPage || kind == dataPageV2) {
 		c.counted.add(encoding(used))
+		c.dataPages += int64(count)
 	}
 }
 

@@ -45,6 +45,7 @@ type Node struct {
 	siblings []*Node
 	link     *link
 
+	seeking  turn
 	jobs     jobs
 	lastID   atomic.Int64
 	affinity sync.Map // shareKey -> the worker that took the share from its usual one
@@ -55,7 +56,7 @@ type Node struct {
 func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
 	nodes := make([]*Node, workers+1)
 	for id := range nodes {
-		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, siblings: nodes}
+		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, seeking: make(turn, workers), siblings: nodes}
 		if encoded {
 			nodes[id] = NewNode(env, sizes, id, workers, func(to int, message []byte) {
 				nodes[to].Receive(id, append([]byte(nil), message...))
@@ -69,7 +70,7 @@ func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
 // the message and deliver it, in order, to the other node's Receive.
 func NewNode(env *scan.Env, sizes Sizes, id, workers int, send func(to int, message []byte)) *Node {
 	// An instance has one thread, so a second task computes while the first waits for a read.
-	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2}
+	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2, seeking: make(turn, 1)}
 	n.link = newLink(send, n.serve)
 	return n
 }

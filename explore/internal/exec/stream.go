@@ -88,7 +88,7 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 	}
 	var count int64
 	for more := true; more; {
-		p, err := c.relation.call(ctx, node, q)
+		p, err := c.fetchPiece(ctx, node, q)
 		if count += p.count; err == nil && p.next < 0 {
 			c.counts.set(share, count)
 		}
@@ -104,4 +104,16 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 			q.from, q.skip, q.take = p.next, 0, q.take-int64(p.batch.Len)
 		}
 	}
+}
+
+// fetchPiece runs the coordinator's seeks in turn: they are mostly for
+// neighbouring rows, and each then finds the pages of the last one decoded.
+func (c *Cursor) fetchPiece(ctx context.Context, node int, q *request) (*reply, error) {
+	if node == coordinator && q.splits[0].file != nil && q.take <= scan.BlockRows {
+		if err := c.node.seeking.take(ctx); err != nil {
+			return &reply{}, err
+		}
+		defer c.node.seeking.give()
+	}
+	return c.relation.call(ctx, node, q)
 }

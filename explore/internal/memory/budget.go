@@ -20,7 +20,7 @@ type Budget struct {
 func NewBudget(limit, cacheLimit int64) *Budget {
 	b := &Budget{limit: limit}
 	b.cache.init(cacheLimit)
-	b.pool.limit = min(limit/8, 32<<20)
+	b.pool.limit = min(limit/8, 64<<20)
 	return b
 }
 

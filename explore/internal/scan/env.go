@@ -21,6 +21,7 @@ type Env struct {
 	// Shortcuts allows pruning, answers from metadata, and caching.
 	Shortcuts bool
 
+	habits       habits
 	footerPass   atomic.Int64
 	dictionaries atomic.Int64
 }

@@ -14,6 +14,7 @@ type File struct {
 	env      *Env
 	data     *source.DataFile
 	columns  []Column
+	pass     int64
 	reader   *source.Reader
 	footer   source.File
 	bindings map[int]*binding
@@ -31,7 +32,7 @@ type binding struct {
 // OpenFile reads nothing yet. The pass is as in memory.Cache.
 func (e *Env) OpenFile(data *source.DataFile, columns []Column, pass int64) (*File, error) {
 	reader, err := e.reader(data.Object, data.Size, pass)
-	return &File{env: e, data: data, columns: columns, reader: reader, bindings: map[int]*binding{}}, inFile(data.Object, err)
+	return &File{env: e, data: data, columns: columns, pass: pass, reader: reader, bindings: map[int]*binding{}}, inFile(data.Object, err)
 }
 
 // Close releases the file's memory and returns the bytes that were read through it.

@@ -20,12 +20,13 @@ const (
 
 // slot is one column's state during a chunk.
 type slot struct {
-	column  int
-	started bool
-	binding *binding
-	key     memory.Key
-	decoder source.Decoder
-	widen   *expr.Program
+	column      int
+	started     bool
+	binding     *binding
+	key         memory.Key
+	decoder     source.Decoder
+	widen       *expr.Program
+	decodedRows int64
 	// The dictionary of the last block that went into the cache, and its key there.
 	dict    *vector.Vector
 	dictKey memory.Key
@@ -117,6 +118,9 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 
 // openAll overlaps the first reads of several columns, each a chain of small requests.
 func (s *Scanner) openAll(ctx context.Context, slots []*slot, pick []int32) error {
+	if err := s.prefetch(ctx, slots); err != nil {
+		return err
+	}
 	rows := intersect(s.planned, []source.RowRange{{Start: s.Span.Start, End: s.file.data.ChunkRows[s.chunk]}})
 	return pace.Parallel(ctx, len(slots), parallelColumns, func(ctx context.Context, i int) error {
 		decoder, err := s.file.footer.Decoder(ctx, s.file.reader, s.chunk, slots[i].binding.path, rows)
@@ -133,6 +137,7 @@ func (s *Scanner) decode(ctx context.Context, slot *slot, pick []int32) error {
 	if err != nil {
 		return err
 	}
+	slot.decodedRows += s.Span.End - s.Span.Start
 	if pick == nil && s.Span == s.alignedBlock() {
 		s.remember(slot, block)
 	}

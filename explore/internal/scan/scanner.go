@@ -36,6 +36,7 @@ type Scanner struct {
 	file      *File
 	stored    *vector.Batch
 	chunk     int
+	columns   []int // all that the chunk may need
 	planned   []source.RowRange
 	remaining []source.RowRange
 	residual  []*Condition
@@ -108,6 +109,8 @@ func (s *Scanner) size(ctx context.Context, whole bool) error {
 	for _, c := range s.residual {
 		columns = append(columns, c.columns...)
 	}
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
 	var bytes int64
 	for _, column := range columns {
 		b, err := s.file.bind(ctx, column)
@@ -122,9 +125,9 @@ func (s *Scanner) size(ctx context.Context, whole bool) error {
 	for s.blockRows = BlockRows; s.blockRows > 1 && s.blockRows*rowBytes > blockBytes; {
 		s.blockRows /= 2
 	}
-	s.file.reader.ReadAhead = 0
+	s.columns, s.file.reader.ReadAhead = columns, 0
 	if whole {
-		s.file.reader.ReadAhead = max(32<<10, min(1<<20, blockBytes/max(len(columns), 1)))
+		s.file.reader.ReadAhead = int(max(32<<10, min(source.LargestRead, s.readLimit()/int64(max(len(columns), 1)))))
 	}
 	return nil
 }
@@ -212,10 +215,14 @@ func (s *Scanner) Take(ctx context.Context, columns []int, rows []int32, last bo
 
 // Stop ends the current chunk and returns its buffers.
 func (s *Scanner) Stop() {
+	if s.Decoded {
+		s.noteHabits()
+	}
 	for _, slot := range s.active {
 		slot.stop()
 	}
 	if s.file != nil {
+		s.file.reader.Drop()
 		s.file.reader.Memory.Close()
 	}
 	s.active, s.remaining, s.file, s.stored, s.Decoded = s.active[:0], nil, nil, nil, false

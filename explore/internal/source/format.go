@@ -51,6 +51,9 @@ type File interface {
 	// Dictionary returns a flat vector with every value that the chunk can
 	// hold, NULL included if it can occur, or nil if there is no such list.
 	Dictionary(ctx context.Context, r *Reader, chunk int, path Path) (*vector.Vector, error)
+	// Extents guesses the byte ranges that a Decoder of these rows will start
+	// with, so that those of neighbouring columns can be read together.
+	Extents(r *Reader, chunk int, path Path, rows RowRange) []ByteRange
 	// Decoder plans the byte ranges that the given rows need and returns their
 	// decoder. The row ranges are sorted, apart and not empty.
 	Decoder(ctx context.Context, r *Reader, chunk int, path Path, rows []RowRange) (Decoder, error)

@@ -23,9 +23,10 @@ type Reader struct {
 	// all that it planned. At 0, streams start with small reads and grow.
 	ReadAhead int
 
-	bytesRead atomic.Int64
-	loading   sync.Mutex
-	whole     []byte // of a small file
+	bytesRead  atomic.Int64
+	loading    sync.Mutex
+	whole      []byte // of a small file
+	prefetched []*window
 }
 
 // SmallFile is the size up to which a file is read whole, once: a request costs more than its bytes.
@@ -50,6 +51,11 @@ func (r *Reader) CheckRange(offset, length int64) error {
 // ReadAt fills into from offset.
 func (r *Reader) ReadAt(ctx context.Context, into []byte, offset int64) error {
 	if err := r.CheckRange(offset, int64(len(into))); err != nil || len(into) == 0 {
+		return err
+	}
+	if w := r.prefetchedAt(offset); w != nil && offset+int64(len(into)) <= w.End {
+		err := w.wait()
+		copy(into, w.data[offset-w.Start:])
 		return err
 	}
 	return <-r.start(ctx, into, offset)

@@ -44,6 +44,8 @@ type Store interface {
 	// List names files without opening them.
 	List(ctx context.Context, location string) (Listing, error)
 	Size(ctx context.Context, object Object) (int64, error)
+	// RequestCost is how many bytes take about as long to read as making one more request.
+	RequestCost() int64
 	// Read starts filling into from offset and returns at once. The channel
 	// delivers one result, after which the store no longer touches into. A
 	// file that has changed since it was listed is an error.

@@ -5,12 +5,8 @@ import "context"
 // ByteRange is the bytes of a file from Start up to End.
 type ByteRange struct{ Start, End int64 }
 
-const (
-	smallestWindow = 16 << 10
-	largestWindow  = 1 << 20
-	// Reading through a gap this small is cheaper than another request.
-	mergedGap = 4 << 10
-)
+// A stream that is not told to read ahead doubles its reads up to this size, and reads ahead from then on.
+const steadyWindow = 1 << 20
 
 // Stream serves planned byte ranges, forwards, from pooled buffers that are
 // filled ahead of need. However large the ranges, it holds only a few windows.
@@ -22,26 +18,14 @@ type Stream struct {
 	size    int64     // of the next window
 }
 
-type window struct {
-	ByteRange
-	data    []byte
-	pending <-chan error
-	err     error
-}
-
-func (w *window) wait() error {
-	if w.pending != nil {
-		w.err, w.pending = <-w.pending, nil
-	}
-	return w.err
-}
+func (r *Reader) smallestWindow() int64 { return min(r.Store.RequestCost(), 128<<10) }
 
 // Stream plans to read ranges, which are ascending. Nothing is read until Bytes is called.
 func (r *Reader) Stream(ranges []ByteRange) *Stream {
-	s := &Stream{reader: r, size: max(smallestWindow, int64(r.ReadAhead))}
+	s := &Stream{reader: r, size: max(r.smallestWindow(), int64(r.ReadAhead))}
 	for _, next := range ranges {
 		next.End = min(next.End, r.Size)
-		if last := len(s.ranges) - 1; last >= 0 && next.Start <= s.ranges[last].End+mergedGap {
+		if last := len(s.ranges) - 1; last >= 0 && next.Start <= s.ranges[last].End+r.smallestWindow()/4 {
 			s.ranges[last].End = max(s.ranges[last].End, next.End)
 		} else if next.Start >= 0 && next.Start < next.End {
 			s.ranges = append(s.ranges, next)
@@ -74,21 +58,21 @@ func (s *Stream) cover(ctx context.Context, offset, end int64) error {
 		s.truncate(1, len(s.windows))
 	}
 	if len(s.windows) == 0 && !sequential && s.reader.ReadAhead == 0 {
-		s.size = smallestWindow
+		s.size = s.reader.smallestWindow()
 	}
 	covered, used := offset, 0
 	for used < len(s.windows) && covered < end && s.windows[used].Start <= covered {
 		covered = s.windows[used].End
 		used++
 	}
-	if covered < end {
+	for ; covered < end; used++ {
 		s.truncate(0, used)
 		if err := s.request(ctx, covered, end); err != nil {
 			return err
 		}
-		used++
+		covered = s.windows[used].End
 	}
-	if used < len(s.windows) || s.reader.ReadAhead == 0 && s.size < largestWindow {
+	if used < len(s.windows) || s.reader.ReadAhead == 0 && s.size < steadyWindow {
 		return nil
 	}
 	next := s.windows[used-1].End
@@ -101,8 +85,12 @@ func (s *Stream) cover(ctx context.Context, offset, end int64) error {
 	return nil
 }
 
-// request starts a read from start to end, and further while the plan goes on.
+// request adds the window that has start: a prefetched one, or a read up to end, and further while the plan goes on.
 func (s *Stream) request(ctx context.Context, start, end int64) error {
+	if w := s.reader.prefetchedAt(start); w != nil {
+		s.windows = append(s.windows, &window{ByteRange{start, w.End}, w.data[start-w.Start:], w.wait, true})
+		return nil
+	}
 	for len(s.ranges) > 0 && s.ranges[0].End <= start {
 		s.ranges = s.ranges[1:]
 	}
@@ -111,14 +99,13 @@ func (s *Stream) request(ctx context.Context, start, end int64) error {
 		end = max(end, min(s.ranges[0].End, max(start+s.size, end+1024)))
 	}
 	if s.reader.ReadAhead == 0 {
-		s.size = min(2*s.size, largestWindow)
+		s.size = min(2*s.size, steadyWindow)
 	}
-	data, err := s.reader.Memory.Borrow(int(end - start))
-	if err != nil {
-		return err
+	w, err := s.reader.fetch(ctx, ByteRange{start, end})
+	if err == nil {
+		s.windows = append(s.windows, w)
 	}
-	s.windows = append(s.windows, &window{ByteRange: ByteRange{start, end}, data: data, pending: s.reader.start(ctx, data, start)})
-	return nil
+	return err
 }
 
 func (s *Stream) join(offset int64, need int) (joined []byte, err error) {
@@ -139,9 +126,8 @@ func (s *Stream) join(offset int64, need int) (joined []byte, err error) {
 // truncate keeps only the windows from up to to.
 func (s *Stream) truncate(from, to int) {
 	for i, w := range s.windows {
-		if i < from || i >= to {
-			_ = w.wait() // the store must be done with the buffer before it is reused
-			s.reader.Memory.Return(w.data)
+		if (i < from || i >= to) && !w.prefetched {
+			s.reader.discard(w)
 		}
 	}
 	s.windows = s.windows[from:to]

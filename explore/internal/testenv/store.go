@@ -24,6 +24,8 @@ type Store struct {
 func (*Store) Name() string        { return "memory" }
 func (*Store) Handles(string) bool { return true }
 
+func (*Store) RequestCost() int64 { return 16 << 10 }
+
 func (s *Store) object(location string) source.Object {
 	return source.Object{Store: s.Name(), Location: location, Name: location}
 }

@@ -23,6 +23,8 @@ type store struct{}
 func (store) Name() string                 { return "disk" }
 func (store) Handles(location string) bool { return !strings.Contains(location, "://") }
 
+func (store) RequestCost() int64 { return 16 << 10 }
+
 func version(size int64, modified time.Time) string {
 	return fmt.Sprintf("%d@%d", size, modified.UnixNano())
 }

@@ -1,0 +1,72 @@
+package scan
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"lakeglass/explore/internal/source"
+)
+
+// habits is which columns the latest pass has been decoding throughout. Other
+// chunks of that pass will most likely need them too, however late in the filter they come.
+type habits struct {
+	mu      sync.Mutex
+	pass    int64
+	columns []int
+}
+
+func (h *habits) has(pass int64, column int) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	_, found := slices.BinarySearch(h.columns, column)
+	return found && h.pass == pass
+}
+
+func (s *Scanner) noteHabits() {
+	var planned int64
+	for _, rows := range s.planned {
+		planned += rows.End - rows.Start
+	}
+	var columns []int
+	for _, slot := range s.active {
+		if slot.decodedRows > planned/2 {
+			columns = append(columns, slot.column)
+		}
+	}
+	slices.Sort(columns)
+	h := &s.file.env.habits
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pass, h.columns = s.file.pass, columns
+}
+
+// readLimit is about how many bytes a task may have read ahead.
+func (s *Scanner) readLimit() int64 { return max(1<<20, min(16<<20, s.file.env.Budget.Limit()/48)) }
+
+// prefetch asks in few requests for what the slots need first. Columns of one
+// row group lie side by side, and a request costs as much as many bytes.
+func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
+	rows := s.Span
+	if all := (source.RowRange{End: s.file.data.ChunkRows[s.chunk]}); s.file.reader.ReadAhead > 0 && s.planned[0] == all && rows.Start == 0 {
+		rows, slots = all, slices.Clone(slots)
+		for _, column := range s.columns {
+			if !s.file.env.habits.has(s.file.pass, column) {
+				continue
+			}
+			slot, err := s.startSlot(ctx, column)
+			if err != nil {
+				return err
+			}
+			if slot.binding.constant == nil && slot.block == nil && !slices.Contains(slots, slot) && s.recall(slot) == nil {
+				slots = append(slots, slot)
+			}
+		}
+	}
+	var ranges []source.ByteRange
+	for _, slot := range slots {
+		ranges = append(ranges, s.file.footer.Extents(s.file.reader, s.chunk, slot.binding.path, rows)...)
+	}
+	s.file.reader.Prefetch(ctx, ranges, s.readLimit())
+	return nil
+}
