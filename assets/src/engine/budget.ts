@@ -7,7 +7,7 @@ const LEAST_SHARE = 64 * MIB;
 /** 32-bit WebAssembly ends at 4 GiB. */
 const LARGEST_SHARE = 3072 * MIB;
 const COORDINATOR_CACHE = 96 * MIB;
-const WORKER_CACHES = 400 * MIB;
+const WORKER_CACHES = 256 * MIB;
 
 /**
  * Divides the tab's budget among the instances, the coordinator first. Caches

@@ -26,6 +26,7 @@ type cursor struct {
 	next          int64 // the offset of the page after this one
 	entriesBefore int64 // that page
 	row           int64 // the next to start
+	rowsEnd       int64 // of the plan
 
 	page       page
 	left       int // entries in the page
@@ -41,6 +42,9 @@ func (c *cursor) open(ctx context.Context, r *source.Reader, rows []source.RowRa
 	}
 	if c.directory, err = c.chunk.directory(ctx, r, rows); err != nil {
 		return err
+	}
+	if len(rows) > 0 {
+		c.rowsEnd = rows[len(rows)-1].End
 	}
 	pages := c.bytes()
 	var ranges []source.ByteRange
@@ -199,6 +203,9 @@ func (c *cursor) loadPage(ctx context.Context) error {
 		c.reps.reset(body[:p.repSize], bits.Len8(c.leaf.maxRep))
 		c.defs.reset(body[p.repSize:][:p.defSize], bits.Len8(c.leaf.maxDef))
 		c.data = body[p.repSize+p.defSize:]
+		return nil
+	}
+	if c.loadPrefix(body) {
 		return nil
 	}
 	if body, err = c.codec.decompress(&c.buffers, &c.inflated, body, p.uncompressedSize); err != nil {

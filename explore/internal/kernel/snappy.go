@@ -24,18 +24,33 @@ func Unsnappy(dst, src []byte) bool {
 	if at <= 0 || length != uint64(len(dst)) {
 		return false
 	}
-	written := 0
+	written, complete := unsnappyElements(dst, src, at)
+	return complete && written == len(dst)
+}
+
+// UnsnappyPrefix decodes as many leading elements of a Snappy block as fit in dst, and returns their length.
+func UnsnappyPrefix(dst, src []byte) int {
+	_, at := binary.Uvarint(src)
+	if at <= 0 {
+		return 0
+	}
+	written, _ := unsnappyElements(dst, src, at)
+	return written
+}
+
+func unsnappyElements(dst, src []byte, at int) (written int, complete bool) {
 	for at < len(src) {
 		if SIMD {
 			written, at = unsnappyBulkSIMD(dst, src, written, at)
 		} else {
 			written, at = unsnappyBulk(dst, src, written, at)
 		}
+		before := written
 		if written, at = unsnappyElement(dst, src, written, at); at < 0 {
-			return false
+			return before, false
 		}
 	}
-	return written == len(dst)
+	return written, true
 }
 
 // unsnappyElement decodes any one element with every check. It returns the new positions, or -1.

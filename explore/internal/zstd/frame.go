@@ -19,6 +19,7 @@ const Slack = 64
 const (
 	frameMagic     = 0xfd2fb528
 	skippableMagic = 0x184d2a50
+	checksumFlag   = 4
 	maxBlock       = 128 << 10
 	// Bit streams are read backwards, a word at a time, and so start this far into the input buffer.
 	lead = 32
@@ -50,7 +51,7 @@ func Decode(dst, src []byte) bool {
 		}
 		written, read := 0, 8+int(binary.LittleEndian.Uint32(src[4:]))
 		if magic := binary.LittleEndian.Uint32(src); magic == frameMagic {
-			written, read = d.frame(dst, src)
+			written, read = d.frame(dst, src, false)
 		} else if magic&^15 != skippableMagic {
 			return false
 		}
@@ -62,6 +63,20 @@ func Decode(dst, src []byte) bool {
 	return len(dst) == 0
 }
 
+// DecodePrefix writes leading blocks of src while dst has room for the largest
+// one, and returns how many bytes that made. It declines, with 0, a frame whose
+// checksum would go unverified.
+func DecodePrefix(dst, src []byte) int {
+	_ = dst[:len(dst)+Slack]
+	if len(src) < 8 || binary.LittleEndian.Uint32(src) != frameMagic || src[4]&checksumFlag != 0 {
+		return 0
+	}
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	written, _ := d.frame(dst, src, true)
+	return max(written, 0)
+}
+
 // little reads a little-endian number of up to 8 bytes. Those past the end count as 0.
 func little(data []byte, at, size int) (value uint64) {
 	for i := min(at+size, len(data)) - 1; i >= at; i-- {
@@ -71,9 +86,9 @@ func little(data []byte, at, size int) (value uint64) {
 }
 
 // frame decodes the frame at the start of src. It returns -1 bytes written for a bad one.
-func (d *decoder) frame(dst, src []byte) (written, at int) {
+func (d *decoder) frame(dst, src []byte, prefix bool) (written, at int) {
 	flags := int(src[4])
-	singleSegment, hasChecksum := flags>>5&1, flags&4 != 0
+	singleSegment, hasChecksum := flags>>5&1, flags&checksumFlag != 0
 	// The window size does not matter, since all the output stays at hand.
 	at = 6 - singleSegment
 	idSize, sizeSize := [4]int{0, 1, 2, 4}[flags&3], [4]int{singleSegment, 2, 4, 8}[flags>>6]
@@ -91,6 +106,9 @@ func (d *decoder) frame(dst, src []byte) (written, at int) {
 		d.tables[i].ready = false
 	}
 	for last := false; !last; {
+		if prefix && len(dst)-written < maxBlock {
+			return written, at
+		}
 		header := int(little(src, at, 3))
 		last = header&1 != 0
 		if written, at = d.block(dst, written, src, at+3, header>>1&3, header>>3); written < 0 {
