@@ -129,6 +129,8 @@ func (b *tab) find(selector, pattern string) *rod.Element {
 
 func (b *tab) box(target *rod.Element) *proto.DOMRect {
 	b.t.Helper()
+	// The page paints the result of the last action in the next frame, and things may move then.
+	b.eval(nil, `() => new Promise(requestAnimationFrame)`)
 	shape, err := target.Shape()
 	check(b.t, err)
 	return shape.Box()
