@@ -65,7 +65,7 @@ func (l lab) exploreLarge() error {
 		{"  last rows", v.toEnd(sorted)},
 		{"filter and sort", v.toStart(both, v.filterOneYear)},
 		{"  last rows", v.toEnd(both)},
-		{"filter", v.toStart(filtered, func() { v.MustElement(`[aria-label="Remove ` + sorted.sortKey + `"]`).MustClick() })},
+		{"filter", v.toStart(filtered, func() { v.MustElement(`[aria-label^="Remove "][aria-label*="` + sorted.sortKey + `"]`).MustClick() })},
 		{"  last rows", v.toEnd(filtered)},
 	} {
 		elapsed, err := stage.perform()

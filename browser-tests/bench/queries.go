@@ -11,12 +11,18 @@ type step struct {
 	name, sql string
 	// withOpening starts our clock before the file is opened.
 	withOpening bool
+	// engineAlone leaves the page out, so that neither side draws anything.
+	engineAlone bool
+	// withLoading runs each round in a new tab, and adds the time that its engine takes to be ready.
+	withLoading bool
 	// averages are the columns that DuckDB computes as doubles, and we as decimals with six places.
 	averages []int
 }
 
 var (
-	firstRows = step{name: "first rows", withOpening: true, sql: "SELECT * FROM %s LIMIT 50"}
+	firstRows       = step{name: "first rows, page", withOpening: true, sql: "SELECT * FROM %s LIMIT 50"}
+	firstRowsAlone  = step{name: "first rows, engine", withOpening: true, engineAlone: true, sql: firstRows.sql}
+	firstRowsLoaded = step{name: "load and first rows", withOpening: true, withLoading: true, sql: firstRows.sql}
 
 	query1 = step{name: "query 1", averages: []int{6, 7, 8}, sql: `
 		SELECT l_returnflag, l_linestatus,

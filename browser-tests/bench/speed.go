@@ -12,6 +12,7 @@ import (
 type race struct {
 	lab
 	duckDB, allWorkers, oneWorker tab
+	peerURL                       string
 	aliasFolder                   string
 	aliases                       int
 }
@@ -24,6 +25,7 @@ func (l lab) compareSpeed() error {
 	r := race{lab: l}
 	peer := serveDuckDB()
 	defer peer.Close()
+	r.peerURL = peer.URL
 	if r.duckDB, err = l.openTab(peer.URL, "duckdb.ts"); err != nil {
 		return err
 	}
@@ -49,9 +51,9 @@ func (l lab) compareSpeed() error {
 	}
 
 	fmt.Printf("\nTPC-H lineitem, scale factor 1. Milliseconds, median of %d; a ratio is our time over DuckDB's.\n", *rounds)
-	fmt.Printf("%-21s %11s %10s %6s %10s %6s %8s\n", "", "DuckDB-Wasm", fmt.Sprint(engine.Workers, " workers"), "ratio", "1 worker", "ratio", "MB read")
+	fmt.Printf("%-30s %11s %10s %6s %10s %6s %8s\n", "", "DuckDB-Wasm", fmt.Sprint(engine.Workers, " workers"), "ratio", "1 worker", "ratio", "MB read")
 	for _, file := range []struct{ codec, table string }{{"Snappy", "lineitem_snappy"}, {"Zstandard", "lineitem_zstd"}} {
-		for _, step := range []step{firstRows, query1, query6} {
+		for _, step := range []step{firstRowsLoaded, firstRows, firstRowsAlone, query1, query6} {
 			label := file.codec + " " + step.name
 			if !wanted.MatchString(label) {
 				continue
@@ -92,6 +94,15 @@ func (r *race) runStep(label, table string, step step) error {
 		func() (run, error) { return ours(r.allWorkers) },
 		func() (run, error) { return ours(r.oneWorker) },
 	}
+	if step.withLoading {
+		inNewTab := func(parameters string) func() (run, error) {
+			return func() (run, error) {
+				t, err := r.openLakeglass(parameters)
+				return afterLoading(t, err, ours)
+			}
+		}
+		contenders = []func() (run, error){func() (run, error) { return r.timeNewPeer(path, peerSQL) }, inNewTab(""), inNewTab("?workers=1")}
+	}
 
 	// The first round is not counted: it is when the browser optimises the code.
 	times := make([][]float64, len(contenders))
@@ -105,9 +116,9 @@ func (r *race) runStep(label, table string, step step) error {
 		}
 	}
 	peer, all, one := median(times[0][1:]), median(times[1][1:]), median(times[2][1:])
-	fmt.Printf("%-21s %11.0f %10.0f %6.2f %10.0f %6.2f %8.1f\n", label, peer, all, all/peer, one, one/peer, float64(bytesRead)/1e6)
+	fmt.Printf("%-30s %11.0f %10.0f %6.2f %10.0f %6.2f %8.1f\n", label, peer, all, all/peer, one, one/peer, float64(bytesRead)/1e6)
 
-	if *profile == "" {
+	if *profile == "" || step.withLoading {
 		return nil
 	}
 	return r.profileWorkers(r.oneWorker, label, func() error {
@@ -128,6 +139,36 @@ func (r *race) preparePeer(path, sql string) (answer rows, err error) {
 	return answer, err
 }
 
+// afterLoading times work in a tab that has just been opened, plus its loading, and closes it.
+func afterLoading(t tab, opening error, work func(tab) (run, error)) (run, error) {
+	if opening != nil {
+		return run{}, opening
+	}
+	defer t.Close()
+	var loading float64
+	if err := t.call(&loading, "loadingTime"); err != nil {
+		return run{}, err
+	}
+	outcome, err := work(t)
+	outcome.Milliseconds += loading
+	return outcome, err
+}
+
+// timeNewPeer does not charge DuckDB for copying the file into its memory.
+func (r *race) timeNewPeer(path, sql string) (run, error) {
+	t, err := r.openTab(r.peerURL, "duckdb.ts")
+	return afterLoading(t, err, func(t tab) (outcome run, err error) {
+		if err := t.hand(path); err != nil {
+			return run{}, err
+		}
+		if err := t.call(nil, "load"); err != nil {
+			return run{}, err
+		}
+		err = t.call(&outcome, "time", sql)
+		return outcome, err
+	})
+}
+
 // timeOurs drops the file under a name that the engine has never seen, so nothing of it is cached.
 func (r *race) timeOurs(t tab, path string, step step) (outcome run, err error) {
 	r.aliases++
@@ -139,7 +180,11 @@ func (r *race) timeOurs(t tab, path string, step step) (outcome run, err error) 
 	if err := t.hand(alias); err != nil {
 		return run{}, err
 	}
-	err = t.call(&outcome, "time", fmt.Sprintf(step.sql, table), step.withOpening)
+	if step.engineAlone {
+		err = t.call(&outcome, "timeEngine", fmt.Sprintf(step.sql, table))
+	} else {
+		err = t.call(&outcome, "time", fmt.Sprintf(step.sql, table), step.withOpening)
+	}
 	return outcome, err
 }
 

@@ -15,10 +15,10 @@ import (
 )
 
 // WebAssembly memory never shrinks, so the heap may outgrow live data by only this much.
-const gcPercent = 40
+const gcPercent = 25
 
 // ballast spares a nearly empty heap from being collected every megabyte or two. Its pages are never touched.
-var ballast = make([]byte, 12<<20)
+var ballast = make([]byte, 10<<20)
 
 func main() {
 	worker := js.Global().Get("lakeglassWorker")

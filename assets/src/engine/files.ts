@@ -45,7 +45,7 @@ export class Files {
 async function resolve(source: SourceFile): Promise<FileLocation> {
   if ("url" in source) return { url: new URL(source.url, document.baseURI).href, size: source.size };
   try {
-    const file = typeof source.file === "function" ? await source.file() : source.file;
+    const file = "slice" in source.file ? source.file : await source.file();
     // The browser notes a file's size and time when first asked, and compares later reads with that.
     return file.size >= 0 ? { file } : { error: "the file cannot be read" };
   } catch (error) {

@@ -8,6 +8,11 @@ const connected: Promise<AsyncDuckDBConnection> = database
   .instantiate(new URL("duckdb-eh.wasm", location.href).href)
   .then(() => database.connect());
 
+export async function loadingTime(): Promise<number> {
+  await connected;
+  return performance.now();
+}
+
 /** Copies the dropped file into DuckDB's memory, which is its best case. */
 export async function load(): Promise<void> {
   await connected;

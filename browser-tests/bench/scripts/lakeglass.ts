@@ -1,7 +1,32 @@
 import type {} from "../../../assets/src/api";
+import { startEngine } from "../../../assets/src/engine/client";
+import type { Engine } from "../../../assets/src/engine/types";
 import { droppedFile, type Rows, type Run, until } from "./common";
 
 export { catchDrop } from "./common";
+
+export async function loadingTime(): Promise<number> {
+  await window.lakeglass.ready;
+  return performance.now();
+}
+
+let alone: Engine | undefined;
+
+/** Opens and queries the dropped file on an engine of its own, which no grid is attached to. */
+export async function timeEngine(sql: string): Promise<Run> {
+  const { worker = "", engine = "" } = document.body.dataset;
+  alone ??= startEngine({ workerUrl: worker, wasmUrl: engine, workers: (await window.lakeglass.diagnostics()).workers });
+  await alone.ready;
+  const file = await droppedFile();
+  const start = performance.now();
+  const table = await alone.open({ name: file.name, folder: false, files: [{ path: file.name, file }] });
+  const cursor = await alone.query(sql);
+  const { rows, stats } = await cursor.rows(0, 1000);
+  const milliseconds = performance.now() - start;
+  cursor.close();
+  await alone.close(table.name);
+  return { milliseconds, rows, bytesRead: stats.bytesRead };
+}
 
 /** Opens the dropped file, runs the query and closes the table. */
 export async function time(sql: string, withOpening: boolean): Promise<Run> {

@@ -20,7 +20,7 @@ type Budget struct {
 func NewBudget(limit, cacheLimit int64) *Budget {
 	b := &Budget{limit: limit}
 	b.cache.init(cacheLimit)
-	b.pool.limit = min(limit/8, 64<<20)
+	b.pool.limit = min(limit/12, 64<<20)
 	return b
 }
 
@@ -60,9 +60,7 @@ func (b *Budget) reserve(bytes int64) error {
 	b.reserved += bytes
 	for b.spare() < 0 && b.cache.evictOldest() {
 	}
-	if b.spare() < 0 {
-		b.pool.drain()
-	}
+	b.pool.shrink(b.pool.size + b.spare())
 	return nil
 }
 

@@ -8,7 +8,19 @@ type pool struct {
 	size, limit int64
 }
 
-func (p *pool) drain() { p.idle, p.size = nil, 0 }
+// shrink drops idle buffers of any size until at most limit bytes are left.
+func (p *pool) shrink(limit int64) {
+	if p.size <= limit {
+		return
+	}
+	for capacity, idle := range p.idle {
+		for ; len(idle) > 0 && p.size > limit; idle = idle[:len(idle)-1] {
+			idle[len(idle)-1] = nil
+			p.size -= int64(capacity)
+		}
+		p.idle[capacity] = idle
+	}
+}
 
 // Slack is how many bytes of capacity a borrowed buffer has past its length,
 // so that word-wise kernels may overrun the end.
@@ -61,10 +73,7 @@ func (a *Account) Return(buffer []byte) {
 	if capacity > p.limit/2 {
 		return
 	}
-	if p.size+capacity > p.limit {
-		// The idle sizes are those of some earlier scan.
-		p.drain()
-	}
+	p.shrink(p.limit - capacity)
 	if p.idle == nil {
 		p.idle = map[int][][]byte{}
 	}
