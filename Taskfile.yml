@@ -60,6 +60,12 @@ tasks:
     desc: Run the engine's tests as WebAssembly with SIMD, under Node.
     cmd: go run ./internal/wasmgo test -count=1 {{.WASM_PACKAGES}}
 
+  test:race:
+    desc: Run the tests of concurrent code under the race detector. Needs a C compiler.
+    cmds:
+      - go test -race -count=1 ./server
+      - go test -race -count=1 -run 'Queries|Stretch|Exchange|Cancelling|Budget|Folder' ./explore
+
   test:browser:
     desc: Test the page in Chromium.
     deps: [build]
