@@ -34,6 +34,9 @@ interface Call {
   reject: (error: Error) => void;
 }
 
+/** First rows need only the coordinator, so the workers leave it the processor at first, unless a task is waiting. */
+const WORKER_DELAY_MS = 1000;
+
 const decoder = new TextDecoder();
 
 function abortError(): DOMException {
@@ -49,6 +52,7 @@ export class Cluster {
   private readonly workers: Worker[];
   private readonly calls = new Map<number, Call>();
   private readonly measuring: ((bytes: number) => void)[][];
+  private unstarted: (() => void)[] = [];
   private lastCall = 0;
   private onStarted!: () => void;
   private onFailed!: (error: Error) => void;
@@ -83,12 +87,17 @@ export class Cluster {
   private start(module: WebAssembly.Module): void {
     const { instances } = this.options;
     const channels = instances.map((_, a) => instances.slice(0, a).map(() => new MessageChannel()));
-    for (const settings of instances) {
+    this.unstarted = instances.map((settings) => () => {
       const a = settings.id;
       const peers = instances.map((_, b) => channels[a]?.[b]?.port1 ?? channels[b]?.[a]?.port2 ?? null);
       this.post(a, { kind: "start", settings, module, peers }, peers.filter((port) => port !== null));
-    }
+    });
+    this.unstarted.shift()?.();
   }
+
+  private readonly startWorkers = (): void => {
+    for (const start of this.unstarted.splice(0)) start();
+  };
 
   private post(to: number, message: ToWorker, transfer: Transferable[] = []): void {
     this.workers[to]?.postMessage(message, transfer);
@@ -97,7 +106,12 @@ export class Cluster {
   private receive(from: number, message: FromWorker): void {
     switch (message.kind) {
       case "started":
-        if (from === COORDINATOR) this.onStarted();
+        if (from !== COORDINATOR) break;
+        this.onStarted();
+        setTimeout(this.startWorkers, WORKER_DELAY_MS);
+        break;
+      case "needsWorkers":
+        this.startWorkers();
         break;
       case "message":
         this.dispatch(JSON.parse(decoder.decode(message.bytes)) as Reply);

@@ -73,6 +73,7 @@ export type ToWorker =
 
 export type FromWorker =
   | { kind: "started" }
+  | { kind: "needsWorkers" }
   | { kind: "message"; bytes: Uint8Array }
   | { kind: "locate"; id: string }
   | { kind: "measured"; bytes: number }

@@ -44,6 +44,7 @@ pauses.port1.onmessage = (event: MessageEvent<number>) => {
 };
 
 function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): object {
+  let usedPeers = false;
   const fail = (ticket: number) => (error: unknown) => {
     settle(ticket, causeOf(error));
   };
@@ -59,8 +60,13 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
       });
     },
     send(to: number, bytes: Uint8Array<ArrayBuffer>): void {
-      if (to === PAGE) tell({ kind: "message", bytes }, [bytes.buffer]);
-      else peers[to]?.postMessage(bytes, [bytes.buffer]);
+      if (to === PAGE) {
+        tell({ kind: "message", bytes }, [bytes.buffer]);
+        return;
+      }
+      if (!usedPeers) tell({ kind: "needsWorkers" });
+      usedPeers = true;
+      peers[to]?.postMessage(bytes, [bytes.buffer]);
     },
     size(ticket: number, id: string): void {
       void locate(id).then((at) => {

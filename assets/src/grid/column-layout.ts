@@ -98,7 +98,7 @@ export class ColumnLayout {
   }
 
   private headerWidth({ name, type }: Column): number {
-    const typeWidth = Math.min(type.length, 18) * 6.7 + cellPadding;
+    const typeWidth = Math.min(type.length, 18) * 6.7 + headerPadding;
     return Math.ceil(Math.min(maxHeaderWidth, Math.max(96, this.textWidth(name) + headerPadding, typeWidth)));
   }
 
