@@ -1,3 +1,4 @@
+import { checkCount } from "./engine/cursor";
 import type { Diagnostics, Engine, Stats } from "./engine/types";
 import { asError } from "./errors";
 import { openable, sourcesOfFiles } from "./files/sources";
@@ -31,9 +32,8 @@ export function makeApi(engine: Engine, workspace: Workspace, ready: Promise<voi
       return names;
     },
     async query(sql, { offset = 0, limit = defaultLimit, signal } = {}) {
-      for (const [name, value] of Object.entries({ offset, limit })) {
-        if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${name} must be a whole number, 0 or more; got ${value}`);
-      }
+      checkCount("offset", offset);
+      checkCount("limit", limit);
       signal?.throwIfAborted();
       const options = signal ? { signal } : {};
       const cursor = await engine.query(sql, options);

@@ -42,8 +42,8 @@ async function open(cluster: Cluster, sql: string, { preview = false, signal }: 
   }
 }
 
-function checkCount(name: string, value: number): void {
-  if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${name} must be a whole number, 0 or more, not ${String(value)}`);
+export function checkCount(name: string, value: number): void {
+  if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${name} must be a whole number, 0 or more; got ${String(value)}`);
 }
 
 /** A result on the coordinator. If the engine restarts, it runs its statement again. */

@@ -204,9 +204,6 @@ func divideHalfUp(a, b int64) int64 {
 
 func absInt(v int64) uint64 { return uint64(v ^ v>>63 - v>>63) }
 
-// floorDiv takes a positive b.
-func floorDiv(a, b int64) int64 { return int64(uint64(a^a>>63)/uint64(b)) ^ a>>63 }
-
 // divideAll takes a positive divisor.
 func divideAll(dst, values []int64, divisor int64, mode rounding) {
 	dst = dst[:len(values)]
@@ -217,11 +214,11 @@ func divideAll(dst, values []int64, divisor int64, mode rounding) {
 		}
 	case downward:
 		for i, v := range values {
-			dst[i] = floorDiv(v, divisor)
+			dst[i] = vector.FloorDiv(v, divisor)
 		}
 	case upward:
 		for i, v := range values {
-			dst[i] = -floorDiv(-v, divisor)
+			dst[i] = -vector.FloorDiv(-v, divisor)
 		}
 	default:
 		for i, v := range values {

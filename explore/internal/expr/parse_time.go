@@ -48,7 +48,7 @@ func (r *reader) date() int64 {
 		}
 	}
 	r.failed = r.failed || month == 0 || day == 0 || day > monthLength(year, month)
-	return daysFromCivil(year, month, day)
+	return vector.DaysFromCivil(year, month, day)
 }
 
 // clock reads h[h][:m[m][:s[s][.fraction]]] as nanoseconds.

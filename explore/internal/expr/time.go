@@ -21,12 +21,12 @@ func timeFunctions() []function {
 		part("quarter", "1 to 4.", func(days, _ int64) int64 { return (monthOf(days) + 2) / 3 }),
 		part("month", "1 to 12.", func(days, _ int64) int64 { return monthOf(days) }),
 		part("weekofyear", "The ISO week, 1 to 53.", isoWeek),
-		part("day", "The day of the month.", func(days, _ int64) int64 { _, _, day := civilFromDays(days); return day }),
+		part("day", "The day of the month.", func(days, _ int64) int64 { _, _, day := vector.CivilFromDays(days); return day }),
 		{name: "dayofmonth", signature: "dayofmonth(x)", doc: "`day`", min: 1, max: 1, resolve: alias("day")},
 		part("dayofweek", "1 for Sunday to 7 for Saturday.", func(days, _ int64) int64 { return weekday(days+1) + 1 }),
 		part("weekday", "0 for Monday to 6 for Sunday.", func(days, _ int64) int64 { return weekday(days) }),
 		part("dayofyear", "1 to 366.", func(days, _ int64) int64 { return dayOfYear(days) }),
-		part("hour", "The hour of a timestamp or time.", func(_, nanos int64) int64 { return floorDiv(nanos, nanosPerHour) }),
+		part("hour", "The hour of a timestamp or time.", func(_, nanos int64) int64 { return vector.FloorDiv(nanos, nanosPerHour) }),
 		part("minute", "0 to 59.", func(_, nanos int64) int64 { return nanos / nanosPerMinute % 60 }),
 		part("second", "0 to 59.", func(_, nanos int64) int64 { return nanos / nanosPerSecond % 60 }),
 		{name: "date_part", signature: "date_part(field, x)", min: 2, max: 2, resolve: resolveDatePart, bind: bindSeconds,
@@ -48,13 +48,13 @@ func castTo(t *vector.Type) resolver {
 	return func(_ string, args []*Expr) (*Expr, error) { return Cast(args[0], t, false) }
 }
 
-func yearOf(days int64) int64    { year, _, _ := civilFromDays(days); return year }
-func monthOf(days int64) int64   { _, month, _ := civilFromDays(days); return month }
-func dayOfYear(days int64) int64 { return days - daysFromCivil(yearOf(days), 1, 1) + 1 }
+func yearOf(days int64) int64    { year, _, _ := vector.CivilFromDays(days); return year }
+func monthOf(days int64) int64   { _, month, _ := vector.CivilFromDays(days); return month }
+func dayOfYear(days int64) int64 { return days - vector.DaysFromCivil(yearOf(days), 1, 1) + 1 }
 
 func lastDay(days, _ int64) int64 {
-	year, month, _ := civilFromDays(days)
-	return daysFromCivil(year, month+1, 0)
+	year, month, _ := vector.CivilFromDays(days)
+	return vector.DaysFromCivil(year, month+1, 0)
 }
 
 // isoWeek uses that a week belongs to the year of its Thursday.
@@ -99,7 +99,7 @@ func eachMoment(f func(days, nanos int64) int64) evaluator {
 		values, _ := c.int64s(last)
 		perDay := nanosPerDay / size
 		for row, v := range values {
-			days := floorDiv(v, perDay)
+			days := vector.FloorDiv(v, perDay)
 			results[row] = f(days, (v-days*perDay)*size)
 		}
 		return c.storeInts(results, 0)
@@ -193,11 +193,11 @@ func bindTruncate(e *Expr) evaluator {
 		if months == 0 {
 			return days
 		}
-		year, month, day := civilFromDays(days)
+		year, month, day := vector.CivilFromDays(days)
 		if months == 1 {
 			return days - day + 1
 		}
-		return daysFromCivil(year, month-(month-1)%months, 1)
+		return vector.DaysFromCivil(year, month-(month-1)%months, 1)
 	}
 	slow := eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
 		days, nanos := splitMoment(args[1])
@@ -206,7 +206,7 @@ func bindTruncate(e *Expr) evaluator {
 	size := tick(e.Type)
 	coarser := max(step, size)
 	perDay, perStep := nanosPerDay/size, coarser/size
-	fast := eachMoment(func(days, nanos int64) int64 { return startDay(days)*perDay + floorDiv(nanos, coarser)*perStep })
+	fast := eachMoment(func(days, nanos int64) int64 { return startDay(days)*perDay + vector.FloorDiv(nanos, coarser)*perStep })
 	return func(c *call) *vector.Vector {
 		// A year earlier than this is still far from overflow.
 		if _, bound := c.bounded(1); e.Type.Storage() == vector.I64 && times(bound, uint64(tick(c.args[1].Type)/size)) <= 1<<62 {

@@ -132,9 +132,6 @@ func (s *Scanner) size(ctx context.Context, whole bool) error {
 	return nil
 }
 
-// Unfiltered reports whether every row of the current chunk passes.
-func (s *Scanner) Unfiltered() bool { return len(s.residual) == 0 }
-
 // Next moves to the next block in which some row passes.
 func (s *Scanner) Next(ctx context.Context) (bool, error) {
 	for len(s.remaining) > 0 {

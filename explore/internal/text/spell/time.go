@@ -16,7 +16,7 @@ const (
 // Date writes a count of days since 1970 in the proleptic Gregorian calendar.
 // Years outside 0 to 9999 carry a sign, as ISO 8601 has it: +10000, -0001.
 func Date(dst []byte, days int64) []byte {
-	year, month, dayOfMonth := civil(days)
+	year, month, dayOfMonth := vector.CivilFromDays(days)
 	switch {
 	case year < 0:
 		dst, year = append(dst, '-'), -year
@@ -28,23 +28,8 @@ func Date(dst []byte, days int64) []byte {
 	} else {
 		dst = twoDigits(twoDigits(dst, uint64(year/100)), uint64(year%100))
 	}
-	dst = twoDigits(append(dst, '-'), month)
-	return twoDigits(append(dst, '-'), dayOfMonth)
-}
-
-// civil counts in eras of 400 years that begin on 1 March, which puts each leap day last in its year.
-func civil(days int64) (year int64, month, dayOfMonth uint64) {
-	const daysPerEra, marchOfYearZero = 146_097, -719_468
-	era, rest := floorDiv(days-marchOfYearZero, daysPerEra)
-	dayOfEra := uint64(rest)
-	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36_524 - dayOfEra/146_096) / 365
-	dayOfYear := dayOfEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
-	sinceMarch := (5*dayOfYear + 2) / 153
-	year, dayOfMonth = 400*era+int64(yearOfEra), dayOfYear-(153*sinceMarch+2)/5+1
-	if sinceMarch >= 10 {
-		return year + 1, sinceMarch - 9, dayOfMonth
-	}
-	return year, sinceMarch + 3, dayOfMonth
+	dst = twoDigits(append(dst, '-'), uint64(month))
+	return twoDigits(append(dst, '-'), uint64(dayOfMonth))
 }
 
 // Time writes nanoseconds since midnight. A value outside the day is not
@@ -67,7 +52,8 @@ func Time(dst []byte, nanos int64) []byte {
 // Timestamp writes ticks since 1970, with a Z if it is an instant.
 func Timestamp(dst []byte, ticks int64, unit vector.Unit, utc bool) []byte {
 	tick := unit.Nanoseconds()
-	days, rest := floorDiv(ticks, day/tick)
+	days := vector.FloorDiv(ticks, day/tick)
+	rest := ticks - days*(day/tick)
 	return dateAndTime(dst, days, rest*tick, utc)
 }
 
@@ -129,11 +115,3 @@ func fraction(dst []byte, nanos uint64) []byte {
 }
 
 func twoDigits(dst []byte, v uint64) []byte { return append(dst, '0'+byte(v/10), '0'+byte(v%10)) }
-
-func floorDiv(a, b int64) (quotient, remainder int64) {
-	quotient, remainder = a/b, a%b
-	if remainder < 0 {
-		return quotient - 1, remainder + b
-	}
-	return quotient, remainder
-}
