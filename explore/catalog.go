@@ -18,8 +18,12 @@ type Table struct {
 	Name    string
 	Columns []Column
 	Files   int
-	Rows    int64
-	Bytes   int64
+	// Rows is -1 if the table's log does not state it; count(*) then does.
+	Rows  int64
+	Bytes int64
+	// Format is "delta" for a table with versions, and Version is then the latest. It is empty for plain files.
+	Format  string
+	Version int64
 	// Skipped lists what a folder holds that is no part of the table.
 	Skipped []SkippedFile
 }
@@ -31,12 +35,12 @@ type SkippedFile struct {
 }
 
 func describe(name string, snapshot *source.Snapshot) Table {
-	t := Table{Name: name, Files: len(snapshot.Files)}
+	t := Table{Name: name, Files: len(snapshot.Files), Rows: snapshot.Rows(), Bytes: snapshot.Bytes()}
+	if snapshot.Detail != nil {
+		t.Format, t.Version = snapshot.Detail.Format, snapshot.Detail.Version
+	}
 	for _, field := range snapshot.Schema {
 		t.Columns = append(t.Columns, newColumn(field.Name, field.Type))
-	}
-	for _, file := range snapshot.Files {
-		t.Rows, t.Bytes = t.Rows+file.Rows(), t.Bytes+file.Size
 	}
 	for _, skipped := range snapshot.Skipped {
 		t.Skipped = append(t.Skipped, SkippedFile(skipped))
@@ -46,9 +50,43 @@ func describe(name string, snapshot *source.Snapshot) Table {
 
 type openTable struct {
 	name    string
-	listing source.Listing
+	listing source.Listing // has only a name if there is a folder
+	folder  source.Folder  // of a logged table
 	table   source.Table
 	opener  *scan.Opener
+}
+
+func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string) (*openTable, error) {
+	if folders, ok := store.(source.FolderStore); ok {
+		folder, err := folders.Folder(ctx, location)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", location, err)
+		}
+		if folder != nil {
+			if t, err := s.openFolder(ctx, name, folder); t != nil || err != nil {
+				return t, err
+			}
+		}
+	}
+	listing, err := store.List(ctx, location)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", location, err)
+	}
+	return s.openListing(ctx, name, listing)
+}
+
+// openFolder returns nil and no error if the folder has no log that a connector knows.
+func (s *Session) openFolder(ctx context.Context, name string, folder source.Folder) (_ *openTable, err error) {
+	t := &openTable{name: name, listing: source.Listing{Name: folder.Name()}, folder: folder, opener: &scan.Opener{Env: s.env}}
+	for _, kind := range s.logged {
+		if t.table, err = kind.OpenFolder(ctx, folder, t.opener); err != nil {
+			return nil, err
+		}
+		if t.table != nil {
+			return s.register(t)
+		}
+	}
+	return nil, nil
 }
 
 // openListing returns as soon as the table has some rows to show.
@@ -62,14 +100,19 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 	if t.table, err = s.kinds[at].Open(ctx, listing, t.opener); err != nil {
 		return nil, err
 	}
-	if err := s.register(t); err != nil {
+	return s.register(t)
+}
+
+// register closes the table if it cannot be added.
+func (s *Session) register(t *openTable) (*openTable, error) {
+	if err := s.add(t); err != nil {
 		t.table.Close()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (s *Session) register(t *openTable) error {
+func (s *Session) add(t *openTable) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.results == nil {

@@ -24,6 +24,7 @@ type Result struct {
 	columns     []Column
 	types       []*vector.Type
 	footerBytes int64
+	notices     []string
 
 	mu      sync.Mutex
 	reached int64 // one past the furthest row delivered
@@ -62,6 +63,9 @@ func (s *Session) newResult(query *exec.Query, names []string, footerBytes int64
 
 // Columns describes the result's columns.
 func (r *Result) Columns() []Column { return slices.Clone(r.columns) }
+
+// Notices are sentences to show with the rows, such as which clock chose a version.
+func (r *Result) Notices() []string { return slices.Clone(r.notices) }
 
 // Batches goes through all the rows, from the start each time. The batches are
 // the caller's to keep. An error is the last item. Leave the loop before closing the result.

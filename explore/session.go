@@ -41,9 +41,10 @@ type Options struct {
 
 // Session is a set of open tables. It is safe for concurrent use.
 type Session struct {
-	env   *scan.Env
-	kinds []source.TableKind
-	node  *exec.Node
+	env    *scan.Env
+	kinds  []source.TableKind
+	logged []source.LoggedKind
+	node   *exec.Node
 
 	mu      sync.Mutex
 	tables  []*openTable
@@ -80,6 +81,8 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 			s.env.Formats = append(s.env.Formats, c)
 		case source.TableKind:
 			s.kinds = append(s.kinds, c)
+		case source.LoggedKind:
+			s.logged = append(s.logged, c)
 		}
 	}
 	return s
@@ -92,17 +95,34 @@ func (s *Session) Open(ctx context.Context, name, location string) (Table, error
 	if at < 0 {
 		return Table{}, fmt.Errorf("%s: no store reads this kind of location", location)
 	}
-	listing, err := s.env.Stores[at].List(ctx, location)
-	if err != nil {
-		return Table{}, fmt.Errorf("%s: %w", location, err)
-	}
-	t, err := s.openListing(ctx, name, listing)
+	t, err := s.openLocation(ctx, name, s.env.Stores[at], location)
 	if err != nil {
 		return Table{}, err
 	}
 	snapshot, err := t.table.Snapshot(ctx)
 	if err != nil {
 		_ = s.CloseTable(t.name)
+		return Table{}, err
+	}
+	return describe(t.name, snapshot), nil
+}
+
+// Refresh makes a table with versions see the commits made since it was opened.
+// Open results keep the version that they started with. Other tables stay as they are.
+func (s *Session) Refresh(ctx context.Context, name string) (Table, error) {
+	s.mu.Lock()
+	t := s.find(name)
+	s.mu.Unlock()
+	if t == nil {
+		return Table{}, fmt.Errorf("no table %q is open", name)
+	}
+	if versioned, ok := t.table.(source.Versioned); ok {
+		if err := versioned.Refresh(ctx); err != nil {
+			return Table{}, err
+		}
+	}
+	snapshot, err := t.table.Snapshot(ctx)
+	if err != nil {
 		return Table{}, err
 	}
 	return describe(t.name, snapshot), nil
@@ -121,6 +141,9 @@ func (s *Session) CloseTable(name string) error {
 	ids := make([]string, len(t.listing.Entries))
 	for i, entry := range t.listing.Entries {
 		ids[i] = entry.Object.ID()
+	}
+	if t.folder != nil {
+		ids = append(ids, t.folder.Object("", "").Prefix())
 	}
 	s.node.Forget(ids)
 	return nil

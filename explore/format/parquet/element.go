@@ -85,6 +85,7 @@ var convertedTypes = [...]logical{
 
 // element is one entry of the footer's flattened schema.
 type element struct {
+	fieldID    int32
 	name       string
 	physical   physical
 	length     int
@@ -119,6 +120,8 @@ func (e *element) parse(t *thrift) {
 			scale = f.int32()
 		case 8:
 			precision = f.int32()
+		case 9:
+			e.fieldID = int32(f.int32())
 		case 10:
 			for union := f.fields(); union.next(); {
 				e.parseLogical(annotation(union.id), union.fields())

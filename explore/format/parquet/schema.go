@@ -201,8 +201,12 @@ func (b *schemaBuilder) members(e *element, at levels) *node {
 	n := &node{levels: at}
 	var members []vector.Field
 	for ; count > 0 && b.err == nil; count-- {
+		var id int32
+		if len(b.elements) > 0 {
+			id = b.elements[0].fieldID
+		}
 		name, child := b.field(at)
-		members, n.children = append(members, vector.Field{Name: name, Type: child.typ}), append(n.children, child)
+		members, n.children = append(members, vector.Field{Name: name, Type: child.typ, ID: id}), append(n.children, child)
 	}
 	if byName := renameDuplicates(members); len(members) > 32 {
 		n.byName = byName

@@ -123,7 +123,7 @@ func (c *Cursor) Known() (rows int64, all bool) {
 	if table, isTable := c.query.Source.(*TableScan); isTable && !all && len(c.query.Filter) == 0 && c.node.env.Shortcuts {
 		rows, all = 0, true
 		for _, file := range table.Snapshot.Files {
-			rows += file.Rows()
+			rows += file.Rows
 		}
 	}
 	return max(0, min(rows, c.stop())-c.query.Offset), all || rows >= c.stop()

@@ -3,6 +3,8 @@ package exec
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -122,7 +124,8 @@ func (t *task) run(ctx context.Context) error {
 	return errors.New("internal error: an unknown request")
 }
 
-// Forget drops what every node has cached of some files, by id. It does not wait for workers.
+// Forget drops what every node has cached of some files, each given by its id or
+// its folder's prefix. It does not wait for workers.
 func (n *Node) Forget(files []string) {
 	n.forget(files)
 	for worker := 1; n.link != nil && worker <= n.workers; worker++ {
@@ -131,13 +134,14 @@ func (n *Node) Forget(files []string) {
 }
 
 func (n *Node) forget(files []string) {
-	gone := make(map[string]bool, len(files))
-	for _, file := range files {
-		gone[file] = true
+	slices.Sort(files)
+	gone := func(id string) bool {
+		at, found := slices.BinarySearch(files, id)
+		return found || at > 0 && strings.HasPrefix(id, files[at-1])
 	}
-	n.env.Budget.Forget(func(file string) bool { return gone[file] })
+	n.env.Budget.Forget(gone)
 	n.affinity.Range(func(key, _ any) bool {
-		if gone[key.(shareKey).file] {
+		if gone(key.(shareKey).file) {
 			n.affinity.Delete(key)
 		}
 		return true

@@ -26,7 +26,7 @@ const (
 func (r *relation) cutTable(ctx context.Context, snapshot *source.Snapshot) error {
 	var total, bytes, largest int64
 	for _, file := range snapshot.Files {
-		total, bytes, largest = total+file.Rows(), bytes+file.Size, max(largest, file.Size)
+		total, bytes, largest = total+file.Rows, bytes+file.Size, max(largest, file.Size)
 	}
 	local := largest <= source.SmallFile && bytes <= r.node.sizes.LocalBytes && total <= mostLocalRows
 	least := r.node.sizes.SplitRows

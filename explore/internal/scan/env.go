@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/vector"
 )
 
 // Env is what one engine instance reads with.
@@ -68,50 +66,13 @@ func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader
 	return file, err
 }
 
-// Opener is the source.FileOpener of one table.
-type Opener struct {
-	Env *Env
-	// BytesRead counts what the table's metadata has cost.
-	BytesRead atomic.Int64
-}
-
-func (o *Opener) Claimed(name string) bool {
-	return slices.ContainsFunc(o.Env.Formats, func(f source.Format) bool { return f.Claims(name) })
-}
-
-func (o *Opener) Describe(ctx context.Context, object source.Object) (*source.DataFile, []vector.Field, error) {
-	r, err := o.Env.reader(object, 0, 0)
-	defer func() {
-		r.Memory.Close()
-		o.BytesRead.Add(r.BytesRead())
-	}()
-	if err == nil {
-		r.Size, err = r.Store.Size(ctx, object)
+func chunkRows(file source.File) (each []int64, total int64) {
+	each = make([]int64, file.Chunks())
+	for chunk := range each {
+		each[chunk] = file.Rows(chunk)
+		total += each[chunk]
 	}
-	if err != nil {
-		return nil, nil, inFile(object, err)
-	}
-	if r.Size == 0 {
-		return nil, nil, inFile(object, &source.ForeignError{Reason: "the file is empty; it may still be being written or copied"})
-	}
-	refusal := errors.New("this build reads no file formats")
-	for i, format := range o.Env.Formats {
-		file, err := o.Env.footer(ctx, format, r)
-		if err == nil {
-			described := &source.DataFile{Object: object, Format: format.Name(), Size: r.Size, ChunkRows: make([]int64, file.Chunks())}
-			for chunk := range described.ChunkRows {
-				described.ChunkRows[chunk] = file.Rows(chunk)
-			}
-			return described, file.Schema(), nil
-		}
-		if _, foreign := errors.AsType[*source.ForeignError](err); !foreign {
-			return nil, nil, inFile(object, err)
-		}
-		if i == 0 || format.Claims(object.Name) {
-			refusal = err
-		}
-	}
-	return nil, nil, inFile(object, refusal)
+	return each, total
 }
 
 // Verify fails if a file is gone or has changed, which cached columns would hide. It reads one byte.

@@ -21,6 +21,9 @@ type Object struct {
 // ID is stable for as long as the content is, and keys the caches.
 func (o Object) ID() string { return o.Store + "\x00" + o.Location + "\x00" + o.Version }
 
+// Prefix is how the ids of the files below this location start.
+func (o Object) Prefix() string { return o.Store + "\x00" + o.Location }
+
 // Listing is what a store finds at a location: one file, or the files of a folder or glob.
 type Listing struct {
 	Name string // the file's or folder's own name

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -15,17 +16,32 @@ type TableKind interface {
 	Open(ctx context.Context, listing Listing, files FileOpener) (Table, error)
 }
 
-// FileOpener lets a table read file metadata through the engine's formats and caches.
+// LoggedKind makes tables of folders in which a log names the data files, so
+// that those are never listed. These kinds are asked before any TableKind.
+type LoggedKind interface {
+	Connector
+	// OpenFolder returns nil and no error if the folder is not this kind of table.
+	OpenFolder(ctx context.Context, folder Folder, files FileOpener) (Table, error)
+}
+
+// FileOpener lets a table read its files through the engine's stores, formats
+// and caches. Errors name the file. Its methods are safe for concurrent use.
 type FileOpener interface {
 	// Claimed reports whether some format takes the name for its own.
 	Claimed(name string) bool
-	// Describe reads a file's metadata. Errors name the file.
+	// Describe reads a file's metadata.
 	Describe(ctx context.Context, object Object) (*DataFile, []vector.Field, error)
+	// Bytes lends a file's Reader for the length of a call.
+	Bytes(ctx context.Context, object Object, use func(*Reader) error) error
+	// Columns lends a file of the named format, such as a checkpoint, for the length of a call.
+	Columns(ctx context.Context, object Object, format string, use func(File, *Reader) error) error
+	// Budget is where a table reserves for what it keeps.
+	Budget() *memory.Budget
 }
 
 // Table is an open table. Its methods are safe for concurrent use.
 type Table interface {
-	// Snapshot waits for the whole table.
+	// Snapshot waits for the whole table. A Versioned one gives its latest version.
 	Snapshot(ctx context.Context) (*Snapshot, error)
 	// Preview returns what has loaded so far, or the error that ended the loading.
 	Preview() (*Snapshot, error)
@@ -39,34 +55,31 @@ type Snapshot struct {
 	// Pending counts the files that a preview lacks.
 	Pending int
 	Skipped []Skipped
+	// Detail is nil unless the table is Versioned.
+	Detail *Detail
+	// Notices are sentences that must be shown with any answer from this snapshot.
+	Notices []string
 }
 
 // Skipped is a listed file that is no part of the table.
 type Skipped struct{ Path, Reason string }
 
-// DataFile is one file of a table. Its columns map to the table's by name: one
-// that it lacks is NULL, and one of a narrower type is widened.
-type DataFile struct {
-	Object Object
-	Format string
-	Size   int64
-	// ChunkRows is the number of rows in each row group.
-	ChunkRows []int64
-	// Constants are columns with one value for the whole file, such as
-	// partitions, in the table's types. They hide stored columns of the same name.
-	Constants []Constant
-}
-
-// Constant is the value of a column throughout a file.
-type Constant struct {
-	Column string
-	Value  vector.Scalar
-}
-
-func (f *DataFile) Rows() int64 {
-	var rows int64
-	for _, n := range f.ChunkRows {
-		rows += n
+// Rows is the number of rows net of deletes, or Unknown if some file does not state it.
+func (s *Snapshot) Rows() (rows int64) {
+	for _, file := range s.Files {
+		live := file.LiveRows()
+		if live == Unknown {
+			return Unknown
+		}
+		rows += live
 	}
 	return rows
+}
+
+// Bytes is the size of the files that state theirs.
+func (s *Snapshot) Bytes() (bytes int64) {
+	for _, file := range s.Files {
+		bytes += max(file.Size, 0)
+	}
+	return bytes
 }

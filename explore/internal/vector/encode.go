@@ -18,7 +18,7 @@ func (t *Type) Encode(w *wire.Writer) {
 func DecodeType(r *wire.Reader) *Type {
 	t := &Type{Kind: Kind(r.Int()), Precision: r.Int(), Scale: r.Int(), Unit: Unit(r.Int()), UTC: r.Bool()}
 	for range r.Count() {
-		t.Fields = append(t.Fields, Field{r.Text(), DecodeType(r)})
+		t.Fields = append(t.Fields, Field{Name: r.Text(), Type: DecodeType(r)})
 	}
 	return t
 }

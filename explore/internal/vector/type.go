@@ -83,6 +83,8 @@ type Type struct {
 type Field struct {
 	Name string
 	Type *Type
+	// ID is the field id in a file's schema, or 0. It is no part of a type.
+	ID int32
 }
 
 var plainTypes = func() (types [Struct + 1]Type) {
@@ -100,11 +102,13 @@ func DecimalOf(precision, scale int) *Type {
 }
 
 func TimestampOf(unit Unit, utc bool) *Type { return &Type{Kind: Timestamp, Unit: unit, UTC: utc} }
-func ListOf(element *Type) *Type            { return &Type{Kind: List, Fields: []Field{{"element", element}}} }
-func StructOf(fields ...Field) *Type        { return &Type{Kind: Struct, Fields: fields} }
+func ListOf(element *Type) *Type {
+	return &Type{Kind: List, Fields: []Field{{Name: "element", Type: element}}}
+}
+func StructOf(fields ...Field) *Type { return &Type{Kind: Struct, Fields: fields} }
 
 func MapOf(key, value *Type) *Type {
-	return &Type{Kind: Map, Fields: []Field{{"entries", StructOf(Field{"key", key}, Field{"value", value})}}}
+	return &Type{Kind: Map, Fields: []Field{{Name: "entries", Type: StructOf(Field{Name: "key", Type: key}, Field{Name: "value", Type: value})}}}
 }
 
 // Element is a list's element type, or a map's struct of key and value.

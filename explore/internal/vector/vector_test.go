@@ -10,7 +10,7 @@ import (
 
 var testTypes = []*Type{
 	Of(Boolean), Of(Int32), Of(Int64), Of(Uint64), Of(Float32), Of(Float64), Of(String), DecimalOf(30, 2), DecimalOf(60, 0),
-	ListOf(ListOf(Of(String))), MapOf(Of(String), Of(Int32)), StructOf(Field{"a", Of(Int64)}, Field{"b", ListOf(Of(Boolean))}),
+	ListOf(ListOf(Of(String))), MapOf(Of(String), Of(Int32)), StructOf(Field{Name: "a", Type: Of(Int64)}, Field{Name: "b", Type: ListOf(Of(Boolean))}),
 }
 
 func randomScalar(random *rand.Rand, t *Type) Scalar {

@@ -134,7 +134,7 @@ func (t *table) merge() error {
 			return err
 		}
 		m.schema = nil
-		if !t.anyRows && m.file.Rows() > 0 {
+		if !t.anyRows && m.file.Rows > 0 {
 			t.anyRows = true
 			close(t.hasRows)
 		}

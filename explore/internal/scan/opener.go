@@ -1,0 +1,88 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+// Opener is the source.FileOpener of one table.
+type Opener struct {
+	Env *Env
+	// BytesRead counts what the table's metadata has cost.
+	BytesRead atomic.Int64
+}
+
+func (o *Opener) Budget() *memory.Budget { return o.Env.Budget }
+
+func (o *Opener) Claimed(name string) bool {
+	return slices.ContainsFunc(o.Env.Formats, func(f source.Format) bool { return f.Claims(name) })
+}
+
+// Bytes caches nothing: a table keeps what it makes of its own files.
+func (o *Opener) Bytes(ctx context.Context, object source.Object, use func(*source.Reader) error) error {
+	return o.lend(ctx, object, func(r *source.Reader) error {
+		r.Cache = memory.Cache{}
+		return use(r)
+	})
+}
+
+func (o *Opener) lend(ctx context.Context, object source.Object, use func(*source.Reader) error) error {
+	r, err := o.Env.reader(object, 0, 0)
+	defer func() {
+		r.Drop()
+		r.Memory.Close()
+		o.BytesRead.Add(r.BytesRead())
+	}()
+	if err == nil {
+		r.Size, err = r.Store.Size(ctx, object)
+	}
+	if err == nil {
+		err = use(r)
+	}
+	return inFile(object, err)
+}
+
+func (o *Opener) Columns(ctx context.Context, object source.Object, formatName string, use func(source.File, *source.Reader) error) error {
+	format, err := named(o.Env.Formats, formatName)
+	if err != nil {
+		return inFile(object, err)
+	}
+	return o.Bytes(ctx, object, func(r *source.Reader) error {
+		file, err := format.Open(ctx, r)
+		if err != nil {
+			return err
+		}
+		return use(file, r)
+	})
+}
+
+func (o *Opener) Describe(ctx context.Context, object source.Object) (described *source.DataFile, schema []vector.Field, err error) {
+	err = o.lend(ctx, object, func(r *source.Reader) error {
+		if r.Size == 0 {
+			return &source.ForeignError{Reason: "the file is empty; it may still be being written or copied"}
+		}
+		refusal := errors.New("this build reads no file formats")
+		for i, format := range o.Env.Formats {
+			file, err := o.Env.footer(ctx, format, r)
+			if err == nil {
+				described, schema = &source.DataFile{Object: object, Format: format.Name(), Size: r.Size}, file.Schema()
+				described.ChunkRows, described.Rows = chunkRows(file)
+				return nil
+			}
+			if _, foreign := errors.AsType[*source.ForeignError](err); !foreign {
+				return err
+			}
+			if i == 0 || format.Claims(object.Name) {
+				refusal = err
+			}
+		}
+		return refusal
+	})
+	return described, schema, err
+}

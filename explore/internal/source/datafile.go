@@ -1,0 +1,103 @@
+package source
+
+import (
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/vector"
+)
+
+// Unknown stands for a count or size that nothing states.
+const Unknown = expr.Unknown
+
+// DataFile is one file of a table. A column that it lacks is NULL, and one that
+// it stores in another type is converted. It never changes, so snapshots may share it.
+type DataFile struct {
+	Object Object
+	Format string
+	Size   int64 // or Unknown
+	// Rows counts the stored rows, deleted ones too. It may be Unknown.
+	Rows int64
+	// ChunkRows is the number of rows in each row group, or nil if the footer has not been read.
+	ChunkRows []int64
+	// Constants are columns with one value for the whole file, such as
+	// partitions, in the table's types. They hide stored columns of the same name.
+	Constants []Constant
+	// Mapping is nil if the file has the table's columns under exactly their names.
+	Mapping *Mapping
+	// Stats, if set, lets the file be judged without its footer.
+	Stats FileStats
+
+	// The file's rows are those in Only, or all if that is nil, less those in Deletes.
+	Only, Deletes *RowSet
+	// Notes are further columns, with one value for each row in Only.
+	Notes []Note
+	// Lineage is nil unless the table tracks rows.
+	Lineage *Lineage
+}
+
+// Constant is the value of a column throughout a file.
+type Constant struct {
+	Column string
+	Value  vector.Scalar
+}
+
+// Note is a column that the engine has worked out for some rows.
+type Note struct {
+	Column string
+	Values *vector.Vector
+}
+
+// FileStats is what a table's log states about one file.
+type FileStats interface {
+	// Column describes a column or struct member, by the table's names and in
+	// the table's type, over the rows that Deletes leaves. The engine fills in Rows.
+	// A bound or count that a writer may have got wrong must be widened or left out.
+	Column(path Path, t *vector.Type) expr.Stats
+}
+
+// Mapping says where a table's files keep its columns. Files share one.
+type Mapping struct {
+	// Columns is nil if the names are the table's. Either way, a name with no
+	// exact match in a file takes one that differs only in case.
+	Columns []MappedField
+	// ByID matches by field id rather than by name. A file without ids is then an error.
+	ByID bool
+	// RowID and RowVersion name the hidden columns, if any, whose values override a file's Lineage.
+	RowID, RowVersion string
+}
+
+// MappedField is a column or struct member. One that a Mapping leaves out is NULL.
+type MappedField struct {
+	Name, Stored string
+	ID           int32
+	// Members follows the type's Fields: a struct's members, a list's one
+	// element, or a map's one struct of key and value. Only the members of real
+	// structs need Stored and ID. It may be nil where no struct lies below.
+	Members []MappedField
+}
+
+// Lineage gives a row its id, FirstRowID plus its place in the file, and the version that last changed it.
+type Lineage struct{ FirstRowID, Version int64 }
+
+// RowSet refers to some rows of a file, by their places in it, as a deletion
+// vector: a magic number and a 64-bit Roaring bitmap. The engine reads it when it needs it.
+type RowSet struct {
+	Count int64
+	// Inline holds the vector. If it is nil, Object has Size bytes of it at
+	// Offset+4, after their length and before their CRC-32, both big-endian.
+	Inline       []byte
+	Object       Object
+	Offset, Size int64
+}
+
+// LiveRows is the number of rows that the file gives the table, or Unknown.
+func (f *DataFile) LiveRows() int64 {
+	switch {
+	case f.Only != nil && f.Deletes == nil:
+		return f.Only.Count
+	case f.Only != nil || f.Rows == Unknown:
+		return Unknown
+	case f.Deletes != nil:
+		return f.Rows - f.Deletes.Count
+	}
+	return f.Rows
+}
