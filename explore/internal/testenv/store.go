@@ -2,13 +2,15 @@ package testenv
 
 import (
 	"context"
-	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
@@ -17,9 +19,19 @@ import (
 // Store serves files from memory and counts the bytes read from them.
 // A location is a file's path, or the path of a folder.
 type Store struct {
-	Files     map[string][]byte
+	Files map[string][]byte
+	// Times holds when files were modified, by the same paths. Any other file has the Unix epoch.
+	Times     map[string]time.Time
 	BytesRead atomic.Int64
+	read      sync.Map
 }
+
+var errMissing error = missingError{}
+
+type missingError struct{}
+
+func (missingError) Error() string { return "no such file or folder" }
+func (missingError) Unwrap() error { return fs.ErrNotExist }
 
 func (*Store) Name() string        { return "memory" }
 func (*Store) Handles(string) bool { return true }
@@ -43,25 +55,52 @@ func (s *Store) List(_ context.Context, location string) (source.Listing, error)
 		}
 	}
 	if len(listing.Entries) == 0 {
-		return listing, errors.New("no such file or folder")
+		return listing, errMissing
 	}
 	return listing, nil
 }
 
+// file finds a listed object, or one that a folder named.
+func (s *Store) file(object source.Object) (name string, data []byte, err error) {
+	name = object.Location
+	if root, inner, logged := strings.Cut(name, rootEnd); logged {
+		name = within(root, inner)
+	}
+	data, found := s.Files[name]
+	if !found {
+		return name, nil, errMissing
+	}
+	return name, data, nil
+}
+
 func (s *Store) Size(_ context.Context, object source.Object) (int64, error) {
-	return int64(len(s.Files[object.Location])), nil
+	_, data, err := s.file(object)
+	return int64(len(data)), err
 }
 
 func (s *Store) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
 	done := make(chan error, 1)
-	data := s.Files[object.Location]
-	if offset+int64(len(into)) > int64(len(data)) {
-		done <- io.ErrUnexpectedEOF
-		return done
+	name, data, err := s.file(object)
+	if err == nil && offset+int64(len(into)) > int64(len(data)) {
+		err = io.ErrUnexpectedEOF
 	}
-	s.BytesRead.Add(int64(copy(into, data[offset:])))
-	done <- nil
+	if err == nil {
+		s.BytesRead.Add(int64(copy(into, data[offset:])))
+		s.read.Store(name, true)
+	}
+	done <- err
 	return done
+}
+
+// TakeRead returns the paths of the files read since the last call, sorted.
+func (s *Store) TakeRead() []string {
+	var names []string
+	for name := range s.read.Range {
+		s.read.Delete(name)
+		names = append(names, name.(string))
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Reader returns a reader of data with a budget of 1 GiB and an empty cache.

@@ -5,20 +5,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/localfiles"
 )
 
-// New returns the store, to be given to explore.NewSession.
+// New returns the store, to be given to explore.NewSession. It reads any local
+// file that a table's log names, as a shallow clone needs.
 func New() source.Connector { return store{} }
 
-type store struct{}
+// Confined is New for logs that are not trusted: it refuses every path and
+// link that leads out of the folder of the table whose log names it.
+func Confined() source.Connector { return store{confined: true} }
+
+type store struct{ confined bool }
 
 func (store) Name() string                 { return "disk" }
 func (store) Handles(location string) bool { return !strings.Contains(location, "://") }
@@ -46,35 +54,74 @@ func (s store) List(_ context.Context, location string) (source.Listing, error) 
 	return listing, nil
 }
 
-func (store) Size(_ context.Context, object source.Object) (int64, error) {
+func (s store) Size(_ context.Context, object source.Object) (int64, error) {
+	if file, ok := s.logged(object); ok {
+		info, err := file.stat()
+		if err != nil {
+			return 0, err
+		}
+		return info.Size(), nil
+	}
 	size, _, _ := strings.Cut(object.Version, "@")
 	return strconv.ParseInt(size, 10, 64)
 }
 
-func (store) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
+// Read opens the file each time: that is cheap, holds no descriptors for
+// thousands of files, and notices a file that was replaced.
+func (s store) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
 	done := make(chan error, 1)
-	go func() { done <- read(object, offset, into) }()
+	go func() {
+		if file, ok := s.logged(object); ok {
+			done <- readLogged(file, offset, into)
+		} else {
+			done <- readListed(object, offset, into)
+		}
+	}()
 	return done
 }
 
-// read opens the file each time: that is cheap, holds no descriptors for
-// thousands of files, and notices a file that was replaced.
-func read(object source.Object, offset int64, into []byte) error {
-	file, err := os.Open(object.Location)
-	if errors.Is(err, os.ErrNotExist) {
-		return errors.New("the file was moved or deleted after it was opened")
+func readLogged(logged loggedPath, offset int64, into []byte) error {
+	file, err := logged.open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if _, err = file.ReadAt(into, offset); errors.Is(err, io.EOF) {
+		return errors.New("the file is shorter than the table's log says; it may still be being written or copied")
+	}
+	return cause(err)
+}
+
+func readListed(object source.Object, offset int64, into []byte) error {
+	file, err := os.OpenFile(object.Location, readFlags, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return missingError("the file was moved or deleted after it was opened")
 	} else if err != nil {
-		return localfiles.Cause(err)
+		return cause(err)
 	}
 	defer func() { _ = file.Close() }()
 	_, readErr := file.ReadAt(into, offset)
 	// Checked after the read, so that a write during it is caught too.
 	info, err := file.Stat()
 	if err != nil {
-		return localfiles.Cause(err)
+		return cause(err)
 	}
 	if version(info.Size(), info.ModTime()) != object.Version {
 		return errors.New("the file changed on disk after it was opened; open it again")
 	}
-	return localfiles.Cause(readErr)
+	return cause(readErr)
+}
+
+// missingError is fs.ErrNotExist in other words.
+type missingError string
+
+func (e missingError) Error() string { return string(e) }
+func (missingError) Unwrap() error   { return fs.ErrNotExist }
+
+// cause strips the operation and path from a file system error.
+func cause(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return missingError("no such file or folder")
+	}
+	return localfiles.Cause(err)
 }
