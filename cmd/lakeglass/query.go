@@ -12,6 +12,7 @@ import (
 	"lakeglass/explore"
 	"lakeglass/explore/format/parquet"
 	"lakeglass/explore/store/disk"
+	"lakeglass/explore/table/delta"
 	"lakeglass/explore/table/folder"
 	"lakeglass/internal/atomicfile"
 	"lakeglass/internal/hidden"
@@ -88,7 +89,7 @@ func (c *queryCall) run(ctx context.Context, arguments []string, stdout, stderr 
 }
 
 func (c *queryCall) answer(ctx context.Context, sql string, stdout, stderr io.Writer) error {
-	session := explore.NewSession(c.options, disk.New(), parquet.New(), folder.New())
+	session := explore.NewSession(c.options, disk.New(), parquet.New(), delta.New(), folder.New())
 	defer session.Close()
 	for _, wanted := range c.tables {
 		table, err := session.Open(ctx, wanted.name, wanted.source)
