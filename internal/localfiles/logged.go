@@ -1,0 +1,174 @@
+package localfiles
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Logged reaches the files that a table's log names: by a path relative to the
+// table's folder, an absolute path, or a URL. Errors state the cause alone.
+type Logged struct {
+	Root string // absolute
+	// Confined refuses every path and link that leads out of Root.
+	Confined bool
+}
+
+// ErrOutside is a confined table's refusal.
+var ErrOutside = errors.New("the file lies outside the table's folder, where the server does not read; use lakeglass query")
+
+// Missing is fs.ErrNotExist in other words.
+type Missing string
+
+func (e Missing) Error() string { return string(e) }
+func (Missing) Unwrap() error   { return fs.ErrNotExist }
+
+// Normalize gives each file one spelling: relative if it lies below Root, and
+// otherwise absolute. A URL stays as it is unless it names a file of this machine.
+func (l Logged) Normalize(path string) string {
+	if scheme(path) == "file" {
+		local := path[len("file:"):]
+		if rest, hasHost := strings.CutPrefix(local, "//"); hasHost {
+			if local = strings.TrimPrefix(rest, "localhost"); !strings.HasPrefix(local, "/") {
+				return path
+			}
+		}
+		if path = local; filepath.IsAbs(local[1:]) { // file:/C:/orders
+			path = local[1:]
+		}
+	}
+	if path == "" || scheme(path) != "" {
+		return path
+	}
+	path = filepath.Clean(filepath.FromSlash(path))
+	if filepath.IsLocal(path) {
+		return path
+	}
+	if !isRooted(path) {
+		path = filepath.Join(l.Root, path)
+	}
+	if relative, err := filepath.Rel(l.Root, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
+// IsInside reports whether a normalized path is relative to the table's folder.
+func IsInside(path string) bool { return scheme(path) == "" && !isRooted(path) }
+
+// scheme returns that of a URL, in lower case. One letter is a Windows drive.
+func scheme(path string) string {
+	name, _, found := strings.Cut(path, ":/")
+	name = strings.ToLower(name[:min(len(name), 32)])
+	if !found || len(name) < 2 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+-.") != "" {
+		return ""
+	}
+	return name
+}
+
+// isRooted is filepath.IsAbs, but also holds on Windows for a path with no drive.
+func isRooted(path string) bool {
+	return filepath.IsAbs(path) || strings.HasPrefix(path, string(filepath.Separator))
+}
+
+func (l Logged) onDisk(path string) string {
+	if isRooted(path) {
+		return path
+	}
+	return filepath.Join(l.Root, path)
+}
+
+func (l Logged) refusal(path string) error {
+	switch name := scheme(path); {
+	case name == "file" || strings.HasPrefix(path, `\\`):
+		return errors.New("the table's log names a file on another machine, which cannot be read from a local table")
+	case name != "":
+		return fmt.Errorf("the table's log names this file by a URL of the scheme %q, which cannot be read from a local table", name)
+	case l.Confined && isRooted(path):
+		return ErrOutside
+	}
+	return nil
+}
+
+// Open opens a file or folder with ReadFlags.
+func (l Logged) Open(path string) (*os.File, error) {
+	return reach(l, l.Normalize(path),
+		func(path string) (*os.File, error) { return os.OpenFile(path, ReadFlags, 0) },
+		func(root *os.Root, path string) (*os.File, error) { return root.OpenFile(path, ReadFlags, 0) })
+}
+
+// Stat describes a regular file, and refuses anything else.
+func (l Logged) Stat(path string) (fs.FileInfo, error) {
+	info, err := reach(l, l.Normalize(path), os.Stat, (*os.Root).Stat)
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	return info, err
+}
+
+// List names the files in a folder. It takes each entry's kind from the directory itself, and looks only at links.
+func (l Logged) List(path string) ([]string, error) {
+	directory, err := l.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = directory.Close() }()
+	entries, err := directory.ReadDir(-1)
+	if err != nil {
+		return nil, missingOrCause(err)
+	}
+	names := make([]string, 0, len(entries))
+	for _, entry := range entries {
+		isFolder := entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			// A broken link is listed, so that reading it fails by name.
+			info, err := os.Stat(filepath.Join(l.onDisk(l.Normalize(path)), entry.Name()))
+			isFolder = err == nil && info.IsDir()
+		}
+		if !isFolder {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, nil
+}
+
+// reach calls free with a normalized path, or within if the table is confined.
+func reach[T any](l Logged, path string, free func(string) (T, error), within func(*os.Root, string) (T, error)) (found T, err error) {
+	if err := l.refusal(path); err != nil {
+		return found, err
+	}
+	if !l.Confined {
+		found, err = free(l.onDisk(path))
+		return found, missingOrCause(err)
+	}
+	root, err := os.OpenRoot(l.Root)
+	if err != nil {
+		return found, missingOrCause(err)
+	}
+	defer func() { _ = root.Close() }()
+	if found, err = within(root, filepath.Clean(path)); err == nil || errors.Is(err, fs.ErrNotExist) {
+		return found, missingOrCause(err)
+	}
+	// A Root refuses every absolute link, and has no error of its own for leaving it.
+	target, targetErr := filepath.EvalSymlinks(l.onDisk(path))
+	realRoot, rootErr := filepath.EvalSymlinks(l.Root)
+	if targetErr != nil || rootErr != nil {
+		return found, missingOrCause(err)
+	}
+	if target = (Logged{Root: realRoot}).Normalize(target); isRooted(target) {
+		return found, ErrOutside
+	}
+	found, err = within(root, target)
+	return found, missingOrCause(err)
+}
+
+func missingOrCause(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return Missing("no such file or folder")
+	}
+	return Cause(err)
+}
