@@ -1,11 +1,15 @@
 package sample
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
+
+const hoursApart = 3
 
 type lake struct {
 	name, country, code string
@@ -37,7 +41,7 @@ var (
 	}
 )
 
-// A buoy carries the state that makes one hour's reading resemble the last.
+// A buoy carries the state that makes one reading resemble the last.
 type buoy struct {
 	lake     lake
 	name     string
@@ -76,7 +80,10 @@ func moorBuoys(random *rand.Rand) []*buoy {
 }
 
 func (b *buoy) measure(id int64, at time.Time) reading {
-	note := b.advance(at)
+	var note *string
+	for range hoursApart {
+		note = cmp.Or(b.advance(at), note)
+	}
 	localHour := float64(at.Hour()) + b.position.Longitude/15
 	daylight := math.Cos(2 * math.Pi * (localHour - 14) / 24)
 	air := b.seasonal(at, 0) + 3*daylight + b.weather
@@ -97,6 +104,10 @@ func (b *buoy) measure(id int64, at time.Time) reading {
 		for _, depth := range b.depths {
 			row.Profile = append(row.Profile, layer{depth, round(deep+(water-deep)*math.Exp(-float64(depth)/20), 1)})
 		}
+	}
+	if at.Month() >= time.May {
+		// Cold water holds more.
+		row.Oxygen = new(round(468/(31.6+water), 1))
 	}
 	if !b.vaneOut {
 		row.Wind = &wind{round(speed, 1), compass[int(math.Abs(b.heading))%len(compass)]}
@@ -146,6 +157,10 @@ func (b *buoy) sky(air float64) string {
 	default:
 		return "rain"
 	}
+}
+
+func opposite(direction string) string {
+	return compass[(slices.Index(compass, direction)+len(compass)/2)%len(compass)]
 }
 
 func epochDay(at time.Time) int32 {

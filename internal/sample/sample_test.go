@@ -4,23 +4,21 @@ import (
 	"bytes"
 	"errors"
 	"testing"
-
-	"github.com/parquet-go/parquet-go"
 )
 
-func TestSampleIsAYearOfHoursAndTheSameEveryTime(t *testing.T) {
-	var first, second bytes.Buffer
-	if err := errors.Join(Write(&first), Write(&second)); err != nil {
+func TestSampleIsSmallAndTheSameEveryTime(t *testing.T) {
+	first, err := Files()
+	second, again := Files()
+	if err := errors.Join(err, again); err != nil {
 		t.Fatal(err)
 	}
-	if !bytes.Equal(first.Bytes(), second.Bytes()) {
-		t.Error("two runs differ")
+	size := 0
+	for path, file := range first {
+		if size += len(file.Data); second[path] == nil || !bytes.Equal(file.Data, second[path].Data) {
+			t.Errorf("%s differs between two runs", path)
+		}
 	}
-	file, err := parquet.OpenFile(bytes.NewReader(first.Bytes()), int64(first.Len()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if file.NumRows() != 36*365*24 || len(file.RowGroups()) != 12 || first.Len() > 4e6 {
-		t.Errorf("%d rows in %d row groups and %d bytes", file.NumRows(), len(file.RowGroups()), first.Len())
+	if len(first) != len(second) || size > 2e6 {
+		t.Errorf("%d files of %d bytes, then %d files", len(first), size, len(second))
 	}
 }
