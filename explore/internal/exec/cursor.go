@@ -7,6 +7,7 @@ import (
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -100,11 +101,16 @@ func (c *Cursor) prepare(ctx context.Context) error {
 		return ctx.Err()
 	}
 	r, err := c.node.prepare(ctx, c.meter, c.query.Pipeline)
-	if err == nil {
-		c.relation = r
-		c.counts.init(r.shares)
+	if err != nil {
+		return err
 	}
-	return err
+	if r.shares, err = r.refine(ctx, r.shares, r.splitRows); err != nil {
+		r.close()
+		return err
+	}
+	c.relation = r
+	c.counts.init(r.shares)
+	return nil
 }
 
 // stop is one past the last row that the query's own OFFSET and LIMIT let through.
@@ -120,10 +126,9 @@ func saturatingSum(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
 // Known returns how many rows the result is known to have, and whether that is all.
 func (c *Cursor) Known() (rows int64, all bool) {
 	rows, all = c.counts.known()
-	if table, isTable := c.query.Source.(*TableScan); isTable && !all && len(c.query.Filter) == 0 && c.node.env.Shortcuts {
-		rows, all = 0, true
-		for _, file := range table.Snapshot.Files {
-			rows += file.Rows
+	if table, isTable := c.query.Source.(*TableScan); isTable && !all && table.Select == nil && len(c.query.Filter) == 0 && c.node.env.Shortcuts {
+		if stated := table.Snapshot.Rows(); stated != source.Unknown {
+			rows, all = stated, true
 		}
 	}
 	return max(0, min(rows, c.stop())-c.query.Offset), all || rows >= c.stop()

@@ -3,7 +3,7 @@ package exec
 import (
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
-	"lakeglass/explore/internal/source"
+
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
 )
@@ -18,7 +18,7 @@ func (q *request) encode(w *wire.Writer) {
 	q.high.Encode(w)
 	encodeParts(w, q.parts)
 	w.Strings(q.files)
-	encodeSplits(w, q.splits)
+	encodeSplits(w, q.splits, q.columns)
 	q.fragment.encode(w)
 }
 
@@ -37,7 +37,8 @@ func (p *reply) encode(w *wire.Writer) {
 		w.Int64(v)
 	}
 	w.Bool(p.exchanged)
-	w.Bytes(vector.BytesOf(p.decoded))
+	encodeMarks(w, p.decoded)
+	encodeMarks(w, p.described)
 	p.batch.Encode(w)
 	p.high.Encode(w)
 	encodeParts(w, p.parts)
@@ -46,9 +47,24 @@ func (p *reply) encode(w *wire.Writer) {
 func decodeReply(r *wire.Reader) *reply {
 	return &reply{
 		count: r.Int64(), below: r.Int64(), next: r.Int64(), bytesRead: r.Int64(),
-		exchanged: r.Bool(), decoded: vector.View[int64](r.Bytes()),
+		exchanged: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r),
 		batch: vector.DecodeBatch(r), high: vector.DecodeBatch(r), parts: decodeParts(r),
 	}
+}
+
+func encodeMarks(w *wire.Writer, marks []chunkMark) {
+	w.Int(len(marks))
+	for _, mark := range marks {
+		w.Int(mark.split)
+		w.Int(mark.chunk)
+	}
+}
+
+func decodeMarks(r *wire.Reader) (marks []chunkMark) {
+	for range r.Count() {
+		marks = append(marks, chunkMark{r.Int(), r.Int()})
+	}
+	return marks
 }
 
 func encodeParts(w *wire.Writer, parts []part) {
@@ -67,63 +83,12 @@ func decodeParts(r *wire.Reader) (parts []part) {
 	return parts
 }
 
-// encodeSplits writes a file once for each run of its splits.
-func encodeSplits(w *wire.Writer, splits []split) {
-	w.Int(len(splits))
-	var file *source.DataFile
-	for _, s := range splits {
-		w.Bool(s.file != file)
-		if s.file != file {
-			file = s.file
-			encodeFile(w, file)
-		}
-		for _, v := range []int64{int64(s.chunk), s.rows.Start, s.rows.End, s.base} {
-			w.Int64(v)
-		}
-		w.Bool(s.always)
-	}
-}
-
-func decodeSplits(r *wire.Reader) (splits []split) {
-	var file *source.DataFile
-	for range r.Count() {
-		if r.Bool() {
-			file = decodeFile(r)
-		}
-		splits = append(splits, split{file, r.Int(), source.RowRange{Start: r.Int64(), End: r.Int64()}, r.Int64(), r.Bool()})
-	}
-	return splits
-}
-
-func encodeFile(w *wire.Writer, f *source.DataFile) {
-	for _, v := range []string{f.Object.Store, f.Object.Location, f.Object.Name, f.Object.Version, f.Format} {
-		w.String(v)
-	}
-	w.Int64(f.Size)
-	w.Bytes(vector.BytesOf(f.ChunkRows))
-	w.Int(len(f.Constants))
-	for _, constant := range f.Constants {
-		w.String(constant.Column)
-		constant.Value.Encode(w)
-	}
-}
-
-func decodeFile(r *wire.Reader) *source.DataFile {
-	f := &source.DataFile{
-		Object: source.Object{Store: r.Text(), Location: r.Text(), Name: r.Text(), Version: r.Text()},
-		Format: r.Text(), Size: r.Int64(), ChunkRows: vector.View[int64](r.Bytes()),
-	}
-	for range r.Count() {
-		f.Constants = append(f.Constants, source.Constant{Column: r.Text(), Value: vector.DecodeScalar(r)})
-	}
-	return f
-}
-
 func (f *fragment) encode(w *wire.Writer) {
 	w.Int(len(f.columns))
 	for _, column := range f.columns {
 		w.Strings(column.Path)
 		column.Type.Encode(w)
+		w.Bool(column.Hidden)
 	}
 	encodeExprs(w, f.filter)
 	encodeExprs(w, f.outputs)
@@ -149,7 +114,7 @@ func (f *fragment) encode(w *wire.Writer) {
 
 func decodeFragment(r *wire.Reader) (f fragment) {
 	for range r.Count() {
-		f.columns = append(f.columns, scan.Column{Path: r.Strings(), Type: vector.DecodeType(r)})
+		f.columns = append(f.columns, scan.Column{Path: r.Strings(), Type: vector.DecodeType(r), Hidden: r.Bool()})
 	}
 	f.filter, f.outputs = decodeExprs(r), decodeExprs(r)
 	for range r.Count() {

@@ -22,12 +22,16 @@ func (t *task) fetch(ctx context.Context) error {
 				return scan.Request{Rows: rowsAt(s, t.positions)}, nil
 			}
 			rows := source.RowRange{Start: max(s.rows.Start, t.from-s.base), End: s.rows.End}
-			if s.always && rows.Start < rows.End {
-				var seeked int64
+			var seeked int64
+			switch {
+			case !s.counted() || rows.Start >= rows.End:
+			case skip >= s.live:
+				rows, seeked = source.RowRange{}, s.live
+			case s.live == s.len() && s.chunk != scan.WholeFile:
 				rows, seeked = seek(rows, skip, t.take-int64(out.Len))
-				skip -= seeked
-				t.reply.count += seeked
 			}
+			skip -= seeked
+			t.reply.count += seeked
 			return scan.Request{Rows: scan.AppendRange(nil, rows)}, nil
 		},
 		block: func(s split) (bool, error) {
@@ -57,9 +61,7 @@ func (t *task) fetch(ctx context.Context) error {
 // seek narrows rows that all pass to the whole blocks around the wanted ones,
 // since whole blocks are cached. It also returns how many rows that leaves behind.
 func seek(rows source.RowRange, skip, take int64) (narrowed source.RowRange, seeked int64) {
-	if skip >= rows.End-rows.Start {
-		return source.RowRange{}, rows.End - rows.Start
-	}
+
 	first := rows.Start + skip
 	end := first + min(take, rows.End-first)
 	narrowed.Start = max(rows.Start, first/scan.BlockRows*scan.BlockRows)

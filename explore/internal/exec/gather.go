@@ -39,6 +39,9 @@ func (r *relation) runAggregate(ctx context.Context, a *Aggregate) error {
 	// If this fails midway, any worker may hold groups.
 	r.spread = true
 	shares, err := input.answerFromMetadata(ctx, a, gather)
+	if err == nil {
+		shares, err = input.refine(ctx, shares, input.splitRows)
+	}
 	if err != nil {
 		return err
 	}

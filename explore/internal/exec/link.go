@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"sync"
 
 	"lakeglass/explore/internal/wire"
@@ -18,6 +19,15 @@ type callID struct {
 	peer   int
 	number int64
 }
+
+// remoteError is a task's error on another node. A missing file stays recognisable, so that its table can explain it.
+type remoteError struct {
+	text    string
+	missing bool
+}
+
+func (e *remoteError) Error() string        { return e.text }
+func (e *remoteError) Is(target error) bool { return e.missing && target == fs.ErrNotExist }
 
 // link makes calls out of one-way messages. A caller waits for its reply, which is the back-pressure.
 type link struct {
@@ -64,12 +74,12 @@ func (l *link) call(ctx context.Context, to int, q *request) (*reply, error) {
 		l.post(id, messageCancel, func(*wire.Writer) {})
 		r = <-answer
 	}
-	failure, p := r.Text(), decodeReply(r)
+	failure, p := &remoteError{r.Text(), r.Bool()}, decodeReply(r)
 	switch {
 	case ctx.Err() != nil:
 		return p, ctx.Err()
-	case failure != "":
-		return p, errors.New(failure)
+	case failure.text != "":
+		return p, failure
 	}
 	return p, r.Err
 }
@@ -109,10 +119,11 @@ func (l *link) answer(ctx context.Context, id callID, r *wire.Reader) {
 
 	failure := ""
 	if err != nil {
-		failure, p = err.Error(), &reply{bytesRead: p.bytesRead, decoded: p.decoded}
+		failure, p = err.Error(), &reply{bytesRead: p.bytesRead, decoded: p.decoded, described: p.described}
 	}
 	l.post(id, messageReply, func(w *wire.Writer) {
 		w.String(failure)
+		w.Bool(errors.Is(err, fs.ErrNotExist))
 		p.encode(w)
 	})
 }

@@ -22,14 +22,16 @@ const (
 	opForget                     // drop what is cached of some files
 )
 
-// split is a run of rows that one task reads: of a row group, or of a stored part.
+// split is a run of rows that one task reads: of a row group, of a stored part, or a scan.WholeFile.
 type split struct {
 	file  *source.DataFile // nil for stored rows
 	chunk int
 	rows  source.RowRange
-	// base is the position of the chunk's first row. Positions number all the
-	// rows of a source, and so break ties and name rows between passes.
+	// base is the position of the chunk's first row. Positions rise through a
+	// source, with gaps, and so break ties and name rows between passes.
 	base int64
+	// live counts the rows that are not deleted. It may be source.Unknown.
+	live int64
 	// always is set when metadata proves that every row passes the filter.
 	always bool
 }
@@ -37,6 +39,9 @@ type split struct {
 func (s split) len() int64   { return s.rows.End - s.rows.Start }
 func (s split) first() int64 { return s.base + s.rows.Start }
 func (s split) end() int64   { return s.base + s.rows.End }
+
+// counted reports whether live is the number of rows that pass.
+func (s split) counted() bool { return s.always && s.live != source.Unknown }
 
 // fragment is the part of a plan that a task runs.
 type fragment struct {
@@ -95,5 +100,9 @@ type reply struct {
 	parts     []part
 
 	bytesRead int64
-	decoded   []int64 // indexes of the splits whose data was needed
+	decoded   []chunkMark // the chunks whose data was needed
+	described []chunkMark // the last chunk of each whole file whose footer was read
 }
+
+// chunkMark is a chunk in the file of one of a request's splits.
+type chunkMark struct{ split, chunk int }

@@ -9,21 +9,35 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// answerFromMetadata aggregates the splits whose footers and partition values
-// say enough, hands their states to gather, and returns the rest.
-func (r *relation) answerFromMetadata(
-	ctx context.Context, a *Aggregate, gather func(ctx context.Context, states *vector.Batch, exchanged bool) error,
-) ([]*share, error) {
+// gatherer takes in the states of some groups, and whether their task has used the exchange.
+type gatherer func(ctx context.Context, states *vector.Batch, exchanged bool) error
+
+// answerFromMetadata aggregates the splits whose log, footers and partition
+// values say enough, hands their states to gather, and returns the rest.
+func (r *relation) answerFromMetadata(ctx context.Context, a *Aggregate, gather gatherer) ([]*share, error) {
 	_, isTable := a.Input.Source.(*TableScan)
 	if !isTable || !r.node.env.Shortcuts || len(a.Sets) > 1 || slices.ContainsFunc(a.Calls, needsData) {
 		return r.shares, nil
 	}
+	rest, err := r.answerSplits(ctx, r.shares, a, gather)
+	if err != nil {
+		return nil, err
+	}
+	// Footers are exact where a log is not, as for strings and timestamps.
+	refined, err := r.refine(ctx, rest, 0)
+	if err != nil || slices.Equal(refined, rest) {
+		return rest, err
+	}
+	return r.answerSplits(ctx, refined, a, gather)
+}
+
+func (r *relation) answerSplits(ctx context.Context, shares []*share, a *Aggregate, gather gatherer) ([]*share, error) {
 	keyColumns := expr.Columns(a.Sets[0]...)
-	states := make([]*vector.Batch, len(r.shares))
-	rest, err := r.survey(ctx, func(share int) surveyor {
+	states := make([]*vector.Batch, len(shares))
+	rest, err := r.survey(ctx, shares, func(share int) surveyor {
 		keys := expr.Compile(a.Sets[0]...)
 		return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
-			if !s.always {
+			if !s.counted() {
 				return true, nil
 			}
 			row, err := stateOf(ctx, file, *s, keyColumns, keys, a.Calls)
@@ -55,7 +69,7 @@ func needsData(call Call) bool {
 // stateOf returns a split's keys and aggregates, or nil if they take a scan.
 // The state of a COUNT, MIN or MAX is its result.
 func stateOf(ctx context.Context, file *scan.File, s split, keyColumns []int, keys *expr.Program, calls []Call) ([]vector.Scalar, error) {
-	constants, err := file.Constants(ctx, keyColumns)
+	constants, err := file.Constants(ctx, s.chunk, keyColumns)
 	if constants == nil || err != nil {
 		return nil, err
 	}
@@ -67,32 +81,32 @@ func stateOf(ctx context.Context, file *scan.File, s split, keyColumns []int, ke
 	for _, value := range values {
 		row = append(row, value.Get(0))
 	}
-	rows := s.file.ChunkRows[s.chunk]
 	for _, call := range calls {
-		stats := expr.Stats{Rows: rows}
+		stats := expr.Stats{Rows: s.live}
 		if call.Arg != nil && call.Arg.Op == expr.OpLiteral {
-			stats = expr.ConstantStats(call.Arg.Value, rows)
+			stats = expr.ConstantStats(call.Arg.Value, s.live)
 		} else if call.Arg != nil {
 			if stats, err = file.Stats(ctx, s.chunk, call.Arg.Column); err != nil {
 				return nil, err
 			}
 		}
-		value, known := answer(call, stats)
+		value, known := answer(call, stats, s)
 		if !known {
 			return nil, nil
-		}
-		// Statistics are of the whole chunk, so its first split stands for all of them.
-		if call.Function == Count && s.rows.Start > 0 {
-			value.Int = 0
 		}
 		row = append(row, value)
 	}
 	return row, nil
 }
 
-func answer(call Call, stats expr.Stats) (vector.Scalar, bool) {
+func answer(call Call, stats expr.Stats, s split) (vector.Scalar, bool) {
 	noNaNs := !call.Type().IsFloat() || stats.NaNs == 0
 	switch {
+	case call.Function == Count && stats.Nulls == 0:
+		return vector.Int64Of(s.live), true
+	case call.Function == Count && s.rows.Start > 0:
+		// Statistics are of the whole chunk, so its first split stands for all of them.
+		return vector.Int64Of(0), stats.Nulls != expr.Unknown
 	case call.Function == Count:
 		return vector.Int64Of(stats.Rows - stats.Nulls), stats.Nulls != expr.Unknown
 	case stats.Nulls == stats.Rows:

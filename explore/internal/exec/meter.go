@@ -11,7 +11,8 @@ import (
 type Cost struct {
 	BytesRead, BytesTotal int64
 	// A file or chunk counts as read once its data was needed, from the store or from the cache.
-	FilesRead, FilesTotal   int
+	FilesRead, FilesTotal int
+	// The total leaves out the files whose footers have not been read.
 	ChunksRead, ChunksTotal int
 	// Tables is the number of tables scanned.
 	Tables  int
@@ -27,16 +28,20 @@ type chunkID struct {
 
 // meter adds up the cost of a cursor and of the stages below it.
 type meter struct {
-	mu     sync.Mutex
-	cost   Cost
-	files  map[*source.DataFile]bool
-	chunks map[chunkID]bool
-	calls  int
-	since  time.Time
+	mu    sync.Mutex
+	cost  Cost
+	files map[source.Object]*fileUse
+	calls int
+	since time.Time
+}
+
+type fileUse struct {
+	described bool
+	decoded   map[int]bool // by chunk
 }
 
 func newMeter(s Source) *meter {
-	m := &meter{files: map[*source.DataFile]bool{}, chunks: map[chunkID]bool{}}
+	m := &meter{files: map[source.Object]*fileUse{}}
 	m.addTotals(s)
 	return m
 }
@@ -52,7 +57,7 @@ func (m *meter) addTotals(s Source) {
 		for _, file := range s.Snapshot.Files {
 			m.cost.FilesTotal++
 			m.cost.ChunksTotal += len(file.ChunkRows)
-			m.cost.BytesTotal += file.Size
+			m.cost.BytesTotal += max(file.Size, 0)
 		}
 	}
 }
@@ -69,14 +74,36 @@ func (m *meter) setProgress(done, total int) {
 	m.update(func(c *Cost) { c.Progress = float64(done) / float64(max(total, 1)) })
 }
 
+func (m *meter) use(file *source.DataFile) *fileUse {
+	if m.files[file.Object] == nil {
+		m.files[file.Object] = &fileUse{described: file.ChunkRows != nil, decoded: map[int]bool{}}
+	}
+	return m.files[file.Object]
+}
+
+func (m *meter) addChunks(file *source.DataFile, chunks int) {
+	m.update(func(c *Cost) {
+		if use := m.use(file); !use.described {
+			use.described, c.ChunksTotal = true, c.ChunksTotal+chunks
+		}
+	})
+}
+
 func (m *meter) record(q *request, p *reply) {
+	for _, last := range p.described {
+		m.addChunks(q.splits[last.split].file, last.chunk+1)
+	}
 	m.update(func(c *Cost) {
 		c.BytesRead += p.bytesRead
-		for _, i := range p.decoded {
-			s := q.splits[i]
-			m.files[s.file], m.chunks[chunkID{s.file, s.chunk}] = true, true
+		for _, mark := range p.decoded {
+			decoded := m.use(q.splits[mark.split].file).decoded
+			if len(decoded) == 0 {
+				c.FilesRead++
+			}
+			if !decoded[mark.chunk] {
+				decoded[mark.chunk], c.ChunksRead = true, c.ChunksRead+1
+			}
 		}
-		c.FilesRead, c.ChunksRead = len(m.files), len(m.chunks)
 	})
 }
 

@@ -2,7 +2,10 @@
 package exec
 
 import (
+	"context"
+
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
@@ -45,6 +48,35 @@ type TableScan struct {
 	Name     string
 	Snapshot *source.Snapshot
 	Columns  []scan.Column
+	// Select, if set, works out what to read of the snapshot's files when the scan starts.
+	Select func(context.Context, Selection) ([]*source.DataFile, error)
+	// Remark is what EXPLAIN adds to the name.
+	Remark string
+}
+
+// Selection is what a scan is about to be asked for, and the means to prepare it.
+type Selection struct {
+	Columns []scan.Column
+	Filter  []*expr.Expr
+	// Memory is closed with the scan.
+	Memory   *memory.Account
+	relation *relation
+}
+
+// Run hands emit all the rows of a query, at the scan's cost.
+func (s Selection) Run(ctx context.Context, query *Query, emit func(*vector.Batch) error) error {
+	return s.relation.run(ctx, query, emit)
+}
+
+// Shortcuts reports whether pruning and caching are allowed.
+func (s Selection) Shortcuts() bool { return s.relation.node.env.Shortcuts }
+
+// Cache is the cache of the coordinator.
+func (s Selection) Cache() memory.Cache {
+	if !s.Shortcuts() {
+		return memory.Cache{}
+	}
+	return s.Memory.Budget().Cache(s.relation.job)
 }
 
 // Values is rows known at planning. It may have rows and no columns.

@@ -135,9 +135,9 @@ func (t *task) sample(ctx context.Context) error {
 	return t.walk(ctx, walk{
 		columns: reader.columns,
 		plan: func(s split) (scan.Request, error) {
-			if pastLow := order.hint(t.order[0].Expr, t.low, s, false); pastLow != nil && s.always && s.file != nil {
+			if pastLow := order.hint(t.order[0].Expr, t.low, s, false); pastLow != nil && s.counted() && s.file != nil {
 				if _, never, err := t.file.Residual(ctx, s.chunk, scan.NewConditions(pastLow)); never || err != nil {
-					t.reply.below += s.len()
+					t.reply.below += s.live
 					return scan.Request{}, err
 				}
 			}

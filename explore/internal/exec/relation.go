@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
@@ -18,6 +19,10 @@ type relation struct {
 	meter  *meter
 	base   fragment
 	shares []*share // by position
+	// splitRows is what large row groups are cut into.
+	splitRows int64
+	// memory holds the files that a TableScan selected.
+	memory *memory.Account
 	// job holds the rows of a source that is not a table.
 	job int64
 	// spread is set if workers hold some of the job.
@@ -44,16 +49,16 @@ func (s *share) stored() bool { return s.splits[0].file == nil }
 // knownCount is the number of rows that pass if metadata proves it, and otherwise -1.
 func (s *share) knownCount() (count int64) {
 	for _, split := range s.splits {
-		if !split.always {
+		if !split.counted() {
 			return -1
 		}
-		count += split.len()
+		count += split.live
 	}
 	return count
 }
 
 func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relation, error) {
-	r := &relation{node: n, meter: m, base: fragment{filter: pipeline.Filter}, job: n.lastID.Add(1)}
+	r := &relation{node: n, meter: m, base: fragment{filter: pipeline.Filter}, job: n.lastID.Add(1), memory: n.env.Budget.NewAccount()}
 	for _, t := range pipeline.Source.Types() {
 		r.base.columns = append(r.base.columns, scan.Column{Type: t})
 	}
@@ -65,15 +70,19 @@ func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relat
 			// A bare count reads this column when shortcuts are off.
 			r.base.columns = []scan.Column{{Path: source.Path{schema[0].Name}, Type: schema[0].Type}}
 		}
-		err = r.cutTable(ctx, s.Snapshot)
+		files := s.Snapshot.Files
+		if s.Select != nil {
+			files, err = s.Select(ctx, Selection{Columns: s.Columns, Filter: pipeline.Filter, Memory: r.memory, relation: r})
+		}
+		if err == nil {
+			err = r.cutTable(ctx, files)
+		}
 	case *Values:
 		err = r.store(len(r.shares), s.Batch)
 	case *Aggregate:
 		err = r.runAggregate(ctx, s)
 	case *Query:
-		inner := n.open(s, m)
-		defer inner.Close()
-		err = inner.Stream(ctx, 0, NoLimit, nil, func(batch *vector.Batch) error { return r.store(len(r.shares), batch) })
+		err = r.run(ctx, s, func(batch *vector.Batch) error { return r.store(len(r.shares), batch) })
 	default:
 		err = errors.New("internal error: an unknown source")
 	}
@@ -84,7 +93,14 @@ func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relat
 	return r, nil
 }
 
+func (r *relation) run(ctx context.Context, query *Query, emit func(*vector.Batch) error) error {
+	inner := r.node.open(query, r.meter)
+	defer inner.Close()
+	return inner.Stream(ctx, 0, NoLimit, nil, emit)
+}
+
 func (r *relation) close() {
+	r.memory.Close()
 	last := coordinator
 	if r.spread {
 		last = r.node.workers
@@ -105,7 +121,7 @@ func (r *relation) store(index int, batch *vector.Batch) error {
 }
 
 func (r *relation) addStored(node, index, rows int) {
-	s := split{chunk: index, rows: source.RowRange{End: int64(rows)}, always: len(r.base.filter) == 0}
+	s := split{chunk: index, rows: source.RowRange{End: int64(rows)}, live: int64(rows), always: len(r.base.filter) == 0}
 	if len(r.shares) > 0 {
 		s.base = r.shares[len(r.shares)-1].splits[0].end()
 	}

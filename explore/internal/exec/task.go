@@ -25,7 +25,8 @@ type task struct {
 type walk struct {
 	// columns are those that block may take.
 	columns []int
-	// plan says what to read of a split. No rows means none of it.
+	// plan says what to read of a split. No rows means none of it. If it wants
+	// any of a whole file, it is asked again for each chunk.
 	plan func(s split) (scan.Request, error)
 	// block is called for each block in which rows pass, until it returns false.
 	block func(s split) (bool, error)
@@ -57,11 +58,7 @@ func (t *task) walk(ctx context.Context, w walk) error {
 	}()
 	for i, more := 0, true; i < len(t.splits) && more && err == nil; i++ {
 		t.file = files[t.splits[i].file]
-		more, err = t.walkSplit(ctx, t.splits[i], w)
-		if t.scanner.Decoded {
-			t.reply.decoded = append(t.reply.decoded, int64(i))
-		}
-		t.scanner.Stop()
+		more, err = t.walkSplit(ctx, i, t.splits[i], w)
 	}
 	return err
 }
@@ -79,7 +76,7 @@ func (t *task) openFiles(ctx context.Context) (map[*source.DataFile]*scan.File, 
 		if files[s.file] = file; err != nil {
 			return files, err
 		}
-		if t.op != opFetch && (t.op != opCount || !s.always) {
+		if t.op != opFetch && (t.op != opCount || !s.counted()) {
 			needed = append(needed, file)
 		}
 	}
@@ -89,11 +86,21 @@ func (t *task) openFiles(ctx context.Context) (map[*source.DataFile]*scan.File, 
 	return files, pace.Parallel(ctx, len(needed), len(needed), func(ctx context.Context, i int) error { return needed[i].LoadFooter(ctx) })
 }
 
-func (t *task) walkSplit(ctx context.Context, s split, w walk) (bool, error) {
+// walkSplit goes through the request's split at an index, or a part of it.
+func (t *task) walkSplit(ctx context.Context, index int, s split, w walk) (bool, error) {
 	plan, err := w.plan(s)
 	if len(plan.Rows) == 0 || err != nil {
 		return true, err
 	}
+	if s.chunk == scan.WholeFile {
+		return t.walkFile(ctx, index, w)
+	}
+	defer func() {
+		if t.scanner.Decoded {
+			t.reply.decoded = append(t.reply.decoded, chunkMark{index, s.chunk})
+		}
+		t.scanner.Stop()
+	}()
 	if s.file != nil {
 		plan.Chunk = s.chunk
 		err = t.scanner.Start(ctx, t.file, plan)
@@ -112,11 +119,23 @@ func (t *task) walkSplit(ctx context.Context, s split, w walk) (bool, error) {
 	return false, err
 }
 
+func (t *task) walkFile(ctx context.Context, index int, w walk) (bool, error) {
+	chunks, err := t.splits[index].describe(ctx, t.file, FilePositions)
+	if len(chunks) > 0 {
+		t.reply.described = append(t.reply.described, chunkMark{index, chunks[len(chunks)-1].chunk})
+	}
+	more := true
+	for i := 0; i < len(chunks) && more && err == nil; i++ {
+		more, err = t.walkSplit(ctx, index, chunks[i], w)
+	}
+	return more, err
+}
+
 func (t *task) countRows(ctx context.Context) error {
 	return t.walk(ctx, walk{
 		plan: func(s split) (scan.Request, error) {
-			if s.always {
-				t.reply.count += s.len()
+			if s.counted() {
+				t.reply.count += s.live
 				return scan.Request{}, nil
 			}
 			return wholeSplit(s)

@@ -78,7 +78,7 @@ func (s *sortedRows) bestFirst(ctx context.Context, order ordering) ([]*share, m
 	stats := map[chunkID]expr.Stats{}
 	if len(shares) > 0 && !shares[0].stored() && key.Op == expr.OpColumn && r.node.env.Shortcuts {
 		var err error
-		shares, err = r.survey(ctx, func(int) surveyor {
+		shares, err = r.survey(ctx, r.shares, func(int) surveyor {
 			return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
 				known, err := file.Stats(ctx, s.chunk, key.Column)
 				mu.Lock()

@@ -21,7 +21,6 @@ func castFunctions() []function {
 			resolve: func(_ string, args []*Expr) (*Expr, error) {
 				return Literal(vector.StringOf(args[0].Type.String())), nil
 			}},
-		{name: "conform", bind: bindConform},
 		{name: "widen", bind: stateless(widen)},
 	}
 }

@@ -116,22 +116,6 @@ func TestWiden(t *testing.T) {
 	}
 }
 
-func TestConformMatchesMembersByName(t *testing.T) {
-	value := mustBind(t, "array(named_struct('b', 'x', 'a', 1), NULL)")
-	to := mustBind(t, "CAST(NULL AS array<struct<a:decimal(30,1),c:date,b:string>>)").Type
-	e := must(expr.Conform(expr.Column(0, "c", value.Type), to))
-	column := vector.New(value.Type)
-	column.AppendNulls(1)
-	column.Append(value.Value)
-	got := must(expr.Compile(e).Eval(&vector.Batch{Len: 2, Columns: []*vector.Vector{column}}))[0]
-	if want := `[{"a":1.0,"c":null,"b":"x"},null]`; !got.IsNull(0) || text.Scalar(got.Get(1)) != want {
-		t.Errorf("got %s and %s, want NULL and %s", text.Scalar(got.Get(0)), text.Scalar(got.Get(1)), want)
-	}
-	if _, err := expr.Conform(columnOf("i64"), of(vector.Float64)); err == nil {
-		t.Error("bigint conformed to double")
-	}
-}
-
 func TestWidenedColumnsComeBackBare(t *testing.T) {
 	narrow := columnOf("i32")
 	for sql, want := range map[string]string{"i64 > 5": "i32 > 5", "i64 IN (1, 2, 5000000000)": "i32 IN (1, 2)"} {
@@ -139,7 +123,7 @@ func TestWidenedColumnsComeBackBare(t *testing.T) {
 			if e.Op != expr.OpColumn {
 				return nil
 			}
-			return must(expr.Conform(narrow, e.Type))
+			return must(expr.Cast(narrow, e.Type, false))
 		})
 		if !expr.Equal(got, mustBind(t, want)) {
 			t.Errorf("%s: got %s on %s", sql, got, got.Args[0].Type)

@@ -79,7 +79,7 @@ func (w *sqlWriter) expr(e *Expr, needed int) {
 		w.put(e.Name)
 	case e.Op == OpLiteral:
 		w.value(e.Value, needed)
-	case e.implicit || e.Name == "conform":
+	case e.implicit:
 		w.expr(e.Args[0], needed)
 	case binding(e.Name) < needed:
 		w.put("(")

@@ -52,6 +52,15 @@ func holds(to, from *vector.Type) bool {
 	return false
 }
 
+// Restates reports whether a table's flat type may be stored as from. The cast
+// then keeps order, fails on a value that does not fit, and drops no digits but
+// those of a timestamp, which writers store finer than their tables say.
+func Restates(to, from *vector.Type) bool {
+	isBytes := func(t *vector.Type) bool { return t.Kind == vector.String || t.Kind == vector.Binary }
+	return from.Kind == vector.Null || holds(to, from) || isBytes(to) && isBytes(from) ||
+		isExact(to) && isExact(from) && to.Scale >= from.Scale || to.Kind == vector.Timestamp && isMoment(from)
+}
+
 // Widen returns the narrowest type that holds every value of both exactly.
 // Structs are united by member name.
 func Widen(a, b *vector.Type) (*vector.Type, bool) {
@@ -86,7 +95,11 @@ func widenFields(a, b *vector.Type) (*vector.Type, bool) {
 	wide := &vector.Type{Kind: a.Kind, Fields: slices.Clone(a.Fields)}
 	for _, field := range b.Fields {
 		var ok bool
-		if at := sourceField(a, field); at < 0 {
+		at := 0 // lists and maps have one field
+		if a.Kind == vector.Struct {
+			at = vector.FieldIndex(a.Fields, field.Name)
+		}
+		if at < 0 {
 			wide.Fields = append(wide.Fields, field)
 		} else if wide.Fields[at].Type, ok = Widen(a.Fields[at].Type, field.Type); !ok {
 			return nil, false

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
@@ -25,7 +24,6 @@ type slot struct {
 	binding     *binding
 	key         memory.Key
 	decoder     source.Decoder
-	widen       *expr.Program
 	decodedRows int64
 	// The dictionary of the last block that went into the cache, and its key there.
 	dict    *vector.Vector
@@ -34,6 +32,7 @@ type slot struct {
 	block  *vector.Vector // the current block, once loaded
 	picked bool           // block has only the picked rows
 	own    vector.Vector
+	filled vector.Vector
 	taken  vector.Vector
 }
 
@@ -41,7 +40,7 @@ func (s *slot) stop() {
 	if s.decoder != nil {
 		s.decoder.Close()
 	}
-	*s = slot{column: s.column, own: s.own, taken: s.taken}
+	*s = slot{column: s.column, own: s.own, filled: s.filled, taken: s.taken}
 }
 
 // cachedBlock is a decoded block. A coded one names its dictionary by key, so
@@ -72,9 +71,6 @@ func (s *Scanner) startSlot(ctx context.Context, column int) (_ *slot, err error
 		return slot, nil
 	}
 	slot.key = s.file.reader.Key("block\x00"+strings.Join(slot.binding.path, "\x00"), 0, 0)
-	if slot.binding.widen != nil {
-		slot.widen = expr.Compile(slot.binding.widen)
-	}
 	return slot, nil
 }
 
@@ -96,10 +92,14 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 		case slot.binding.constant != nil:
 			slot.own.Len = s.spanRows()
 			slot.block = &slot.own
+		case slot.binding.note != nil:
+			slot.block = s.noteBlock(&slot.filled, slot.binding.note)
+		case slot.binding.path == nil:
+			slot.block = s.seriesBlock(&slot.filled, *slot.binding.series, nil, nil)
 		default:
 			s.Decoded = true
 			if cached := s.recall(slot); cached != nil {
-				err = slot.set(cached, false)
+				err = s.set(slot, cached, nil)
 			} else if slot.decoder == nil {
 				unopened = append(unopened, slot)
 			} else {
@@ -121,7 +121,7 @@ func (s *Scanner) openAll(ctx context.Context, slots []*slot, pick []int32) erro
 	if err := s.prefetch(ctx, slots); err != nil {
 		return err
 	}
-	rows := intersect(s.planned, []source.RowRange{{Start: s.Span.Start, End: s.file.data.ChunkRows[s.chunk]}})
+	rows := intersect(s.planned, []source.RowRange{{Start: s.Span.Start, End: s.file.chunkRows[s.chunk]}})
 	return pace.Parallel(ctx, len(slots), parallelColumns, func(ctx context.Context, i int) error {
 		decoder, err := s.file.footer.Decoder(ctx, s.file.reader, s.chunk, slots[i].binding.path, rows)
 		if err != nil {
@@ -141,25 +141,27 @@ func (s *Scanner) decode(ctx context.Context, slot *slot, pick []int32) error {
 	if pick == nil && s.Span == s.alignedBlock() {
 		s.remember(slot, block)
 	}
-	return slot.set(block, pick != nil)
+	return s.set(slot, block, pick)
 }
 
-func (s *slot) set(block *vector.Vector, picked bool) error {
-	if s.widen != nil {
-		wide, err := s.widen.Eval(&vector.Batch{Len: block.Len, Columns: []*vector.Vector{block}})
-		if err != nil {
+func (s *Scanner) set(slot *slot, block *vector.Vector, pick []int32) (err error) {
+	b := slot.binding
+	if b.convert != nil {
+		if block, err = b.convert(block); err != nil {
 			return err
 		}
-		block = wide[0]
 	}
-	s.block, s.picked = block, picked
+	if b.series != nil {
+		block = s.seriesBlock(&slot.filled, *b.series, block, pick)
+	}
+	slot.block, slot.picked = block, pick != nil
 	return nil
 }
 
 // alignedBlock is the whole block that the span lies in. Only whole blocks are cached.
 func (s *Scanner) alignedBlock() source.RowRange {
 	start := s.Span.Start / s.blockRows * s.blockRows
-	return source.RowRange{Start: start, End: min(start+s.blockRows, s.file.data.ChunkRows[s.chunk])}
+	return source.RowRange{Start: start, End: min(start+s.blockRows, s.file.chunkRows[s.chunk])}
 }
 
 func (s *Scanner) blockKey(slot *slot) memory.Key {

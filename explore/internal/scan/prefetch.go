@@ -48,7 +48,7 @@ func (s *Scanner) readLimit() int64 { return max(1<<20, min(16<<20, s.file.env.B
 // row group lie side by side, and a request costs as much as many bytes.
 func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 	rows := s.Span
-	if all := (source.RowRange{End: s.file.data.ChunkRows[s.chunk]}); s.file.reader.ReadAhead > 0 && s.planned[0] == all && rows.Start == 0 {
+	if all := (source.RowRange{End: s.file.chunkRows[s.chunk]}); s.file.reader.ReadAhead > 0 && s.planned[0] == all && rows.Start == 0 {
 		rows, slots = all, slices.Clone(slots)
 		for _, column := range s.columns {
 			if !s.file.env.habits.has(s.file.pass, column) {
@@ -58,7 +58,7 @@ func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 			if err != nil {
 				return err
 			}
-			if slot.binding.constant == nil && slot.block == nil && !slices.Contains(slots, slot) && s.recall(slot) == nil {
+			if slot.binding.path != nil && slot.block == nil && !slices.Contains(slots, slot) && s.recall(slot) == nil {
 				slots = append(slots, slot)
 			}
 		}

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"slices"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/source"
@@ -44,21 +43,19 @@ func (c *Condition) judgeValues(values *vector.Batch) expr.Verdict {
 	return expr.Maybe
 }
 
-// Residual returns the conditions that partition values and a chunk's
-// statistics leave open, or that no row can pass.
+// Residual returns the conditions that partition values and the statistics of
+// a chunk, or of the WholeFile, leave open, or that no row can pass.
 func (f *File) Residual(ctx context.Context, chunk int, conditions []*Condition) (open []*Condition, never bool, err error) {
 	if !f.env.Shortcuts {
 		return conditions, false, nil
 	}
-	// Partition values go first: they can spare the footer.
-	open, never, err = sift(conditions, func(c *Condition) (expr.Verdict, error) {
-		if slices.ContainsFunc(c.columns, func(column int) bool { return f.partitionValue(column) == nil }) {
-			return expr.Maybe, nil
-		}
-		return f.judge(ctx, chunk, c)
-	})
-	if never || err != nil {
-		return nil, never, err
+	// What the table states goes first: it can spare the footer.
+	open, never, err = sift(conditions, func(c *Condition) (expr.Verdict, error) { return f.judge(ctx, WholeFile, c) })
+	if len(open) == 0 || chunk == WholeFile {
+		return open, never, err
+	}
+	if _, err := f.ChunkRows(ctx); err != nil {
+		return nil, false, err
 	}
 	return sift(open, func(c *Condition) (expr.Verdict, error) { return f.judge(ctx, chunk, c) })
 }
@@ -77,7 +74,7 @@ func sift(conditions []*Condition, judge func(*Condition) (expr.Verdict, error))
 }
 
 func (f *File) judge(ctx context.Context, chunk int, c *Condition) (expr.Verdict, error) {
-	constants, err := f.Constants(ctx, c.columns)
+	constants, err := f.Constants(ctx, chunk, c.columns)
 	if err != nil {
 		return expr.Maybe, err
 	}
@@ -88,7 +85,7 @@ func (f *File) judge(ctx context.Context, chunk int, c *Condition) (expr.Verdict
 		stats, failure := f.Stats(ctx, chunk, column)
 		if failure != nil {
 			err = failure
-			return expr.NoStats(f.data.ChunkRows[chunk])
+			return expr.NoStats(f.rows(chunk))
 		}
 		return stats
 	})
@@ -101,7 +98,7 @@ func (f *File) storedColumn(ctx context.Context, c *Condition) (*binding, error)
 		return nil, nil
 	}
 	b, err := f.bind(ctx, c.columns[0])
-	if err != nil || b.constant != nil {
+	if err != nil || !b.plain() {
 		return nil, err
 	}
 	return b, nil
@@ -113,7 +110,7 @@ func (f *File) probe(ctx context.Context, chunk int, c *Condition) (expr.Verdict
 	if b == nil || expr.IsRange(c.expr) {
 		return expr.Maybe, err
 	}
-	if _, values, ok := expr.EqualityValues(c.expr); ok && b.widen == nil {
+	if _, values, ok := expr.EqualityValues(c.expr); ok && b.convert == nil {
 		possible, err := f.footer.MayContain(ctx, f.reader, chunk, b.path, values)
 		if err != nil || !possible {
 			return expr.Never, f.fail(err)
@@ -123,12 +120,10 @@ func (f *File) probe(ctx context.Context, chunk int, c *Condition) (expr.Verdict
 	if dictionary == nil || err != nil {
 		return expr.Maybe, f.fail(err)
 	}
-	if b.widen != nil {
-		wide, err := expr.Compile(b.widen).Eval(&vector.Batch{Len: dictionary.Len, Columns: []*vector.Vector{dictionary}})
-		if err != nil {
+	if b.convert != nil {
+		if dictionary, err = b.convert(dictionary); err != nil {
 			return expr.Maybe, f.fail(err)
 		}
-		dictionary = wide[0]
 	}
 	values := &vector.Batch{Len: dictionary.Len, Columns: make([]*vector.Vector, c.columns[0]+1)}
 	values.Columns[c.columns[0]] = dictionary
@@ -147,7 +142,7 @@ func (f *File) narrow(ctx context.Context, chunk int, conditions []*Condition, r
 			if err != nil {
 				return nil, err
 			}
-			if b.constant == nil {
+			if b.plain() {
 				stored = append(stored, column)
 			}
 		}
@@ -167,7 +162,7 @@ func (f *File) possibleZones(ctx context.Context, chunk int, c *Condition, colum
 	b := f.bindings[column]
 	zones, err := f.footer.Zones(ctx, f.reader, chunk, b.path)
 	if len(zones) == 0 || err != nil {
-		return []source.RowRange{{End: f.data.ChunkRows[chunk]}}, f.fail(err)
+		return []source.RowRange{{End: f.rows(chunk)}}, f.fail(err)
 	}
 	stats := map[int]expr.Stats{}
 	for _, other := range c.columns {
@@ -177,7 +172,7 @@ func (f *File) possibleZones(ctx context.Context, chunk int, c *Condition, colum
 	}
 	var possible []source.RowRange
 	for _, zone := range zones {
-		stats[column] = b.widenStats(zone.Stats)
+		stats[column] = b.convertStats(zone.Stats)
 		if expr.Judge(c.expr, func(column int) expr.Stats { return stats[column] }) != expr.Never {
 			possible = AppendRange(possible, zone.RowRange)
 		}

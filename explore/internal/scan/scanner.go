@@ -33,14 +33,17 @@ type Scanner struct {
 	whole      vector.Batch
 	taken      vector.Batch
 
-	file      *File
-	stored    *vector.Batch
-	chunk     int
-	columns   []int // all that the chunk may need
-	planned   []source.RowRange
-	remaining []source.RowRange
-	residual  []*Condition
-	blockRows int64
+	file   *File
+	stored *vector.Batch
+	chunk  int
+	// chunkStart is the place in the file of the chunk's first row.
+	chunkStart int64
+	live       []int32 // the block's rows that are not deleted, if the file has a selection
+	columns    []int   // all that the chunk may need
+	planned    []source.RowRange
+	remaining  []source.RowRange
+	residual   []*Condition
+	blockRows  int64
 
 	// Span is the current block. Passed lists its rows that meet the filter,
 	// counted from Span.Start; nil means all.
@@ -67,12 +70,22 @@ func (s *Scanner) StartStored(batch *vector.Batch, rows []source.RowRange) {
 func (s *Scanner) Start(ctx context.Context, file *File, request Request) error {
 	s.Stop()
 	s.file, s.chunk, s.residual = file, request.Chunk, s.conditions
+	if err := file.loadSelection(ctx); err != nil {
+		return err
+	}
+	s.chunkStart = file.chunkStart(s.chunk)
+	if file.selection != nil {
+		request.Rows = file.selection.narrow(s.chunkStart, request.Rows)
+	}
 	rows := request.Rows
-	if file.env.Shortcuts {
+	if file.env.Shortcuts && len(rows) > 0 {
 		var err error
-		if rows, err = s.prune(ctx, request); err != nil || len(rows) == 0 {
+		if rows, err = s.prune(ctx, request); err != nil {
 			return err
 		}
+	}
+	if len(rows) == 0 {
+		return nil
 	}
 	s.planned, s.remaining = rows, slices.Clone(rows)
 	return s.size(ctx, request.Whole)
@@ -117,11 +130,11 @@ func (s *Scanner) size(ctx context.Context, whole bool) error {
 		if err != nil {
 			return err
 		}
-		if b.constant == nil {
+		if b.path != nil {
 			bytes += s.file.footer.DecodedSize(s.chunk, b.path)
 		}
 	}
-	rowBytes := bytes/max(s.file.data.ChunkRows[s.chunk], 1) + 1
+	rowBytes := bytes/max(s.file.chunkRows[s.chunk], 1) + 1
 	for s.blockRows = BlockRows; s.blockRows > 1 && s.blockRows*rowBytes > blockBytes; {
 		s.blockRows /= 2
 	}
@@ -158,6 +171,15 @@ func (s *Scanner) Next(ctx context.Context) (bool, error) {
 
 func (s *Scanner) filter(ctx context.Context) (err error) {
 	s.Passed, s.whole.Len = nil, s.spanRows()
+	if s.file != nil && s.file.selection != nil {
+		s.live = s.file.selection.rows(slices.Grow(s.live[:0], s.spanRows()), s.chunkStart+s.Span.Start, s.spanRows())
+		if len(s.live) < s.spanRows() {
+			s.Passed = s.live
+		}
+		if len(s.live) == 0 {
+			return nil
+		}
+	}
 	for _, c := range s.residual {
 		if err := s.load(ctx, c.columns, nil); err != nil {
 			return err

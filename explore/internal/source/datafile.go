@@ -28,7 +28,7 @@ type DataFile struct {
 
 	// The file's rows are those in Only, or all if that is nil, less those in Deletes.
 	Only, Deletes *RowSet
-	// Notes are further columns, with one value for each row in Only.
+	// Notes are further, hidden columns.
 	Notes []Note
 	// Lineage is nil unless the table tracks rows.
 	Lineage *Lineage
@@ -43,7 +43,9 @@ type Constant struct {
 // Note is a column that the engine has worked out for some rows.
 type Note struct {
 	Column string
+	// Values is constant, or has a value for each row in Only. If it is nil, a row has First plus its place in the file.
 	Values *vector.Vector
+	First  int64
 }
 
 // FileStats is what a table's log states about one file.
@@ -88,6 +90,9 @@ type RowSet struct {
 	Object       Object
 	Offset, Size int64
 }
+
+// Selective reports whether the file may give the table fewer rows than it stores.
+func (f *DataFile) Selective() bool { return f.Only != nil || f.Deletes != nil }
 
 // LiveRows is the number of rows that the file gives the table, or Unknown.
 func (f *DataFile) LiveRows() int64 {
