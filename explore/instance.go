@@ -1,13 +1,9 @@
 package explore
 
 import (
-	"context"
-	"errors"
-
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
-	"lakeglass/explore/internal/source"
 	"lakeglass/internal/host"
 )
 
@@ -20,7 +16,7 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 	sizes := exec.DefaultSizes()
 	sizes.LocalBytes = settings.Cache / 3
 	s.node = exec.NewNode(s.env, sizes, settings.ID, settings.Workers, h.Send)
-	page := newPageServer(s, func(message []byte) { h.Send(host.Page, message) })
+	page := newPageServer(s, hostStore{h}, func(message []byte) { h.Send(host.Page, message) })
 	return func(from int, message []byte) {
 		if from == host.Page {
 			page.receive(message)
@@ -28,27 +24,4 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 			s.node.Receive(from, message)
 		}
 	}
-}
-
-// hostStore reads the files that the page holds. The page lists them itself.
-type hostStore struct{ host host.Host }
-
-const hostStoreName = "page"
-
-func (hostStore) Name() string        { return hostStoreName }
-func (hostStore) Handles(string) bool { return false }
-
-// Each read of a File is a round trip to another process, of about a millisecond.
-func (hostStore) RequestCost() int64 { return 384 << 10 }
-
-func (hostStore) List(context.Context, string) (source.Listing, error) {
-	return source.Listing{}, errors.ErrUnsupported
-}
-
-func (s hostStore) Size(_ context.Context, object source.Object) (int64, error) {
-	return s.host.Size(object.Location)
-}
-
-func (s hostStore) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
-	return s.host.Read(object.Location, offset, into)
 }

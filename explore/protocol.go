@@ -26,6 +26,9 @@ const (
 	pageRows              // cursor, offset, limit, longest cell or 0, count or -1, then each column
 	pageCount             // cursor
 	pageCloseQuery        // cursor
+	pageOpenLogged        // table name or "", the folder's id and name; the result is null if it has no log
+	pageTableAt           // table, by time, then a version or milliseconds since 1970
+	pageRefresh           // table
 )
 
 const (
@@ -36,6 +39,7 @@ const (
 // pageServer answers the page on the coordinator.
 type pageServer struct {
 	session *Session
+	store   source.FolderStore
 	send    func(message []byte)
 
 	mu      sync.Mutex
@@ -43,8 +47,8 @@ type pageServer struct {
 	cursors map[int64]*Result
 }
 
-func newPageServer(s *Session, send func([]byte)) *pageServer {
-	return &pageServer{session: s, send: send, calls: map[int64]context.CancelFunc{}, cursors: map[int64]*Result{}}
+func newPageServer(s *Session, store source.FolderStore, send func([]byte)) *pageServer {
+	return &pageServer{session: s, store: store, send: send, calls: map[int64]context.CancelFunc{}, cursors: map[int64]*Result{}}
 }
 
 func (p *pageServer) receive(message []byte) {
@@ -77,6 +81,12 @@ func (p *pageServer) run(ctx context.Context, call int64, operation int, r *wire
 	switch operation {
 	case pageOpen:
 		return p.open(ctx, r.Text(), readListing(r), reply)
+	case pageOpenLogged:
+		return p.openLogged(ctx, r.Text(), r.Text()+"/"+r.Text(), reply)
+	case pageTableAt:
+		return p.tableAt(ctx, r.Text(), readPoint(r), reply)
+	case pageRefresh:
+		return p.refresh(ctx, r.Text(), reply)
 	case pageCombine:
 		name := r.Text()
 		listing, err := p.combine(ctx, r.Text(), r.Strings())
@@ -95,7 +105,7 @@ func (p *pageServer) run(ctx context.Context, call int64, operation int, r *wire
 		p.mu.Lock()
 		p.cursors[call] = result
 		p.mu.Unlock()
-		reply.begin().columns(result.columns).total(result).end()
+		reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).end()
 		return nil
 	}
 	return p.runOnCursor(ctx, call, operation, r, reply)
@@ -164,16 +174,33 @@ func (p *pageServer) open(ctx context.Context, name string, listing source.Listi
 	if err != nil {
 		return err
 	}
+	p.announce(t, reply)
+	return nil
+}
+
+func (p *pageServer) openLogged(ctx context.Context, name, location string, reply *jsonWriter) error {
+	folder, err := p.store.Folder(ctx, location)
+	if err != nil {
+		return err
+	}
+	t, err := p.session.openFolder(ctx, name, folder)
+	if err != nil || t == nil {
+		reply.null()
+		return err
+	}
+	p.announce(t, reply)
+	return nil
+}
+
+// announce replies with a new table, and goes on reporting it while it loads.
+func (p *pageServer) announce(t *openTable, reply *jsonWriter) {
 	if loading := reply.table(t); !loading {
-		return nil
+		return
 	}
 	report := func() {
 		update := new(jsonWriter).begin().key("table")
 		update.table(t)
-		p.session.mu.Lock()
-		open := p.session.find(t.name) == t
-		p.session.mu.Unlock()
-		if open {
+		if open, _ := p.find(t.name); open == t {
 			p.send(update.end().data)
 		}
 	}
@@ -183,18 +210,58 @@ func (p *pageServer) open(ctx context.Context, name string, listing source.Listi
 		stop()
 		report()
 	}()
-	return nil
+}
+
+func (p *pageServer) find(name string) (*openTable, error) {
+	p.session.mu.Lock()
+	defer p.session.mu.Unlock()
+	if t := p.session.find(name); t != nil {
+		return t, nil
+	}
+	return nil, fmt.Errorf("no table %q is open", name)
+}
+
+func readPoint(r *wire.Reader) source.Point {
+	if r.Bool() {
+		return source.Point{ByTime: true, Time: time.UnixMilli(r.Int64()).UTC()}
+	}
+	return source.Point{Version: r.Int64()}
+}
+
+func (p *pageServer) tableAt(ctx context.Context, name string, point source.Point, reply *jsonWriter) error {
+	t, err := p.find(name)
+	if err != nil {
+		return err
+	}
+	versioned, ok := t.table.(source.Versioned)
+	if !ok {
+		return fmt.Errorf("%s is made of plain files, and has no versions", name)
+	}
+	snapshot, err := versioned.At(ctx, point)
+	if err == nil {
+		reply.begin().snapshot(name, snapshot).end()
+	}
+	return err
+}
+
+func (p *pageServer) refresh(ctx context.Context, name string, reply *jsonWriter) error {
+	if _, err := p.session.Refresh(ctx, name); err != nil {
+		return err
+	}
+	t, err := p.find(name)
+	if err == nil {
+		reply.table(t)
+	}
+	return err
 }
 
 // combine lists the files that open tables are made of, each once.
 func (p *pageServer) combine(ctx context.Context, name string, tables []string) (source.Listing, error) {
 	combined, taken := source.Listing{Name: name}, map[source.Object]bool{}
 	for _, table := range tables {
-		p.session.mu.Lock()
-		t := p.session.find(table)
-		p.session.mu.Unlock()
-		if t == nil {
-			return combined, fmt.Errorf("no table %q is open", table)
+		t, err := p.find(table)
+		if err != nil {
+			return combined, err
 		}
 		snapshot, err := t.table.Snapshot(ctx)
 		if err != nil {

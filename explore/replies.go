@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 	"unicode/utf8"
 
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/text"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
@@ -72,11 +74,19 @@ func (w *jsonWriter) columns(columns []Column) *jsonWriter {
 // table writes a table as far as it has loaded, and reports whether more is to come.
 func (w *jsonWriter) table(t *openTable) (loading bool) {
 	w.begin()
-	info, pending := Table{Name: t.name}, 0
-	if snapshot, err := t.table.Preview(); err != nil {
+	snapshot, err := t.table.Preview()
+	if err != nil {
 		w.text("error", err.Error())
-	} else {
-		info, pending = describe(t.name, snapshot), snapshot.Pending
+		snapshot = &source.Snapshot{}
+	}
+	w.snapshot(t.name, snapshot).end()
+	return snapshot.Pending > 0
+}
+
+func (w *jsonWriter) snapshot(name string, snapshot *source.Snapshot) *jsonWriter {
+	info, pending := describe(name, snapshot), snapshot.Pending
+	if snapshot.Detail != nil {
+		w.key("detail").detail(snapshot.Detail)
 	}
 	w.text("name", info.Name).columns(info.Columns).number("rows", info.Rows).number("bytes", info.Bytes)
 	w.number("files", int64(info.Files+pending)).number("filesLoaded", int64(info.Files)).boolean("loading", pending > 0)
@@ -84,8 +94,34 @@ func (w *jsonWriter) table(t *openTable) (loading bool) {
 	for _, skipped := range info.Skipped {
 		w.begin().text("path", skipped.Path).text("reason", skipped.Reason).end()
 	}
-	w.raw("]").end()
-	return pending > 0
+	return w.raw("]").texts("notices", snapshot.Notices)
+}
+
+func (w *jsonWriter) detail(d *source.Detail) *jsonWriter {
+	w.begin().number("version", d.Version).text("time", d.Modified.UTC().Format(time.RFC3339Nano)).text("clock", d.Clock)
+	w.text("description", d.Description).texts("partitions", d.Partitions).texts("clustering", d.Clustering).texts("features", d.Features)
+	w.properties("constraints", d.Constraints).properties("properties", d.Properties).key("columns").raw("[")
+	for _, c := range d.Columns {
+		w.begin().text("comment", c.Comment).text("default", c.Default).text("generated", c.Generated)
+		w.text("identity", c.Identity).boolean("notNull", c.NotNull).end()
+	}
+	return w.raw("]").end()
+}
+
+func (w *jsonWriter) properties(name string, properties []source.Property) *jsonWriter {
+	w.key(name).raw("[")
+	for _, p := range properties {
+		w.begin().text("name", p.Name).text("value", p.Value).end()
+	}
+	return w.raw("]")
+}
+
+func (w *jsonWriter) texts(name string, values []string) *jsonWriter {
+	w.key(name).raw("[")
+	for _, v := range values {
+		w.data = text.AppendJSONString(w.separate().data, []byte(v))
+	}
+	return w.raw("]")
 }
 
 func (w *jsonWriter) total(r *Result) *jsonWriter {

@@ -13,11 +13,11 @@ import (
 
 // Package mime would ask the system, and some Windows registries call scripts plain text.
 var contentTypes = map[string]string{
-	".css":     "text/css; charset=utf-8",
-	".js":      "text/javascript; charset=utf-8",
-	".parquet": "application/vnd.apache.parquet",
-	".svg":     "image/svg+xml",
-	".wasm":    "application/wasm",
+	".css":  "text/css; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".svg":  "image/svg+xml",
+	".tar":  "application/x-tar",
+	".wasm": "application/wasm",
 }
 
 // An asset serves one file of the page. Its path holds its hash, so browsers may keep it for ever.

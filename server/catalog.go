@@ -4,17 +4,20 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"sync"
 
 	"lakeglass/internal/hidden"
 	"lakeglass/internal/localfiles"
 )
 
-// tableSource and sourceFile mirror the types of those names in assets/src/engine/types.ts.
+// tableSource and sourceFile mirror ServedSource in assets/src/files/served.ts.
 type tableSource struct {
 	Name   string       `json:"name"`
 	Folder bool         `json:"folder"`
 	Files  []sourceFile `json:"files"`
+	// URL is where a logged table's folder is relayed. Its files are then not listed.
+	URL string `json:"url,omitempty"`
 }
 
 type sourceFile struct {
@@ -64,6 +67,10 @@ func (c *catalog) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (c *catalog) list(source string) (tableSource, error) {
+	if root, err := filepath.Abs(source); err == nil && hasLog(root) {
+		url := folderPrefix + c.relay.offerFolder(root) + "/"
+		return tableSource{Name: filepath.Base(root), Folder: true, Files: []sourceFile{}, URL: url}, nil
+	}
 	listing, err := localfiles.List(source)
 	if err != nil {
 		return tableSource{}, fmt.Errorf("%s: %w", source, err)

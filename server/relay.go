@@ -15,11 +15,14 @@ import (
 // withheld is the handle of files that are listed but may not be read. No version has it.
 const withheld = "withheld"
 
-// A relay serves byte ranges of the files offered to it. A request names a random handle, never a path.
+const notOffered = "the server does not offer this file; if it was restarted, reload the page"
+
+// A relay serves the files and folders offered to it. A request names one by a random handle.
 type relay struct {
 	mutex    sync.RWMutex
 	versions map[string]version
 	handles  map[version]string
+	folders  map[string]folderRelay
 }
 
 // A version is a file as it was when listed. Ranges of different versions must never be mixed.
@@ -33,7 +36,33 @@ func versionOf(location string, size int64, modified time.Time) version {
 }
 
 func newRelay() *relay {
-	return &relay{versions: map[string]version{}, handles: map[version]string{}}
+	return &relay{versions: map[string]version{}, handles: map[version]string{}, folders: map[string]folderRelay{}}
+}
+
+// offerFolder returns the handle of a logged table's folder, which stays the same.
+func (r *relay) offerFolder(root string) string {
+	offered := folderRelay{localfiles.Logged{Root: root, Confined: true}}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for handle, folder := range r.folders {
+		if folder == offered {
+			return handle
+		}
+	}
+	handle := rand.Text()
+	r.folders[handle] = offered
+	return handle
+}
+
+func (r *relay) serveFolder(w http.ResponseWriter, request *http.Request) {
+	r.mutex.RLock()
+	folder, known := r.folders[request.PathValue("handle")]
+	r.mutex.RUnlock()
+	if !known {
+		http.Error(w, notOffered, http.StatusNotFound)
+		return
+	}
+	folder.ServeHTTP(w, request)
 }
 
 // offer returns the file's handle, which stays the same until the file changes.
@@ -55,7 +84,7 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	listed, known := r.versions[request.PathValue("handle")]
 	r.mutex.RUnlock()
 	if !known {
-		http.Error(w, "the server does not offer this file; if it was restarted, reload the page", http.StatusNotFound)
+		http.Error(w, notOffered, http.StatusNotFound)
 		return
 	}
 	file, err := listed.open()

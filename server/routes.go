@@ -16,6 +16,7 @@ const (
 	appPrefix    = "/_app/"
 	sourcesRoute = appPrefix + "sources"
 	relayPrefix  = appPrefix + "files/"
+	folderPrefix = appPrefix + "folders/"
 )
 
 func newHandler(page site.Site, sources []string) (http.Handler, error) {
@@ -33,6 +34,11 @@ func newHandler(page site.Site, sources []string) (http.Handler, error) {
 		settings.Sources = sourcesRoute
 		routes.Handle("GET "+sourcesRoute, sameOriginOnly(catalog))
 		routes.Handle("GET "+relayPrefix+"{handle}", sameOriginOnly(catalog.relay))
+		routes.Handle("GET "+folderPrefix+"{handle}/{question}", sameOriginOnly(http.HandlerFunc(catalog.relay.serveFolder)))
+	}
+
+	if err := mountViews(routes, page, sources); err != nil {
+		return nil, err
 	}
 
 	shell, err := shellHandler(page, settings)

@@ -1,15 +1,24 @@
 // Package host is the contract between an engine instance and the browser worker around it.
 package host
 
+import (
+	"context"
+	"time"
+)
+
 // Page is the sender and receiver that stands for the page. The coordinator is 0, and workers count from 1.
 const Page = -1
 
-// Host is what an instance can ask of its surroundings. Files go by the ids that the page gave them.
+// Host is what an instance can ask of its surroundings. Files and folders go by the ids that
+// the page gave them, and what is inside a folder by the folder's id, a slash, and its path.
+// An error for something that is not there wraps fs.ErrNotExist.
 type Host interface {
 	// Send copies a message and delivers it, in order.
 	Send(to int, message []byte)
-	// Size blocks until the file's size is known.
-	Size(file string) (int64, error)
+	// List names the files directly inside a folder.
+	List(ctx context.Context, folder string) ([]string, error)
+	Modified(ctx context.Context, file string) (time.Time, error)
+	Size(ctx context.Context, file string) (int64, error)
 	// Read starts filling into, and delivers one result when it is done with it.
 	Read(file string, offset int64, into []byte) <-chan error
 	// Yield blocks until waiting messages and finished reads have been delivered.

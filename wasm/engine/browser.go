@@ -3,8 +3,12 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"io/fs"
+	"strings"
 	"syscall/js"
+	"time"
 )
 
 var uint8Array = js.Global().Get("Uint8Array")
@@ -14,29 +18,53 @@ var uint8Array = js.Global().Get("Uint8Array")
 type browser struct {
 	worker  js.Value
 	ticket  int
-	waiting map[int]func(outcome js.Value)
+	waiting map[int]func(js.Value, error)
 }
 
-func (b *browser) expect(then func(outcome js.Value)) int {
+// failure is a cause in the page's words.
+type failure struct {
+	cause   string
+	missing bool
+}
+
+func (f failure) Error() string        { return f.cause }
+func (f failure) Is(target error) bool { return f.missing && target == fs.ErrNotExist }
+
+func (b *browser) expect(then func(js.Value, error)) int {
 	b.ticket++
 	b.waiting[b.ticket] = then
 	return b.ticket
 }
 
+// settle takes a ticket, a value, and a failure if there was one.
 func (b *browser) settle(_ js.Value, args []js.Value) any {
 	ticket := args[0].Int()
 	then := b.waiting[ticket]
 	delete(b.waiting, ticket)
-	then(args[1])
+	if len(args) > 2 {
+		then(js.Null(), failure{cause: args[2].Get("error").String(), missing: args[2].Get("missing").Truthy()})
+	} else {
+		then(args[1], nil)
+	}
 	return nil
 }
 
-// failure reads an outcome that is a string as the cause of an error.
-func failure(outcome js.Value) error {
-	if outcome.Type() == js.TypeString {
-		return errors.New(outcome.String())
+func (b *browser) ask(ctx context.Context, question, id string) (js.Value, error) {
+	if err := ctx.Err(); err != nil {
+		return js.Null(), err
 	}
-	return nil
+	var answer js.Value
+	done := make(chan error, 1)
+	b.worker.Call(question, b.expect(func(value js.Value, err error) {
+		answer = value
+		done <- err
+	}), id)
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		return js.Null(), ctx.Err()
+	}
 }
 
 func (b *browser) Send(to int, message []byte) {
@@ -45,22 +73,36 @@ func (b *browser) Send(to int, message []byte) {
 	b.worker.Call("send", to, bytes)
 }
 
-func (b *browser) Size(file string) (int64, error) {
-	done := make(chan js.Value, 1)
-	b.worker.Call("size", b.expect(func(outcome js.Value) { done <- outcome }), file)
-	outcome := <-done
-	if err := failure(outcome); err != nil {
+// List gets the names as one string, since each value that crosses over costs a call.
+func (b *browser) List(ctx context.Context, folder string) ([]string, error) {
+	names, err := b.ask(ctx, "list", folder)
+	if err != nil {
+		return nil, err
+	}
+	return strings.FieldsFunc(names.String(), func(r rune) bool { return r == '/' }), nil
+}
+
+func (b *browser) Modified(ctx context.Context, file string) (time.Time, error) {
+	milliseconds, err := b.ask(ctx, "modified", file)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(int64(milliseconds.Float())), nil
+}
+
+func (b *browser) Size(ctx context.Context, file string) (int64, error) {
+	size, err := b.ask(ctx, "size", file)
+	if err != nil {
 		return 0, err
 	}
-	return int64(outcome.Float()), nil
+	return int64(size.Float()), nil
 }
 
 func (b *browser) Read(file string, offset int64, into []byte) <-chan error {
 	done := make(chan error, 1)
-	b.worker.Call("read", b.expect(func(outcome js.Value) {
-		err := failure(outcome)
-		if err == nil && js.CopyBytesToGo(into, outcome) < len(into) {
-			err = errors.New("the file is shorter than when it was opened; open it again")
+	b.worker.Call("read", b.expect(func(bytes js.Value, err error) {
+		if err == nil && js.CopyBytesToGo(into, bytes) < len(into) {
+			err = errors.New("the file is shorter than when it was listed; if it was still being written or copied, open it again")
 		}
 		done <- err
 	}), file, offset, len(into))
@@ -69,6 +111,6 @@ func (b *browser) Read(file string, offset int64, into []byte) <-chan error {
 
 func (b *browser) Yield() {
 	done := make(chan struct{})
-	b.worker.Call("pause", b.expect(func(js.Value) { close(done) }))
+	b.worker.Call("pause", b.expect(func(js.Value, error) { close(done) }))
 	<-done
 }

@@ -10,6 +10,7 @@ import (
 
 	"lakeglass/explore"
 	"lakeglass/explore/format/parquet"
+	"lakeglass/explore/table/delta"
 	"lakeglass/explore/table/folder"
 	"lakeglass/internal/host"
 )
@@ -30,8 +31,8 @@ func main() {
 		// The rest is for the runtime, and for garbage between collections.
 		Memory: (memory - int64(len(ballast))) / 5 * 4, Cache: int64(worker.Get("cache").Float()),
 	}
-	b := &browser{worker: worker, waiting: map[int]func(js.Value){}}
-	receive := explore.StartInstance(b, settings, parquet.New(), folder.New())
+	b := &browser{worker: worker, waiting: map[int]func(js.Value, error){}}
+	receive := explore.StartInstance(b, settings, parquet.New(), delta.New(), folder.New())
 	worker.Call("started", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		message := make([]byte, args[1].Length())
 		js.CopyBytesToGo(message, args[1])
