@@ -10,6 +10,8 @@ type Assets struct {
 	Engine string
 	Sample string
 	Icon   string
+	// ViewsWorker and Views render the History and Changes tabs.
+	ViewsWorker, Views string
 	// Sources lists the tables to open at load. It is empty on the static site.
 	Sources string
 	// CSP, when not empty, goes in a meta tag, for hosts that cannot send headers.

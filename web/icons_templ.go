@@ -17,6 +17,7 @@ var icons = []struct{ name, path string }{
 	{"bolt", "M9 1.75 3.25 9H7.5L7 14.25 12.75 7H8.5z"},
 	{"check", "m3.5 8.5 3 3 6-7"},
 	{"chevron", "m4.5 6.5 3.5 3.5 3.5-3.5"},
+	{"clock", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 4.75V8l2.25 1.5"},
 	{"close", "m4.5 4.5 7 7m0-7-7 7"},
 	{"code", "M5.5 4.5 2 8l3.5 3.5m5-7L14 8l-3.5 3.5"},
 	{"copy", "M6.75 5.75h5.5a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1h-5.5a1 1 0 0 1-1-1v-6a1 1 0 0 1 1-1zM3.5 10.25a1 1 0 0 1-.75-1v-6a1 1 0 0 1 1-1h5.5a1 1 0 0 1 1 1"},
@@ -29,9 +30,15 @@ var icons = []struct{ name, path string }{
 	{"filter", "M2.25 4h11.5M4.5 8h7m-5 4h3"},
 	{"folder", "M1.75 4a1.25 1.25 0 0 1 1.25-1.25h3l1.5 1.75h5.5a1.25 1.25 0 0 1 1.25 1.25V12a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25z"},
 	{"group", "M8 2.25 1.75 5.5 8 8.75l6.25-3.25zM1.75 10 8 13.25 14.25 10"},
+	{"history", "M2.25 8a5.75 5.75 0 1 0 1.9-4.25L2.25 5.5m0-3v3h3M8 5.25V8l2 1.25"},
+	{"info", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 7.5v3.75M8 5v.01"},
+	{"left", "M13 8H3m3.5-3.5L3 8l3.5 3.5"},
 	{"light", "M8 5.25a2.75 2.75 0 1 0 0 5.5 2.75 2.75 0 0 0 0-5.5zM8 1.5v1m0 11v1M1.5 8h1m11 0h1M3.4 3.4l.7.7m7.8 7.8.7.7m0-9.2-.7.7m-7.8 7.8-.7.7"},
 	{"lock", "M4.25 7h7.5a1 1 0 0 1 1 1v4.75a1 1 0 0 1-1 1h-7.5a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zM5.25 7V5a2.75 2.75 0 0 1 5.5 0v2"},
+	{"next", "m6.25 4 4 4-4 4"},
 	{"play", "M4.75 3v10l8-5z"},
+	{"previous", "m9.75 4-4 4 4 4"},
+	{"refresh", "M13.75 8a5.75 5.75 0 1 1-1.9-4.25l1.9 1.75m0-3v3h-3"},
 	{"right", "M3 8h10M9.5 4.5 13 8l-3.5 3.5"},
 	{"search", "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zm3.5 8 3 3"},
 	{"sort", "M5 13V3M2.5 5.5 5 3l2.5 2.5M11 3v10m-2.5-2.5L11 13l2.5-2.5"},
@@ -69,7 +76,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("icon-" + each.name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 37, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 44, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -82,7 +89,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(each.path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 37, Col: 77}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 44, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -125,7 +132,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#icon-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 43, Col: 65}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 50, Col: 65}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {

@@ -26,7 +26,7 @@ func landing() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<main id=\"landing\" class=\"landing\"><h1>See what is in your table</h1><p class=\"lede\">Scroll, filter, sort and query gigabytes of Parquet, right in this tab.</p><section id=\"drop-zone\" class=\"drop-zone\" aria-label=\"Open a table\"><span class=\"drop-mark\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<main id=\"landing\" class=\"landing\"><h1>See what is in your table</h1><p class=\"lede\">Query gigabytes of Parquet or Delta Lake, and see what changed, right in this tab.</p><section id=\"drop-zone\" class=\"drop-zone\" aria-label=\"Open a table\"><span class=\"drop-mark\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -34,7 +34,7 @@ func landing() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</span><h2>Drop Parquet files or a folder</h2><p>A folder opens as one table, with its partitions as columns.</p><div class=\"actions\"><button type=\"button\" class=\"button primary\" data-picker=\"open-files\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</span><h2>Drop Parquet files, a folder or a Delta table</h2><p>A folder opens as one table. A Delta table comes with its history.</p><div class=\"actions\"><button type=\"button\" class=\"button primary\" data-picker=\"open-files\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1,7 +1,7 @@
 import { checkCount } from "./engine/cursor";
 import type { Diagnostics, Engine, Stats } from "./engine/types";
 import { asError } from "./errors";
-import { openable, sourcesOfFiles } from "./files/sources";
+import { openableFiles } from "./files/sources";
 import type { Workspace } from "./workspace";
 
 const defaultLimit = 1000;
@@ -13,7 +13,7 @@ export interface Lakeglass {
   query(
     sql: string,
     options?: { offset?: number; limit?: number; signal?: AbortSignal },
-  ): Promise<{ columns: { name: string; type: string }[]; rows: (string | null)[][]; stats: Stats }>;
+  ): Promise<{ columns: { name: string; type: string }[]; rows: (string | null)[][]; stats: Stats; notices: string[] }>;
   diagnostics(): Promise<Diagnostics>;
 }
 
@@ -27,7 +27,7 @@ export function makeApi(engine: Engine, workspace: Workspace, ready: Promise<voi
   return {
     ready,
     async open(files) {
-      const { names, errors } = await workspace.open(sourcesOfFiles(files).map(openable));
+      const { names, errors } = await workspace.open(openableFiles(files));
       if (errors.length > 0) throw asError(errors[0]);
       return names;
     },
@@ -39,7 +39,7 @@ export function makeApi(engine: Engine, workspace: Workspace, ready: Promise<voi
       const cursor = await engine.query(sql, options);
       try {
         const { rows, stats } = await cursor.rows(offset, limit, options);
-        return { columns: cursor.columns.map(({ name, type }) => ({ name, type })), rows, stats };
+        return { columns: cursor.columns.map(({ name, type }) => ({ name, type })), rows, stats, notices: cursor.notices };
       } finally {
         cursor.close();
       }

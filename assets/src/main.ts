@@ -1,7 +1,10 @@
 import { makeApi } from "./api";
 import { startEngine } from "./engine/client";
 import { acceptDrops } from "./files/drop";
-import { fetchServedSources, openable, sample, sourcesOfFiles } from "./files/sources";
+import { sample } from "./files/sample";
+import { fetchServedSources } from "./files/served";
+import { openableFiles } from "./files/sources";
+import { Renderer } from "./history/renderer";
 import { byId } from "./ui/dom";
 import { showError } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
@@ -27,14 +30,14 @@ const engine = startEngine({
 engine.ready.catch(showError);
 
 startThemeSwitch();
-const workspace = new Workspace(engine);
+const workspace = new Workspace(engine, new Renderer(engine, assetUrl("views-worker"), assetUrl("views")));
 acceptDrops((dropped) => void workspace.open(dropped));
 byId("open-sample", HTMLElement).addEventListener("click", () => void workspace.open([sample(assetUrl("sample"))]));
 
 for (const id of ["open-files", "open-folder"]) {
   const input = byId(id, HTMLInputElement);
   input.addEventListener("change", () => {
-    void workspace.open(sourcesOfFiles([...(input.files ?? [])]).map(openable));
+    void workspace.open(openableFiles(input.files ?? []));
     // Otherwise choosing the same file again would not count as a change.
     input.value = "";
   });
@@ -46,10 +49,12 @@ for (const id of ["open-files", "open-folder"]) {
 async function openServedSources(): Promise<void> {
   if (!document.body.hasAttribute("data-sources")) return;
   const sources = await fetchServedSources(assetUrl("sources"));
-  if (sources.length > 0) await workspace.open(sources.map(openable));
+  if (sources.length > 0) await workspace.open(sources);
 }
 
-const served = openServedSources().catch(showError);
+const followLink = (): Promise<void> => workspace.follow(location.hash).catch(showError);
+const served = openServedSources().catch(showError).then(followLink);
+addEventListener("hashchange", () => void served.then(followLink));
 const ready = engine.ready.then(() => served);
 // The failure is already on show. Scripts that wait for `ready` still get it.
 ready.catch(() => undefined);

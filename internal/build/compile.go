@@ -7,18 +7,18 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
-	"lakeglass/internal/site"
 	"lakeglass/internal/toolchain"
 )
 
-func compileEngine(scratch string, symbols bool) ([]byte, error) {
+// compileModule compiles one of the commands in the wasm folder.
+func compileModule(name, scratch string, symbols bool) ([]byte, error) {
 	strip := "-ldflags=-s -w"
 	if symbols {
 		strip = "-ldflags=-w"
 	}
-	module := filepath.Join(scratch, site.Engine)
-	// Without a commit stamp, the engine keeps its hash until its code changes.
-	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/engine")
+	module := filepath.Join(scratch, name+".wasm")
+	// Without a commit stamp, a module keeps its hash until its code changes.
+	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/"+name)
 	if err := command.Run(); err != nil {
 		return nil, err
 	}
@@ -33,12 +33,12 @@ func bundleStyles() ([]byte, error) {
 	return bundle("assets/styles/main.css", api.BuildOptions{Loader: map[string]api.Loader{".svg": api.LoaderDataURL}})
 }
 
-func bundleWorker() ([]byte, error) {
+func bundleWorker(entry string) ([]byte, error) {
 	runtime, err := toolchain.SupportFile("wasm_exec.js")
 	if err != nil {
 		return nil, err
 	}
-	return bundle("assets/src/engine/worker.ts", api.BuildOptions{
+	return bundle(entry, api.BuildOptions{
 		Format: api.FormatIIFE,
 		Alias:  map[string]string{"go-wasm-exec": runtime},
 	})

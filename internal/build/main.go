@@ -3,21 +3,25 @@
 package main
 
 import (
+	"archive/tar"
 	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"lakeglass/internal/sample"
 	"lakeglass/internal/site"
 )
 
 var (
-	pageOnly = flag.Bool("page-only", false, "keep the engine and its worker from the last build")
+	pageOnly = flag.Bool("page-only", false, "keep the WebAssembly modules and their workers from the last build")
 	quick    = flag.Bool("quick", false, "compress lightly, which saves about a minute")
 	symbols  = flag.Bool("symbols", false, "keep the engine's function names, for profiles")
 )
@@ -43,59 +47,92 @@ func build() error {
 	}
 	defer os.RemoveAll(scratch)
 
-	makeEngine, makeWorker := func() ([]byte, error) { return compileEngine(scratch, *symbols) }, bundleWorker
+	workers := []step{
+		{site.Worker, func() ([]byte, error) { return bundleWorker("assets/src/engine/worker.ts") }},
+		{site.Engine, func() ([]byte, error) { return compileModule("engine", scratch, *symbols) }},
+		{site.ViewsWorker, func() ([]byte, error) { return bundleWorker("assets/src/history/worker.ts") }},
+		{site.Views, func() ([]byte, error) { return compileModule("views", scratch, false) }},
+	}
 	if *pageOnly {
 		last, err := site.Load(os.DirFS("assets"))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		makeEngine, makeWorker = keep(last, site.Engine), keep(last, site.Worker)
-	}
-	steps := []struct {
-		name string
-		make func() ([]byte, error)
-	}{
-		{site.Script, bundleScript},
-		{site.Styles, bundleStyles},
-		{site.Icon, func() ([]byte, error) { return os.ReadFile("assets/icon.svg") }},
-		{site.Worker, makeWorker},
-		{site.Engine, makeEngine},
-		{site.Sample, makeSample},
-	}
-
-	var built site.Site
-	for _, step := range steps {
-		content, err := step.make()
-		if err != nil {
-			return fmt.Errorf("%s: %w", step.name, err)
+		for i := range workers {
+			workers[i].make = keep(last, workers[i].name)
 		}
-		file := site.File{Name: step.name, Hash: site.Hash(content), Content: content}
-		// The sample is compressed already, and is read by ranges.
-		if file.Name != site.Sample {
-			if err := compress(&file, *quick); err != nil {
-				return fmt.Errorf("%s: %w", file.Name, err)
-			}
-		}
-		built = append(built, file)
+	}
+	built, err := run(append(workers,
+		step{site.Script, bundleScript},
+		step{site.Styles, bundleStyles},
+		step{site.Icon, func() ([]byte, error) { return os.ReadFile("assets/icon.svg") }},
+		step{site.Sample, packSample},
+	))
+	if err != nil {
+		return err
 	}
 	report(built)
 	return publish(built, scratch)
+}
+
+type step struct {
+	name string
+	make func() ([]byte, error)
+}
+
+// run makes the files one by one, and compresses them side by side, which takes the longest.
+func run(steps []step) (site.Site, error) {
+	built := make(site.Site, len(steps))
+	for i, step := range steps {
+		content, err := step.make()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", step.name, err)
+		}
+		built[i] = site.File{Name: step.name, Hash: site.Hash(content), Content: content}
+	}
+	errs := make([]error, len(built))
+	var compressing sync.WaitGroup
+	for i := range built {
+		compressing.Go(func() {
+			if err := compress(&built[i], *quick); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", built[i].Name, err)
+			}
+		})
+	}
+	compressing.Wait()
+	return built, errors.Join(errs...)
 }
 
 func keep(last site.Site, name string) func() ([]byte, error) {
 	return func() ([]byte, error) {
 		file, ok := last.Find(name)
 		if !ok {
-			log.Printf("No earlier build has %s, so the page will open no tables.", name)
+			log.Printf("No earlier build has %s, so the page will not work.", name)
 		}
 		return file.Content, nil
 	}
 }
 
-func makeSample() ([]byte, error) {
-	var file bytes.Buffer
-	err := sample.Write(&file)
-	return file.Bytes(), err
+// packSample writes the sample's folder in the plain tar format that assets/src/files/sample.ts reads.
+func packSample() ([]byte, error) {
+	files, err := sample.Files()
+	if err != nil {
+		return nil, err
+	}
+	var archive bytes.Buffer
+	writer := tar.NewWriter(&archive)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		content := files[path].Data
+		header := &tar.Header{Name: sample.Name + "/" + path, Size: int64(len(content)), Mode: 0o644, Format: tar.FormatUSTAR}
+		if err := writer.WriteHeader(header); err != nil {
+			return nil, err
+		}
+		if _, err := writer.Write(content); err != nil {
+			return nil, err
+		}
+	}
+	err = writer.Close()
+	return archive.Bytes(), err
 }
 
 // publish drafts the bundle outside assets/built, since a compiler would embed whatever it met there.
@@ -113,10 +150,6 @@ func publish(built site.Site, scratch string) error {
 func report(built site.Site) {
 	fmt.Printf("%-22s %10s %10s %10s\n", "bytes", "plain", "gzip", "Brotli")
 	for _, file := range built {
-		if file.Brotli == nil {
-			fmt.Printf("%-22s %10d\n", file.Name, len(file.Content))
-		} else {
-			fmt.Printf("%-22s %10d %10d %10d\n", file.Name, len(file.Content), len(file.Gzip), len(file.Brotli))
-		}
+		fmt.Printf("%-22s %10d %10d %10d\n", file.Name, len(file.Content), len(file.Gzip), len(file.Brotli))
 	}
 }

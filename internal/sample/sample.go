@@ -4,7 +4,6 @@ package sample
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"testing/fstest"
 	"time"
@@ -26,16 +25,6 @@ func Files() (fstest.MapFS, error) {
 	y.secondQuarter()
 	y.secondHalf()
 	return y.folder, y.err
-}
-
-// Write writes the first month alone, as one Parquet file.
-func Write(w io.Writer) error {
-	y := year{fleet: moorBuoys(rand.New(rand.NewPCG(1, 1)))}
-	data, err := encodeRows(y.measure(time.January), false)
-	if err == nil {
-		_, err = w.Write(data)
-	}
-	return err
 }
 
 // A year tells the table's story.

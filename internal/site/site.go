@@ -20,8 +20,12 @@ const (
 	Styles = "main.css"
 	Worker = "worker.js"
 	Engine = "engine.wasm"
-	Sample = "lake_readings.parquet"
 	Icon   = "icon.svg"
+
+	// These load on first use.
+	Sample      = "sample.tar"
+	ViewsWorker = "views.js"
+	Views       = "views.wasm"
 )
 
 // Policy is the page's Content-Security-Policy, less the directives that a meta tag cannot carry.
@@ -73,6 +77,7 @@ func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
 	}
 	settings.Script, settings.Styles, settings.Icon = link(Script), link(Styles), link(Icon)
 	settings.Worker, settings.Engine, settings.Sample = link(Worker), link(Engine), link(Sample)
+	settings.ViewsWorker, settings.Views = link(ViewsWorker), link(Views)
 	var html bytes.Buffer
 	err := web.Shell(settings).Render(context.Background(), &html)
 	return html.Bytes(), err

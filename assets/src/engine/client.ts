@@ -1,10 +1,10 @@
 import { divideBudget } from "./budget";
-import { Cluster, type ClusterOptions } from "./cluster";
+import { type CallOptions, Cluster, type ClusterOptions } from "./cluster";
 import { EngineCursor } from "./cursor";
 import { Files } from "./files";
 import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
-import { type Cursor, type Diagnostics, type Engine, EngineError, type QueryOptions, type TableInfo, type TableSource } from "./types";
+import { type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type TableInfo, type TableSource } from "./types";
 
 export interface EngineOptions {
   workerUrl: string;
@@ -26,6 +26,7 @@ interface OpenTable {
   sources: Argument[][];
   /** The name that a combined table was asked for under. */
   combinedAs?: string;
+  logged?: boolean;
 }
 
 class Client implements Engine {
@@ -74,17 +75,25 @@ class Client implements Engine {
   private async restore(cluster: Cluster): Promise<void> {
     await cluster.ready;
     for (const [name, table] of this.tables) {
-      await reopen(cluster, name, table).catch((error: unknown) => {
-        const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [] };
+      try {
+        // A logged table may have gained commits meanwhile.
+        if (table.logged) this.report(await openLogged(cluster, [name, ...table.sources.flat()]));
+        else await reopen(cluster, name, table);
+      } catch (error) {
+        const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [] };
         this.report({ name, ...nothing, error: causeOf(error) });
-      });
+      }
     }
   }
 
   async open(source: TableSource, signal?: AbortSignal): Promise<TableInfo> {
+    if ("logged" in source) {
+      const id = this.files.add(source.logged);
+      return this.add({ files: [id], sources: [[id, source.name]], logged: true }, (cluster, options) => openLogged(cluster, ["", id, source.name], options), signal);
+    }
     const files = source.files.map((file) => this.files.add(file));
     const listing = [source.name, source.folder, files.length, ...source.files.flatMap(({ path }, i) => [path, files[i] ?? ""])];
-    return this.add({ files, sources: [listing] }, Operation.open, ["", ...listing], signal);
+    return this.add({ files, sources: [listing] }, (cluster, options) => cluster.call<TableInfo>(Operation.open, ["", ...listing], options), signal);
   }
 
   async combine(tables: string[], name: string): Promise<TableInfo> {
@@ -96,20 +105,32 @@ class Client implements Engine {
     const files = parts.flatMap((part) => part.files);
     this.files.retain(files);
     const sources = [...new Set(parts.flatMap((part) => part.sources))];
-    return this.add({ files, sources, combinedAs: name }, Operation.combine, ["", name, tables.length, ...tables]);
+    return this.add({ files, sources, combinedAs: name }, (cluster, options) => cluster.call<TableInfo>(Operation.combine, ["", name, tables.length, ...tables], options));
   }
 
-  private async add(table: OpenTable, operation: number, args: Argument[], signal?: AbortSignal): Promise<TableInfo> {
+  private async add(table: OpenTable, open: (cluster: Cluster, options: CallOptions<TableInfo | null>) => Promise<TableInfo>, signal?: AbortSignal): Promise<TableInfo> {
     try {
       const cluster = await this.connect();
-      const onLate = ({ name }: TableInfo): void => void cluster.call(Operation.closeTable, [name]).catch(() => undefined);
-      const info = await cluster.call<TableInfo>(operation, args, { ...(signal && { signal }), onLate });
+      const onLate = (late: TableInfo | null): void => {
+        if (late) cluster.call(Operation.closeTable, [late.name]).catch(() => undefined);
+      };
+      const info = await open(cluster, { ...(signal && { signal }), onLate });
       this.tables.set(info.name, table);
       return info;
     } catch (error) {
       this.cluster.forget(this.files.release(table.files));
       throw error;
     }
+  }
+
+  async tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo> {
+    const place = "time" in point ? [true, point.time] : [false, point.version];
+    return (await this.connect()).call(Operation.tableAt, [table, ...place], { ...(signal && { signal }) });
+  }
+
+  async refresh(table: string, signal?: AbortSignal): Promise<TableInfo> {
+    const onLate = (late: TableInfo): void => this.report(late);
+    return (await this.connect()).call(Operation.refresh, [table], { ...(signal && { signal }), onLate });
   }
 
   async close(name: string): Promise<void> {
@@ -134,6 +155,12 @@ class Client implements Engine {
     const memoryBytes = await (await this.connect()).memoryBytes();
     return { workers: this.clusterOptions.instances.length - 1, restarts: this.restarts, memoryBytes };
   }
+}
+
+async function openLogged(cluster: Cluster, args: Argument[], options?: CallOptions<TableInfo | null>): Promise<TableInfo> {
+  const table = await cluster.call(Operation.openLogged, args, options);
+  if (!table) throw new EngineError(`${String(args.at(-1))}: its _delta_log folder is gone, or holds no log`);
+  return table;
 }
 
 /** A combined table is rebuilt from its sources, since the tables that it was made of may be closed. */

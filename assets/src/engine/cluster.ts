@@ -116,9 +116,9 @@ export class Cluster {
       case "message":
         this.dispatch(JSON.parse(decoder.decode(message.bytes)) as Reply);
         break;
-      case "locate":
-        void this.options.files.locate(message.id).then((location) => {
-          this.post(from, { kind: "file", id: message.id, location });
+      case "ask":
+        void this.options.files.ask(message.question, message.folder, message.paths).then((answers) => {
+          this.post(from, { kind: "answers", batch: message.batch, answers });
         });
         break;
       case "measured":

@@ -15,6 +15,7 @@ interface Opened {
   cluster: Cluster;
   id: number;
   columns: Column[];
+  notices: string[];
   total: number | null;
 }
 
@@ -26,7 +27,7 @@ function release(cluster: Cluster, id: number): void {
 async function open(cluster: Cluster, sql: string, { preview = false, signal }: QueryOptions): Promise<Opened> {
   let id = 0;
   try {
-    const result = await cluster.call<Pick<Opened, "columns" | "total">>(Operation.query, [sql, preview], {
+    const result = await cluster.call<Omit<Opened, "cluster" | "id">>(Operation.query, [sql, preview], {
       ...(signal && { signal }),
       onSent: (call) => (id = call),
       onLate: () => {
@@ -49,6 +50,7 @@ export function checkCount(name: string, value: number): void {
 /** A result on the coordinator. If the engine restarts, it runs its statement again. */
 export class EngineCursor implements Cursor {
   readonly columns: Column[];
+  readonly notices: string[];
   total: number | null;
   private reopening: Promise<void> | undefined;
   private closed = false;
@@ -63,6 +65,7 @@ export class EngineCursor implements Cursor {
     private readonly reopen: () => Promise<Opened>,
   ) {
     this.columns = opened.columns;
+    this.notices = opened.notices;
     this.total = opened.total;
   }
 

@@ -1,19 +1,21 @@
-import type { FileLocation } from "./protocol";
-import { causeOf } from "./reader";
-import type { SourceFile } from "./types";
+import { refusalOf } from "./reader";
+import type { Answers, FileLocation, LoggedFolder, Question, Refusal, SourceFile } from "./types";
 
 interface Entry {
-  source: SourceFile;
-  location?: Promise<FileLocation>;
+  source: SourceFile | LoggedFolder;
+  location?: Promise<FileLocation | Refusal>;
   users: number;
 }
 
-/** The files of the open tables, by the ids that the engine knows them by. An id is never reused. */
+/**
+ * The files and logged folders of the open tables, by the ids that the engine knows them by.
+ * What is inside a folder goes by the folder's id, a slash, and its path. An id is never reused.
+ */
 export class Files {
   private readonly entries = new Map<string, Entry>();
   private last = 0;
 
-  add(source: SourceFile): string {
+  add(source: SourceFile | LoggedFolder): string {
     const id = String(++this.last);
     this.entries.set(id, { source, users: 1 });
     return id;
@@ -34,21 +36,27 @@ export class Files {
     });
   }
 
+  /** Answers for each of some paths in a folder, or, with no folder, locates each of some files. */
+  async ask(question: Question, folder: string | null, paths: string[]): Promise<(Answers[Question] | Refusal)[]> {
+    if (folder === null) return Promise.all(paths.map((id) => this.locate(id)));
+    const source = this.entries.get(folder)?.source;
+    if (!source || !("ask" in source)) return paths.map(() => closed);
+    return source.ask(question, paths).catch((error: unknown) => paths.map(() => refusalOf(error)));
+  }
+
   /** Every instance gets the same File, so all of them read one version or fail. */
-  locate(id: string): Promise<FileLocation> {
+  private locate(id: string): Promise<FileLocation | Refusal> {
     const entry = this.entries.get(id);
-    if (!entry) return Promise.resolve({ error: "its table was closed" });
-    return (entry.location ??= resolve(entry.source));
+    if (!entry || "ask" in entry.source) return Promise.resolve(closed);
+    return (entry.location ??= resolve(entry.source).catch(refusalOf));
   }
 }
 
+const closed: Refusal = { error: "its table was closed" };
+
 async function resolve(source: SourceFile): Promise<FileLocation> {
   if ("url" in source) return { url: new URL(source.url, document.baseURI).href, size: source.size };
-  try {
-    const file = "slice" in source.file ? source.file : await source.file();
-    // The browser notes a file's size and time when first asked, and compares later reads with that.
-    return file.size >= 0 ? { file } : { error: "the file cannot be read" };
-  } catch (error) {
-    return { error: causeOf(error) };
-  }
+  const file = "slice" in source.file ? source.file : await source.file();
+  // The browser notes a file's size and time when first asked, and compares later reads with that.
+  return { file, size: file.size };
 }

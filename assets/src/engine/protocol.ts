@@ -1,4 +1,4 @@
-import type { Progress, TableInfo } from "./types";
+import type { Answers, Progress, Question, Refusal, TableInfo } from "./types";
 
 /** Operations of the coordinator, in the order of explore/protocol.go. */
 export const Operation = {
@@ -10,6 +10,9 @@ export const Operation = {
   rows: 5,
   count: 6,
   closeQuery: 7,
+  openLogged: 8,
+  tableAt: 9,
+  refresh: 10,
 } as const;
 
 export type Argument = number | boolean | string;
@@ -61,13 +64,10 @@ export interface InstanceSettings {
   cache: number;
 }
 
-/** Where a file's bytes are, or why they cannot be had. */
-export type FileLocation = { file: File } | { url: string; size: number } | { error: string };
-
 export type ToWorker =
   | { kind: "start"; settings: InstanceSettings; module: WebAssembly.Module; peers: (MessagePort | null)[] }
   | { kind: "message"; bytes: Uint8Array }
-  | { kind: "file"; id: string; location: FileLocation }
+  | { kind: "answers"; batch: number; answers: (Answers[Question] | Refusal)[] }
   | { kind: "forget"; ids: string[] }
   | { kind: "measure" };
 
@@ -75,6 +75,6 @@ export type FromWorker =
   | { kind: "started" }
   | { kind: "needsWorkers" }
   | { kind: "message"; bytes: Uint8Array }
-  | { kind: "locate"; id: string }
+  | { kind: "ask"; batch: number; question: Question; folder: string | null; paths: string[] }
   | { kind: "measured"; bytes: number }
   | { kind: "died"; cause: string };

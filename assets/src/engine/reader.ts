@@ -1,4 +1,4 @@
-import type { FileLocation } from "./protocol";
+import type { FileLocation, Refusal } from "./types";
 
 /** Below this, setting up a stream costs more than the buffer that it saves. */
 const STREAMED_BYTES = 128 << 10;
@@ -17,26 +17,26 @@ export async function readRange(
   length: number,
   use: (bytes: Uint8Array) => void,
 ): Promise<void> {
-  if ("error" in location) throw new Error(location.error);
+  if ("bytes" in location) {
+    use(location.bytes.subarray(offset, offset + length));
+    return;
+  }
   if ("url" in location) {
     use(await fetchRange(location.url, offset, length));
     return;
   }
   // Making a slice costs as much as reading a small file.
-  const slice = length === location.file.size ? location.file : location.file.slice(offset, offset + length);
+  const slice = offset === 0 && length === location.size ? location.file : location.file.slice(offset, offset + length);
   if (length >= STREAMED_BYTES && length <= POOLED_BYTES) {
     // A stream's errors do not say why, so a failure falls through to the plain read.
     const buffer = await streamInto(slice, idle.pop() ?? new ArrayBuffer(POOLED_BYTES)).catch(() => null);
     if (buffer) {
-      use(new Uint8Array(buffer, 0, length));
+      use(new Uint8Array(buffer, 0, slice.size));
       if (idle.length < POOLED_BUFFERS) idle.push(buffer);
       return;
     }
   }
-  const buffer = await slice.arrayBuffer().catch((error: unknown) => {
-    throw new Error(causeOf(error));
-  });
-  use(new Uint8Array(buffer));
+  use(new Uint8Array(await slice.arrayBuffer()));
 }
 
 async function streamInto(blob: Blob, start: ArrayBuffer): Promise<ArrayBuffer | null> {
@@ -58,6 +58,17 @@ async function streamInto(blob: Blob, start: ArrayBuffer): Promise<ArrayBuffer |
   }
 }
 
+/** A Refusal on its way through `throw`. */
+export class Refused extends Error {
+  constructor(readonly refusal: Refusal) {
+    super(refusal.error);
+  }
+}
+
+export function refusalOf(error: unknown): Refusal {
+  return error instanceof Refused ? error.refusal : { error: causeOf(error), missing: error instanceof Error && error.name === "NotFoundError" };
+}
+
 export function causeOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   switch (error.name) {
@@ -70,13 +81,14 @@ export function causeOf(error: unknown): string {
   }
 }
 
+export function lost(): never {
+  throw new Error("the server that holds the file does not answer; is lakeglass serve still running?");
+}
+
 async function fetchRange(url: string, offset: number, length: number): Promise<Uint8Array> {
-  const lost = (): never => {
-    throw new Error("the server that holds the file does not answer; is lakeglass serve still running?");
-  };
   const range = `bytes=${String(offset)}-${String(offset + length - 1)}`;
   const response = await fetch(url, { headers: { Range: range }, cache: "no-store" }).catch(lost);
   if (response.status === 206) return new Uint8Array(await response.arrayBuffer().catch(lost));
   const cause = response.ok ? "" : (await response.text().catch(lost)).trim();
-  throw new Error(cause || `the server answered a range request with status ${String(response.status)}`);
+  throw new Refused({ error: cause || `the server answered a range request with status ${String(response.status)}`, missing: response.status === 410 });
 }

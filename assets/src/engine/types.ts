@@ -6,6 +6,10 @@ export interface Engine {
   open(source: TableSource, signal?: AbortSignal): Promise<TableInfo>;
   /** Opens the files of several open tables as one new table. The originals stay open. */
   combine(tables: string[], name: string): Promise<TableInfo>;
+  /** Describes a table with versions as it was. The table itself stays at its latest. */
+  tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo>;
+  /** Takes in the commits made since a table was opened. */
+  refresh(table: string, signal?: AbortSignal): Promise<TableInfo>;
   close(table: string): Promise<void>;
   /** Reports a table again whenever more of its footers have loaded, and when that ends. */
   onTableChange(listener: (table: TableInfo) => void): void;
@@ -14,7 +18,12 @@ export interface Engine {
   diagnostics(): Promise<Diagnostics>;
 }
 
-export interface TableSource {
+/** A version, or a time in milliseconds since 1970. */
+export type Point = { version: number } | { time: number };
+
+export type TableSource = PlainSource | LoggedSource;
+
+export interface PlainSource {
   /** The file's or folder's name. The table is named after it, less the extension, and made unique. */
   name: string;
   /** A folder skips hidden and foreign files and reads Hive partitions. Otherwise there is one file. */
@@ -27,18 +36,76 @@ export type SourceFile =
   | { path: string; file: File | (() => Promise<File>) }
   | { path: string; url: string; size: number };
 
+/** A folder in which a log names the data files, so that it is never listed whole. */
+export interface LoggedSource {
+  name: string;
+  logged: LoggedFolder;
+}
+
+export interface LoggedFolder {
+  /** Whether it shows files that came after it was opened. */
+  readonly live: boolean;
+  /** Answers one question for each path, in order. */
+  ask(question: Question, paths: string[]): Promise<(Answers[Question] | Refusal)[]>;
+}
+
+export interface Answers {
+  /** The names of the files directly inside a folder. */
+  list: string[];
+  /** In milliseconds since 1970. */
+  modified: number;
+  locate: FileLocation;
+}
+
+export type Question = keyof Answers;
+
+/** Where a file's bytes are. */
+export type FileLocation = { size: number } & ({ file: File } | { url: string } | { bytes: Uint8Array });
+
+/** The cause alone; the engine adds the name. */
+export interface Refusal {
+  error: string;
+  missing?: boolean;
+}
+
 export interface TableInfo {
   name: string;
   columns: Column[];
   files: number;
   /** While `loading`, `rows`, `bytes` and `columns` cover only the files loaded so far. */
   filesLoaded: number;
+  /** It is -1 if a table's log does not state it. */
   rows: number;
   bytes: number;
   loading: boolean;
   skipped: { path: string; reason: string }[];
   /** Set when a later footer failed or conflicted. Queries of this table then fail with it. */
   error?: string;
+  /** Sentences that must be shown with the table. */
+  notices: string[];
+  /** Only a table with versions has one. */
+  detail?: Detail;
+}
+
+/** What one version states about a table. */
+export interface Detail {
+  version: number;
+  /** As RFC 3339 in UTC, by the clock named. */
+  time: string;
+  clock: string;
+  description: string;
+  partitions: string[];
+  clustering: string[];
+  features: string[];
+  constraints: Property[];
+  properties: Property[];
+  /** In the order of the table's columns. A text is empty if the column has no such thing. */
+  columns: { comment: string; default: string; generated: string; identity: string; notNull: boolean }[];
+}
+
+export interface Property {
+  name: string;
+  value: string;
 }
 
 export interface Column {
@@ -62,6 +129,8 @@ export interface QueryOptions {
 
 export interface Cursor {
   readonly columns: Column[];
+  /** Sentences that must be shown with the rows, such as which clock chose a version. */
+  readonly notices: string[];
   /** Known at once when footers state it; otherwise null until `count` ends. */
   readonly total: number | null;
   /** Fewer than `limit` rows mean that the result ends there. Calls may overlap. */

@@ -1,18 +1,13 @@
 // One engine instance. It only carries bytes: wasm/engine is the other side.
 import "go-wasm-exec";
-import { type FileLocation, type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
-import { causeOf, readRange } from "./reader";
-
-/** The runtime that wasm_exec.js defines. */
-declare class Go {
-  importObject: WebAssembly.Imports;
-  exit: (code: number) => void;
-  run(instance: WebAssembly.Instance): Promise<void>;
-}
+import { Locator } from "./locator";
+import { type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
+import { causeOf, readRange, refusalOf } from "./reader";
+import type { Refusal } from "./types";
 
 type Receive = (from: number, bytes: Uint8Array) => void;
-/** Ends a request of the engine's. A string is the cause of a failure. */
-type Settle = (ticket: number, outcome: Uint8Array | number | string | null) => void;
+/** Ends a request of the engine's. */
+type Settle = (ticket: number, value: Uint8Array | number | string | null, failure?: Refusal) => void;
 
 let memory: WebAssembly.Memory | undefined;
 let settle: Settle;
@@ -23,19 +18,7 @@ function tell(message: FromWorker, transfer: Transferable[] = []): void {
   postMessage(message, { transfer });
 }
 
-const locations = new Map<string, Promise<FileLocation>>();
-const locating = new Map<string, (location: FileLocation) => void>();
-
-/** Files are asked for on first use: getting 20,000 of them takes the browser seconds. */
-function locate(id: string): Promise<FileLocation> {
-  let location = locations.get(id);
-  if (!location) {
-    location = new Promise((resolve) => locating.set(id, resolve));
-    locations.set(id, location);
-    tell({ kind: "locate", id });
-  }
-  return location;
-}
+const locator = new Locator(tell);
 
 // Timers are too slow, and microtasks let no message in.
 const pauses = new MessageChannel();
@@ -45,8 +28,9 @@ pauses.port1.onmessage = (event: MessageEvent<number>) => {
 
 function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): object {
   let usedPeers = false;
-  const fail = (ticket: number) => (error: unknown) => {
-    settle(ticket, causeOf(error));
+  const fail = (ticket: number, id: string) => (error: unknown) => {
+    locator.doubt(id);
+    settle(ticket, null, refusalOf(error));
   };
   return {
     ...settings,
@@ -68,18 +52,23 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
       usedPeers = true;
       peers[to]?.postMessage(bytes, [bytes.buffer]);
     },
+    list(ticket: number, id: string): void {
+      locator.ask("list", id).then((names) => settle(ticket, names.join("/")), fail(ticket, id));
+    },
+    modified(ticket: number, id: string): void {
+      locator.ask("modified", id).then((time) => settle(ticket, time), fail(ticket, id));
+    },
     size(ticket: number, id: string): void {
-      void locate(id).then((at) => {
-        settle(ticket, "error" in at ? at.error : "file" in at ? at.file.size : at.size);
-      });
+      locator.locate(id, true).then(({ size }) => settle(ticket, size), fail(ticket, id));
     },
     read(ticket: number, id: string, offset: number, length: number): void {
       const use = (bytes: Uint8Array): void => {
         settle(ticket, bytes);
       };
-      locate(id)
+      locator
+        .locate(id)
         .then((at) => readRange(at, offset, length, use))
-        .catch(fail(ticket));
+        .catch(fail(ticket, id));
     },
     pause(ticket: number): void {
       pauses.port2.postMessage(ticket);
@@ -119,13 +108,11 @@ onmessage = ({ data }: MessageEvent<ToWorker>) => {
     case "message":
       receive(PAGE, data.bytes);
       break;
-    case "file":
-      locations.set(data.id, Promise.resolve(data.location));
-      locating.get(data.id)?.(data.location);
-      locating.delete(data.id);
+    case "answers":
+      locator.receive(data.batch, data.answers);
       break;
     case "forget":
-      for (const id of data.ids) locations.delete(id);
+      locator.forget(data.ids);
       break;
     case "measure":
       tell({ kind: "measured", bytes: memory?.buffer.byteLength ?? 0 });

@@ -1,7 +1,6 @@
-import type { TableSource } from "../engine/types";
-import { asError } from "../errors";
 import { byId } from "../ui/dom";
-import { fileSource, type Openable, openable, sortByPath } from "./sources";
+import { DroppedFolder } from "./dropped-folder";
+import { type Openable, openableFile, openableFolder } from "./sources";
 
 /** Makes the whole window a drop target. */
 export function acceptDrops(onDrop: (dropped: Openable[]) => void): void {
@@ -29,46 +28,7 @@ export function acceptDrops(onDrop: (dropped: Openable[]) => void): void {
 /** Items can be read only during the drop event. */
 function readItem(item: DataTransferItem): Openable[] {
   const entry = item.webkitGetAsEntry();
-  if (entry?.isDirectory) {
-    return [{ name: entry.name, source: (signal) => listFolder(entry as FileSystemDirectoryEntry, signal) }];
-  }
+  if (entry?.isDirectory) return [openableFolder(new DroppedFolder(entry as FileSystemDirectoryEntry))];
   const file = item.getAsFile();
-  return file ? [openable(fileSource(file))] : [];
-}
-
-/** Lists names only. Getting 20,000 Files takes seconds, so the engine asks for each when it needs it. */
-async function listFolder(root: FileSystemDirectoryEntry, signal: AbortSignal): Promise<TableSource> {
-  const source: TableSource = { name: root.name, folder: true, files: [] };
-  const visit = async (folder: FileSystemDirectoryEntry, prefix: string): Promise<void> => {
-    const inner: FileSystemDirectoryEntry[] = [];
-    for await (const entries of readEntries(folder, `${root.name}/${prefix}`)) {
-      signal.throwIfAborted();
-      for (const entry of entries) {
-        if (entry.isDirectory) inner.push(entry as FileSystemDirectoryEntry);
-        else source.files.push({ path: prefix + entry.name, file: () => openFile(entry as FileSystemFileEntry) });
-      }
-    }
-    await Promise.all(inner.map((each) => visit(each, `${prefix}${each.name}/`)));
-  };
-  await visit(root, "");
-  sortByPath(source);
-  return source;
-}
-
-/** A reader hands out about a hundred entries at a time, and then none. */
-async function* readEntries(folder: FileSystemDirectoryEntry, path: string): AsyncGenerator<FileSystemEntry[]> {
-  const reader = folder.createReader();
-  for (;;) {
-    const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => {
-      reader.readEntries(resolve, reject);
-    }).catch((cause: unknown) => {
-      throw new Error(`${path}: the folder could not be listed: ${asError(cause).message}`, { cause });
-    });
-    if (entries.length === 0) return;
-    yield entries;
-  }
-}
-
-function openFile(entry: FileSystemFileEntry): Promise<File> {
-  return new Promise((resolve, reject) => entry.file(resolve, reject));
+  return file ? [openableFile(file)] : [];
 }

@@ -1,65 +1,47 @@
 import type { TableSource } from "../engine/types";
+import { discover, type Found } from "./discover";
+import { type Folder, ListedFolder } from "./folder";
 
 /** A file or folder to open. Listing or fetching it takes a while, so that starts on demand. */
 export interface Openable {
   name: string;
-  source(signal: AbortSignal): Promise<TableSource>;
+  find(signal: AbortSignal): Promise<Found>;
 }
 
 export function openable(source: TableSource): Openable {
-  return { name: source.name, source: () => Promise.resolve(source) };
+  return { name: source.name, find: () => Promise.resolve({ sources: [source] }) };
 }
 
-export function fileSource(file: File): TableSource {
-  return { name: file.name, folder: false, files: [{ path: file.name, file }] };
+export function openableFile(file: File): Openable {
+  return openable({ name: file.name, folder: false, files: [{ path: file.name, file }] });
 }
 
-/** Files from a folder picker make one table per folder. Any other file is a table of its own. */
-export function sourcesOfFiles(files: Iterable<File>): TableSource[] {
-  const sources: TableSource[] = [];
-  const folders = new Map<string, TableSource>();
+export function openableFolder(folder: Folder): Openable {
+  return { name: folder.name, find: (signal) => discover(folder, signal) };
+}
+
+/** A file's path is the one that a folder picker gave it, or else its name. Files with a folder in their path open as that folder. */
+export function openableFiles(files: Iterable<File>): Openable[] {
+  const items: Openable[] = [];
+  const folders = new Map<string, ListedFolder>();
   for (const file of files) {
-    const slash = file.webkitRelativePath.indexOf("/");
-    if (slash < 0) {
-      sources.push(fileSource(file));
+    const [name = "", ...rest] = (file.webkitRelativePath || file.name).split("/").filter((part) => part !== "" && part !== ".");
+    if (rest.length === 0) {
+      items.push(openableFile(file));
       continue;
     }
-    const name = file.webkitRelativePath.slice(0, slash);
     let folder = folders.get(name);
     if (!folder) {
-      folder = { name, folder: true, files: [] };
+      folder = new ListedFolder(name);
       folders.set(name, folder);
-      sources.push(folder);
+      items.push(openableFolder(folder));
     }
-    folder.files.push({ path: file.webkitRelativePath.slice(slash + 1), file });
+    folder.add(rest, file);
   }
-  for (const folder of folders.values()) sortByPath(folder);
-  return sources;
+  return items;
 }
 
-/** Browsers list a folder in the disk's order, which would make row order a matter of chance. */
-export function sortByPath(source: TableSource): void {
-  source.files.sort((a, b) => (a.path < b.path ? -1 : 1));
-}
-
-export function sample(url: string): Openable {
-  const name = url.slice(url.lastIndexOf("/") + 1);
-  return {
-    name,
-    async source(signal) {
-      const response = await get(url, "the sample", signal);
-      return fileSource(new File([await response.blob()], name));
-    },
-  };
-}
-
-/** The sources that `lakeglass serve` was started with. */
-export async function fetchServedSources(url: string): Promise<TableSource[]> {
-  const response = await get(url, "the server's tables");
-  return (await response.json()) as TableSource[];
-}
-
-async function get(url: string, what: string, signal: AbortSignal | null = null): Promise<Response> {
+export async function download(url: string, what: string, signal: AbortSignal | null = null): Promise<Response> {
   const response = await fetch(url, { signal }).catch((cause: unknown) => {
     signal?.throwIfAborted();
     throw new Error(`Could not load ${what}: the server did not answer.`, { cause });

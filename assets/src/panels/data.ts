@@ -1,30 +1,37 @@
-import type { Engine, TableInfo } from "../engine/types";
+import type { Column, Engine, TableInfo } from "../engine/types";
+import type { Cell } from "../result/blocks";
 import { byId, element, setAttribute, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import { Explorer, type Subject } from "../view/explorer";
 import { quoteName } from "../view/quote";
 import { isPlain, plainView, viewSql } from "../view/view";
 
+type OnRowHistory = (table: string, version: number, columns: readonly Column[], cells: Cell[]) => void;
+
 /** The Data tab: the chosen table, under the filters and order that it was last left with. */
 export class DataPanel {
   readonly explorer: Explorer;
   private readonly subjects = new Map<string, Subject>();
   private shown: Subject | null = null;
+  private shownVersion: number | undefined;
   private readonly message = element("p");
   private readonly bar = element("progress", { "aria-label": "Footers loaded" });
   private readonly banner = element("div", { id: "loading-footers", class: "banner", hidden: true }, this.message, this.bar);
 
-  constructor(engine: Engine, onEditSql: (sql: string) => void) {
+  constructor(engine: Engine, onEditSql: (sql: string) => void, private readonly onRowHistory: OnRowHistory) {
     this.explorer = new Explorer(engine, "Table data", { onEditSql });
     byId("panel-data", HTMLElement).append(this.banner, this.explorer.element);
   }
 
-  /** Called whenever the chosen table, or what is known of it, changes. */
-  show(table: TableInfo | null): void {
-    const subject = table && this.subjectOf(table);
+  /** Called whenever the chosen table, its version on show, or what is known of it changes. */
+  show(table: TableInfo | null, past: boolean): void {
+    const subject = table && this.subjectOf(table, past);
     if (subject !== this.shown) this.explorer.show(subject);
+    else if (table?.detail?.version !== this.shownVersion) this.explorer.reload();
     else if (!table?.loading) this.explorer.finishPreview();
+    this.explorer.showNotices();
     this.shown = subject;
+    this.shownVersion = table?.detail?.version;
 
     this.banner.hidden = !table?.loading;
     if (!table?.loading) return;
@@ -38,10 +45,12 @@ export class DataPanel {
     this.subjects.delete(name);
   }
 
-  private subjectOf({ name, columns, loading }: TableInfo): Subject {
-    const from = quoteName(name);
-    const subject = this.subjects.get(name) ?? { sql: viewSql(plainView, from), from, columns, loading, view: plainView };
+  private subjectOf({ name, columns, loading, notices, detail }: TableInfo, past: boolean): Subject {
+    const from = quoteName(name) + (detail && past ? ` VERSION AS OF ${detail.version}` : "");
+    const onRowHistory = detail && ((cells: Cell[]): void => this.onRowHistory(name, detail.version, columns, cells));
+    const now = { sql: viewSql(plainView, from), from, columns, loading, notices, onRowHistory };
+    const subject = Object.assign(this.subjects.get(name) ?? { view: plainView }, now);
     this.subjects.set(name, subject);
-    return Object.assign(subject, { columns, loading });
+    return subject;
   }
 }

@@ -28,6 +28,7 @@ interface Request {
 export class Answer {
   /** Null until the statement is planned. */
   columns: Column[] | null = null;
+  notices: readonly string[] = [];
   total: number | null = null;
   /** Rows known to exist. It grows while they are counted. */
   known = 0;
@@ -81,6 +82,12 @@ export class Answer {
     return rows[0]?.[0] ?? null;
   }
 
+  async wholeRow(row: number): Promise<Cell[]> {
+    const [cells] = (await this.cursor?.rows(row, 1))?.rows ?? [];
+    if (!cells) throw new Error("The result has no such row.");
+    return cells;
+  }
+
   /** Fetches what is missing from `area`, and drops requests for anything else. */
   need(area: Area): void {
     const old = this.area;
@@ -126,6 +133,7 @@ export class Answer {
       }
       this.cursor = cursor;
       this.columns = cursor.columns;
+      this.notices = cursor.notices;
       this.learnTotal(cursor.total);
     });
   }

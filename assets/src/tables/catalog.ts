@@ -1,4 +1,7 @@
-import type { Engine, TableInfo, TableSource } from "../engine/types";
+import type { Engine, Point, TableInfo, TableSource } from "../engine/types";
+import type { Found } from "../files/discover";
+
+type Attempt = { source: TableSource; table: TableInfo } | { error: unknown };
 
 /** The open tables, and the one that the page shows. */
 export class Catalog {
@@ -8,18 +11,23 @@ export class Catalog {
   private readonly byName = new Map<string, TableInfo>();
   /** Reports about tables that are open but wait their turn to be listed. */
   private readonly early = new Map<string, TableInfo>();
+  /** The versions that the user went to. Every other table is shown at its latest. */
+  private readonly visited = new Map<string, TableInfo>();
+  private readonly live = new Set<string>();
   private opening = 0;
 
   constructor(private readonly engine: Engine, private readonly onChange: () => void) {
-    engine.onTableChange((table) => {
-      if (!this.byName.has(table.name)) {
-        if (this.opening > 0) this.early.set(table.name, table);
-        return;
-      }
-      this.byName.set(table.name, table);
-      if (this.chosen?.name === table.name) this.chosen = table;
-      onChange();
-    });
+    engine.onTableChange((table) => this.update(table));
+  }
+
+  /** The chosen table, at the version that the user went to. */
+  get shown(): TableInfo | null {
+    return this.chosen && (this.visited.get(this.chosen.name) ?? this.chosen);
+  }
+
+  /** Whether the table's folder can show new commits. */
+  isLive(name: string): boolean {
+    return this.live.has(name);
   }
 
   get tables(): TableInfo[] {
@@ -27,32 +35,74 @@ export class Catalog {
   }
 
   /** Opens every source that can be opened, and shows the first of them. */
-  async open(sources: Promise<TableSource>[], signal: AbortSignal): Promise<{ names: string[]; errors: unknown[] }> {
+  async open(searches: Promise<Found>[], signal: AbortSignal): Promise<{ names: string[]; errors: unknown[]; leftOut: string[] }> {
     const names: string[] = [];
     const loose: string[] = [];
     const errors: unknown[] = [];
+    const leftOut: string[][] = [];
+    // Namesakes open in turn, so that the same one gets the "_2" here as in the server's links.
+    const turns = new Map<string, Promise<Attempt>>();
+    const attempt = (source: TableSource): Promise<Attempt> => {
+      const stem = source.name.toLowerCase().replace(/\.[a-z][^.]*$/, "");
+      const open = async (): Promise<Attempt> => ({ source, table: await this.engine.open(source, signal) });
+      const turn = (turns.get(stem)?.then(open) ?? open()).catch((error: unknown) => ({ error }));
+      turns.set(stem, turn);
+      return turn;
+    };
     this.opening++;
-    const attempts = sources.map(async (listing) => {
-      try {
-        const source = await listing;
-        return { source, table: await this.engine.open(source, signal) };
-      } catch (error) {
-        return { error };
+    const groups = searches.map((search) =>
+      search.then(
+        (found) => {
+          leftOut.push(found.leftOut ?? []);
+          return found.sources.map(attempt);
+        },
+        (error: unknown) => [Promise.resolve({ error })],
+      ),
+    );
+    for (const group of groups) {
+      for (const pending of await group) {
+        const outcome = await pending;
+        if ("error" in outcome) {
+          errors.push(outcome.error);
+          continue;
+        }
+        const { source, table } = outcome;
+        if ("logged" in source && source.logged.live) this.live.add(table.name);
+        if ("folder" in source && !source.folder) loose.push(table.name);
+        this.add(table, names.length === 0);
+        names.push(table.name);
       }
-    });
-    for (const attempt of attempts) {
-      const { source, table, error } = await attempt;
-      if (!table) {
-        errors.push(error);
-        continue;
-      }
-      this.add(table, names.length === 0);
-      names.push(table.name);
-      if (!source.folder) loose.push(table.name);
     }
     if (--this.opening === 0) this.early.clear();
     if (loose.length > 1) this.offer(loose.filter((name) => this.byName.has(name)));
-    return { names, errors };
+    return { names, errors, leftOut: leftOut.flat() };
+  }
+
+  async travel(name: string, point: Point, signal: AbortSignal): Promise<void> {
+    const table = await this.engine.tableAt(name, point, signal);
+    if (!this.byName.has(name)) return;
+    this.visited.set(name, table);
+    this.onChange();
+  }
+
+  async refresh(name: string, signal: AbortSignal): Promise<TableInfo> {
+    const table = await this.engine.refresh(name, signal);
+    this.update(table);
+    return table;
+  }
+
+  /** Whoever looks at the latest version moves on with it. */
+  private update(table: TableInfo): void {
+    const old = this.byName.get(table.name);
+    if (!old) {
+      if (this.opening > 0) this.early.set(table.name, table);
+      return;
+    }
+    const latest = Math.min(old.detail?.version ?? 0, table.detail?.version ?? 0);
+    if ((this.visited.get(table.name)?.detail?.version ?? 0) >= latest) this.visited.delete(table.name);
+    this.byName.set(table.name, table);
+    if (this.chosen?.name === table.name) this.chosen = table;
+    this.onChange();
   }
 
   async combine(): Promise<void> {
@@ -77,7 +127,7 @@ export class Catalog {
 
   async close(name: string): Promise<void> {
     const index = this.tables.findIndex((table) => table.name === name);
-    this.byName.delete(name);
+    for (const known of [this.byName, this.visited, this.live]) known.delete(name);
     if (this.chosen?.name === name) this.chosen = this.tables[index] ?? this.tables.at(-1) ?? null;
     this.offer(this.combinable.filter((each) => each !== name));
     await this.engine.close(name);

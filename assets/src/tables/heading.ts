@@ -22,7 +22,8 @@ export class Heading {
     this.table = table;
     const files = table.files > 1 ? [plural(table.files, "file")] : [];
     const whole = !table.loading && table.error === undefined;
-    const facts = whole ? [plural(table.rows, "row"), plural(table.columns.length, "column"), ...files, formatBytes(table.bytes)] : files;
+    const rows = table.rows < 0 ? [] : [plural(table.rows, "row")];
+    const facts = whole ? [...rows, plural(table.columns.length, "column"), ...files, formatBytes(table.bytes)] : files;
     setText(this.name, table.name);
     setText(this.facts, facts.join(" · "));
     setText(this.skipped, `${formatCount(table.skipped.length)} skipped`);

@@ -21,6 +21,13 @@ export function showError(error: unknown): void {
   post(notice);
 }
 
+/** Shows a remark until the user dismisses it. */
+export function showNote(message: string): void {
+  const notice = element("div", { class: "notice", role: "status" }, icon("info"), element("p", {}, message));
+  notice.append(iconButton("close", "Dismiss", () => notice.remove()));
+  post(notice);
+}
+
 export function showConfirmation(message: string): void {
   const notice = element("div", { class: "notice", role: "status" }, icon("check"), element("p", {}, message));
   post(notice);

@@ -1,10 +1,16 @@
 import { byId } from "./dom";
 
-export type TabName = "data" | "sql" | "columns";
+const names = ["data", "sql", "columns", "history", "changes"] as const;
 
-const names: TabName[] = ["data", "sql", "columns"];
+export type TabName = (typeof names)[number];
+
+export function tabLabel(name: TabName): string {
+  return byId(`tab-${name}`, HTMLElement).textContent;
+}
 
 export class Tabs {
+  selected: TabName = "data";
+
   constructor(private readonly onSelect: (name: TabName) => void) {
     names.forEach((name, index) => {
       const tab = byId(`tab-${name}`, HTMLElement);
@@ -22,6 +28,7 @@ export class Tabs {
   }
 
   select(chosen: TabName): void {
+    this.selected = chosen;
     for (const name of names) {
       const tab = byId(`tab-${name}`, HTMLElement);
       tab.ariaSelected = String(name === chosen);

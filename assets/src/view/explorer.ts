@@ -3,14 +3,16 @@ import { Grid } from "../grid/grid";
 import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
 import { Answer } from "../result/answer";
+import type { Cell } from "../result/blocks";
 import { CellViewer } from "../result/cell-viewer";
 import { describeFailure } from "../result/failure";
 import { StatusLine } from "../result/status-line";
 import { copy } from "../ui/clipboard";
-import { button, element, fill } from "../ui/dom";
+import { button, element, fill, icon } from "../ui/dom";
+import { showError } from "../ui/notices";
 import { showCellMenu, showColumnMenu } from "./menus";
 import { Toolbar, type ViewControl } from "./toolbar";
-import { isPlain, plainView, type View, viewSql, withNextSort } from "./view";
+import { applicable, isPlain, plainView, type View, viewSql, withNextSort } from "./view";
 
 /** What an explorer looks at: a table, or a statement's result. */
 export interface Subject {
@@ -23,6 +25,9 @@ export interface Subject {
   /** The plain view may show first rows before all footers have loaded. */
   loading: boolean;
   view: View;
+  /** Shown together with those of each answer. */
+  notices?: readonly string[];
+  onRowHistory?: ((cells: Cell[]) => void) | undefined;
 }
 
 export interface ExplorerEvents {
@@ -41,6 +46,7 @@ export class Explorer implements ViewControl {
   private readonly toolbar: Toolbar;
   private readonly viewer: CellViewer;
   private readonly status: StatusLine;
+  private readonly notices = element("ul", { class: "answer-notices", role: "status", "aria-label": "Notices" });
   private readonly failure = element("div", { class: "failure-bar", hidden: true });
   private readonly blank = element("div", { class: "blank", hidden: true });
 
@@ -61,7 +67,7 @@ export class Explorer implements ViewControl {
     this.viewer = new CellViewer(() => this.focus());
     this.status = new StatusLine((row) => this.focus({ row: Math.max(0, row) }));
     const stage = element("div", { class: "stage" }, this.grid.element, this.blank, this.viewer.element);
-    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.failure, stage, this.status.element);
+    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.notices, this.failure, stage, this.status.element);
     this.element.addEventListener("keydown", (event) => {
       if (event.key !== "Escape") return;
       if (this.viewer.open) this.viewer.hide();
@@ -72,6 +78,17 @@ export class Explorer implements ViewControl {
 
   get view(): View {
     return this.subject?.view ?? plainView;
+  }
+
+  get applied(): View {
+    // Until all footers have loaded, a column may be yet to come.
+    return this.subject?.columns && !this.subject.loading ? applicable(this.view, this.subject.columns) : this.view;
+  }
+
+  get showRowHistory(): ((row?: number) => void) | null {
+    const onRowHistory = this.subject?.onRowHistory;
+    if (!onRowHistory || this.applied.counter !== null) return null;
+    return (row = Math.max(0, this.grid.active.row)) => void this.answer?.wholeRow(row).then(onRowHistory, showError);
   }
 
   get sourceColumns(): readonly Column[] {
@@ -86,6 +103,16 @@ export class Explorer implements ViewControl {
   show(subject: Subject | null): void {
     this.subject = subject;
     this.run("nothing");
+  }
+
+  /** Shows another version of the same subject, with the columns as they were left. */
+  reload(): void {
+    this.run("columns");
+  }
+
+  showNotices(): void {
+    const notices = [...new Set([...(this.subject?.notices ?? []), ...(this.answer?.notices ?? [])])];
+    if (notices.join("") !== this.notices.textContent) fill(this.notices, ...notices.map((text) => element("li", {}, icon("info"), text)));
   }
 
   /** Swaps first rows for the whole table, in place. Other views were answered from all footers. */
@@ -122,10 +149,11 @@ export class Explorer implements ViewControl {
     this.viewer.hide();
     this.element.hidden = !subject;
     if (!subject) return;
-    const plain = isPlain(subject.view);
-    const sql = plain || subject.from === null ? subject.sql : viewSql(subject.view, subject.from);
+    const { applied } = this;
+    const plain = isPlain(applied);
+    const sql = plain || subject.from === null ? subject.sql : viewSql(applied, subject.from);
     this.answer = new Answer(this.engine, sql, plain && subject.loading, this.refresh);
-    this.grid.show(this.answer, (column) => (this.usable.has(column) ? subject.view : null), keep);
+    this.grid.show(this.answer, (column) => (this.usable.has(column) ? applied : null), keep);
     this.toolbar.refresh();
     this.refresh();
   }
@@ -138,6 +166,7 @@ export class Explorer implements ViewControl {
       this.usable = new Set(unambiguous(answer.columns));
     }
     this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
+    this.showNotices();
     this.grid.repaint();
   };
 
@@ -151,7 +180,7 @@ export class Explorer implements ViewControl {
   /** Says why there are no rows, or why no more came. */
   private showMessage(answer: Answer): void {
     const stopped = answer.cancelled && !answer.started;
-    const empty = this.view.filters.length > 0 ? "No rows match these filters" : "No rows";
+    const empty = this.applied.filters.length > 0 ? "No rows match these filters" : "No rows";
     const message = answer.error ?? (stopped ? "Cancelled" : answer.started && answer.total === 0 ? empty : null);
     if (message === this.shownMessage) return;
     this.shownMessage = message;

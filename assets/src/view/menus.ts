@@ -41,14 +41,14 @@ export function showColumnMenu({ view, change, shownColumns, sourceColumns }: Vi
   );
 }
 
-export function showCellMenu({ view, change, shownColumns }: ViewControl, answer: Answer, place: Place, anchor: DOMRect, onView: () => void): void {
+export function showCellMenu({ view, applied, change, shownColumns, showRowHistory }: ViewControl, answer: Answer, place: Place, anchor: DOMRect, onView: () => void): void {
   const columns = answer.columns ?? [];
   const column = columns[place.column];
   if (!column) return;
   const value = (index = place.column): Promise<string | null> => answer.wholeCell(place.row, index);
   const later = (icon: string, label: string, next: () => Promise<View>): MenuItem =>
     action(icon, label, () => void next().then(change).catch(showError));
-  const keys = columns.slice(0, view.groups.length);
+  const keys = columns.slice(0, applied.groups.length);
   const filterable = shownColumns.includes(column) && (isComparable(column) || answer.cell(place.row, place.column) === null);
   showMenu(
     "Cell",
@@ -62,5 +62,6 @@ export function showCellMenu({ view, change, shownColumns }: ViewControl, answer
       keys.length > 0 && keys.every(isComparable) &&
         later("table", "Show this group's rows", async () => insideGroup(view, keys, await Promise.all(keys.map((_, index) => value(index))))),
     ],
+    [showRowHistory !== null && action("history", "Show this row's history", () => showRowHistory(place.row))],
   );
 }

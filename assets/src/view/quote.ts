@@ -45,8 +45,8 @@ export function literal(column: Column, text: string): string {
 
 const stringsNamesAndComments = /'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|;/gs;
 
-/** A statement as a subquery, or null for those that cannot be one, such as DESCRIBE. */
+/** A statement as a subquery, or null for those that cannot be one, such as EXPLAIN. */
 export function asSubquery(sql: string): string | null {
   const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? token : " ")).trim();
-  return /^(\(|(select|with|values|from)\b)/i.test(bare) ? `(${bare})` : null;
+  return /^(\(|(select|with|values|from|describe|desc)\b)/i.test(bare) ? `(${bare})` : null;
 }

@@ -8,17 +8,22 @@ import { filterSql, isPlain, plainView, sortSql, type View, withGroup, withoutFi
 /** A view and the ways to change it. */
 export interface ViewControl {
   readonly view: View;
+  /** The view, less the parts whose column the version on show lacks. */
+  readonly applied: View;
   /** The columns before any grouping, less those that SQL cannot name. */
   readonly sourceColumns: readonly Column[];
   /** The same for the columns on show. */
   readonly shownColumns: readonly Column[];
   readonly change: (view: View) => void;
+  /** Null unless the rows on show are those of a table with versions. The default is the active row. */
+  readonly showRowHistory: ((row?: number) => void) | null;
 }
 
 /** Buttons that add to a view, and one chip for each part of it, showing that part's SQL. */
 export class Toolbar {
   readonly element: HTMLElement;
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters, groups and sort order" });
+  private readonly rowHistory = button({ class: "button quiet", title: "Each commit that touched the active row" }, () => this.control.showRowHistory?.(), icon("history"), "Row history");
 
   constructor(private readonly control: ViewControl, onEditSql: () => void) {
     const adder = (name: string, label: string, open: (anchor: DOMRect) => void): HTMLElement =>
@@ -30,29 +35,31 @@ export class Toolbar {
       adder("sort", "Sort", this.addSort),
       adder("group", "Group", this.addGroup),
       this.chips,
+      this.rowHistory,
       button({ class: "button quiet" }, onEditSql, icon("code"), "Edit as SQL"),
     );
   }
 
   refresh(): void {
-    const { view, change } = this.control;
-    const chip = (clause: string, sql: string, without: View, edit?: (self: HTMLElement) => void): HTMLElement => {
-      const label = [element("span", { class: "clause" }, clause), " ", element("code", {}, sql)];
+    const { view, applied, change, showRowHistory } = this.control;
+    this.rowHistory.hidden = showRowHistory === null;
+    const chip = (clause: string, sql: string, on: boolean, without: View, edit?: (self: HTMLElement) => void): HTMLElement => {
+      const label = [element("span", { class: "clause" }, clause), " ", element("code", {}, sql), !on && element("span", { class: "hint" }, " not in this version")];
       return element(
         "li",
-        { class: "chip", title: sql },
+        { class: on ? "chip" : "chip idle", title: sql },
         edit ? button({ class: "chip-label" }, edit, ...label) : element("span", { class: "chip-label" }, ...label),
         iconButton("close", `Remove ${sql}`, () => change(without)),
       );
     };
     const filters = view.filters.map((filter) =>
-      chip(filter.column.name === view.counter ? "HAVING" : "WHERE", filterSql(view, filter), withoutFilter(view, filter), (self) => {
+      chip(filter.column.name === view.counter ? "HAVING" : "WHERE", filterSql(view, filter), applied.filters.includes(filter), withoutFilter(view, filter), (self) => {
         editFilter(view, filter.column, self.getBoundingClientRect(), change, filter);
       }),
     );
-    const groups = view.groups.map((name) => chip("GROUP BY", quoteName(name), withoutGroup(view, name)));
+    const groups = view.groups.map((name) => chip("GROUP BY", quoteName(name), applied.groups.includes(name), withoutGroup(view, name)));
     const sort = view.sort.map((key) =>
-      chip("ORDER BY", sortSql(key), withoutSort(view, key.name), () => {
+      chip("ORDER BY", sortSql(key), applied.sort.includes(key), withoutSort(view, key.name), () => {
         change(withSort(view, { name: key.name, descending: !key.descending }, true));
       }),
     );

@@ -50,6 +50,19 @@ export function viewSql(view: View, from: string): string {
     .join("\n");
 }
 
+/** The part of a view that these columns can serve. Another version of a table may lack a column, or hold other values in it. */
+export function applicable(view: View, columns: readonly Column[]): View {
+  const byName = new Map(columns.map((column) => [column.name, column]));
+  const groups = view.groups.filter((name) => byName.get(name)?.sortable);
+  const counter = groups.length > 0 ? view.counter : null;
+  return {
+    groups,
+    counter,
+    filters: view.filters.filter(({ column }) => (column.name === view.counter ? counter !== null : byName.get(column.name)?.family === column.family)),
+    sort: view.sort.filter(({ name }) => (name === view.counter ? counter !== null : byName.get(name)?.sortable)),
+  };
+}
+
 /** Adds `filter`, or puts it in the place of `old`. */
 export function withFilter(view: View, filter: Filter, old?: Filter): View {
   return { ...view, filters: old ? view.filters.map((each) => (each === old ? filter : each)) : [...view.filters, filter] };

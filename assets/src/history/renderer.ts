@@ -1,0 +1,80 @@
+import type { Engine, WorkOptions } from "../engine/types";
+import { asError } from "../errors";
+import { download } from "../files/sources";
+import type { Failure, FromViews, QueryResult, Rendered, ToViews } from "./protocol";
+
+/** A view's statements have limits of their own, far below this. */
+const allRows = 2 ** 31;
+
+type Work = WorkOptions & { signal: AbortSignal };
+
+interface Job {
+  work: Work;
+  settle: (outcome: Rendered | Failure) => void;
+}
+
+/** Renders the routes of the History and Changes tabs in a worker, which starts on first use. */
+export class Renderer {
+  private worker: Promise<Worker> | null = null;
+  private readonly jobs = new Map<number, Job>();
+  private last = 0;
+
+  constructor(private readonly engine: Engine, private readonly workerUrl: string, private readonly wasmUrl: string) {}
+
+  async render(route: string, work: Work): Promise<Rendered> {
+    const render = ++this.last;
+    const outcome = await new Promise<Rendered | Failure>((settle) => {
+      this.jobs.set(render, { work, settle });
+      work.signal.addEventListener("abort", () => settle(cancelled));
+      (this.worker ??= this.start()).then(
+        (worker) => post(worker, { kind: "render", render, route }),
+        (error: unknown) => this.stop(asError(error).message),
+      );
+    });
+    this.jobs.delete(render);
+    if ("html" in outcome) return outcome;
+    throw Object.assign(new Error(), outcome);
+  }
+
+  private async start(): Promise<Worker> {
+    const module = await WebAssembly.compileStreaming(download(this.wasmUrl, "the history views"));
+    const worker = new Worker(this.workerUrl, { name: "views" });
+    const die = (cause: string): void => {
+      worker.terminate();
+      this.stop(`The history views stopped (${cause}).`);
+    };
+    worker.onerror = (event) => die(event.message || "their script did not load");
+    worker.onmessage = ({ data }: MessageEvent<FromViews>) => {
+      if (data.kind === "died") die(data.cause);
+      else if (data.kind === "rendered") this.jobs.get(data.render)?.settle(data.outcome);
+      else void this.answer(data.render, data.sql).then((outcome) => post(worker, { kind: "rows", query: data.query, outcome }));
+    };
+    post(worker, { kind: "start", module });
+    return worker;
+  }
+
+  /** The next render starts afresh. */
+  private stop(message: string): void {
+    this.worker = null;
+    for (const { settle } of this.jobs.values()) settle({ name: "Error", message });
+  }
+
+  private async answer(render: number, sql: string): Promise<QueryResult | Failure> {
+    const work = this.jobs.get(render)?.work;
+    if (!work) return cancelled;
+    try {
+      const cursor = await this.engine.query(sql, { signal: work.signal });
+      const { rows } = await cursor.rows(0, allRows, work).finally(() => cursor.close());
+      return { columns: cursor.columns, rows, notices: cursor.notices };
+    } catch (error) {
+      const { name, message } = asError(error);
+      return { name, message };
+    }
+  }
+}
+
+const cancelled: Failure = { name: "AbortError", message: "The work was cancelled." };
+
+function post(worker: Worker, message: ToViews): void {
+  worker.postMessage(message);
+}

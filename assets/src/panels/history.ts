@@ -1,0 +1,193 @@
+import type { TableInfo } from "../engine/types";
+import { asError } from "../errors";
+import type { Renderer } from "../history/renderer";
+import { type HistoryTab, homeRoute } from "../history/routes";
+import { describeFailure } from "../result/failure";
+import { button, byId, element, fill, icon, setAttribute, setText } from "../ui/dom";
+import { type TabName, tabLabel } from "../ui/tabs";
+
+export interface HistoryEvents {
+  onRoute(route: string, from: TabName): void;
+  onVersion(version: number): void;
+  onSql(sql: string): void;
+  onLeave(to: TabName): void;
+}
+
+/** One step of the way through a table's views. */
+interface Stop {
+  route: string;
+  /** The tab that led here. */
+  from: TabName;
+  scrollTop: number;
+}
+
+/** The History or the Changes tab: it shows what wasm/views renders, and follows the links in that. */
+export class HistoryPanel {
+  private table: TableInfo | null = null;
+  private readonly trails = new Map<string, Stop[]>();
+  /** What the content shows, or is about to. */
+  private wanted: Stop | null = null;
+  private painted: Stop | null = null;
+  private work: AbortController | null = null;
+
+  private readonly panel: HTMLElement;
+  private readonly content = element("div", { class: "history-content" });
+  private readonly backLabel = element("span");
+  private readonly back = button({ class: "button quiet" }, () => this.goBack(), icon("left"), this.backLabel);
+  private readonly toolbar = element("div", { class: "toolbar", hidden: true }, this.back);
+  private readonly bar = element("progress", { max: 1, "aria-label": "Progress" });
+  private readonly progress = element("div", { class: "work notice pending", role: "status", hidden: true }, "Working…", this.bar, button({ class: "button small" }, () => this.cancel(), "Cancel"));
+
+  constructor(private readonly tab: HistoryTab, private readonly renderer: Renderer, private readonly events: HistoryEvents) {
+    this.panel = byId(`panel-${tab}`, HTMLElement);
+    this.panel.append(this.toolbar, this.content, this.progress);
+    this.content.addEventListener("click", this.followLink);
+    this.content.addEventListener("submit", this.submit);
+    addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && !this.panel.hidden) this.cancel();
+    });
+  }
+
+  /** Called whenever the chosen table or the tab in front changes. A hidden panel does no new work. */
+  show(table: TableInfo | null): void {
+    if (table?.name !== this.table?.name || table?.detail?.version !== this.table?.detail?.version) this.clear();
+    this.table = table;
+    if (!table || this.panel.hidden) return;
+    if (table.detail) this.load(false);
+    else fill(this.content, noHistory(table));
+  }
+
+  /** Adds a step. The panel renders it once it is in front. */
+  go(route: string, from: TabName): void {
+    if (from !== this.tab) this.clear();
+    else this.noteScroll();
+    this.trail().push({ route, from, scrollTop: 0 });
+    if (!this.panel.hidden) this.load(true);
+  }
+
+  forget(name: string): void {
+    this.trails.delete(name);
+  }
+
+  private trail(): Stop[] {
+    const name = this.table?.name ?? "";
+    const trail = this.trails.get(name) ?? [{ route: homeRoute(name, this.tab), from: this.tab, scrollTop: 0 }];
+    this.trails.set(name, trail);
+    return trail;
+  }
+
+  private goBack(): void {
+    const from = this.trail().pop()?.from ?? this.tab;
+    if (from === this.tab) {
+      this.load(true);
+      return;
+    }
+    this.clear();
+    this.events.onLeave(from);
+  }
+
+  private noteScroll(): void {
+    if (this.painted) this.painted.scrollTop = this.content.firstElementChild?.scrollTop ?? 0;
+  }
+
+  private clear(): void {
+    this.stopWork();
+    this.wanted = this.painted = null;
+    this.toolbar.hidden = true;
+    fill(this.content);
+  }
+
+  private stopWork(): void {
+    this.work?.abort();
+    this.work = null;
+    this.progress.hidden = true;
+    this.content.ariaBusy = "false";
+  }
+
+  /** Stays on the view that is on show, with its form as the user left it. */
+  private cancel(): void {
+    if (!this.work) return;
+    this.stopWork();
+    const trail = this.trail();
+    const kept = this.painted ? trail.indexOf(this.painted) : -1;
+    if (kept < 0) {
+      this.offerRetry("Run again", element("p", {}, "Cancelled"));
+      return;
+    }
+    trail.length = kept + 1;
+    this.wanted = this.painted;
+    this.showWayBack();
+  }
+
+  private offerRetry(label: string, message: HTMLElement): void {
+    const retry = (): void => {
+      this.clear();
+      this.load(true);
+    };
+    this.painted = null;
+    fill(this.content, element("div", { class: "blank" }, message, button({ class: "button small" }, retry, label)));
+  }
+
+  private showWayBack(): void {
+    const trail = this.trail();
+    const from = trail.at(-1)?.from ?? this.tab;
+    this.toolbar.hidden = trail.length < 2;
+    setText(this.backLabel, from === this.tab ? "Back" : `Back to ${tabLabel(from)}`);
+  }
+
+  private load(takeFocus: boolean): void {
+    const stop = this.trail().at(-1);
+    if (!stop || stop === this.wanted) return;
+    this.stopWork();
+    this.wanted = stop;
+    this.showWayBack();
+    const { signal } = (this.work = new AbortController());
+    this.content.ariaBusy = "true";
+    this.progress.hidden = false;
+    setAttribute(this.bar, "value", null);
+    this.renderer.render(stop.route, { signal, onProgress: ({ fraction }) => setAttribute(this.bar, "value", fraction || null) }).then(
+      ({ html }) => {
+        if (!signal.aborted) this.paint(stop, html, takeFocus || stop.from !== this.tab);
+      },
+      (error: unknown) => {
+        if (signal.aborted) return;
+        this.stopWork();
+        this.offerRetry("Try again", describeFailure(asError(error), ""));
+      },
+    );
+  }
+
+  private paint(stop: Stop, html: string, takeFocus: boolean): void {
+    this.stopWork();
+    this.painted = stop;
+    // eslint-disable-next-line no-restricted-properties -- templ has escaped every name and cell, and the CSP runs no inline script.
+    this.content.innerHTML = html;
+    if (takeFocus) this.content.querySelector<HTMLElement>("h2[tabindex]")?.focus({ preventScroll: true });
+    this.content.firstElementChild?.scrollTo({ top: stop.scrollTop });
+  }
+
+  private readonly followLink = (event: MouseEvent): void => {
+    const link = event.target instanceof Element ? event.target.closest<HTMLElement | SVGElement>("a[data-route], a[data-version], a[data-sql]") : null;
+    if (!link) return;
+    event.preventDefault();
+    const { route, version, sql } = link.dataset;
+    if (route !== undefined) this.events.onRoute(route, this.tab);
+    else if (sql !== undefined) this.events.onSql(sql);
+    else this.events.onVersion(Number(version));
+  };
+
+  private readonly submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    if (!(event.target instanceof HTMLFormElement)) return;
+    const query = new URLSearchParams();
+    new FormData(event.target, event.submitter).forEach((value, name) => {
+      if (typeof value === "string") query.append(name, value);
+    });
+    this.events.onRoute(`${event.target.getAttribute("data-route") ?? ""}?${query.toString()}`, this.tab);
+  };
+}
+
+function noHistory({ name, error }: TableInfo): HTMLElement {
+  const hint = error ?? "Plain Parquet files keep none. Open a Delta table to see its versions, and the rows that each one changed.";
+  return element("div", { class: "blank" }, element("p", {}, error === undefined ? `${name} has no history` : `${name} cannot be read`), element("span", { class: "hint" }, hint));
+}

@@ -1,0 +1,124 @@
+import type { Point } from "../engine/types";
+import { button, byId, element, icon, iconButton, setText } from "../ui/dom";
+import { plural } from "../ui/format";
+import { showConfirmation, showError, showWhile } from "../ui/notices";
+import { showPopover } from "../ui/popover";
+import type { Catalog } from "./catalog";
+
+const clockHints: Record<string, string> = {
+  "in-commit timestamp": "The time is written in the commit, and survives copying the table",
+  "file time": "The time is when the commit's file was last modified",
+  "commit info": "The time is the writer's own, since the files' times are those of a copy",
+};
+
+/** Says which version of the chosen table is on show, and moves to another. */
+export class VersionBar {
+  private readonly element = byId("versions", HTMLElement);
+  private readonly previous = iconButton("previous", "Previous version", () => this.step(-1));
+  private readonly next = iconButton("next", "Next version", () => this.step(1));
+  private readonly field = element("input", { id: "version", inputmode: "numeric", pattern: "\\s*[0-9]{1,15}\\s*", title: "A version's number", required: true, autocomplete: "off" });
+  private readonly of = element("span", { class: "hint" });
+  private readonly time = element("time");
+  private readonly clock = element("span", { class: "hint clock" });
+  private readonly latest = button({ class: "button small" }, () => this.returnToLatest(), "Back to latest");
+  private readonly refresh = button({ class: "button quiet", title: "Take in new commits" }, () => void this.takeInCommits().catch(showError), icon("refresh"), "Refresh");
+  /** The move under way. Further steps count from where it leads. */
+  private moving: { table: string; point: Point; controller: AbortController } | null = null;
+
+  constructor(private readonly catalog: Catalog, onChanges: (version: number) => void) {
+    const form = element("form", {}, element("label", { for: "version" }, "Version"), this.previous, this.field, this.next, this.of);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      void this.moveTo({ version: Number(this.field.value) });
+    });
+    this.field.addEventListener("focus", () => this.field.select());
+    this.field.addEventListener("blur", () => this.update());
+    const pickTime = button({ class: "button quiet", title: "Go to the version of a time" }, (self) => this.askForTime(self.getBoundingClientRect()), icon("clock"), this.time);
+    const changes = button({ class: "button quiet", title: "The rows that this version changed" }, () => onChanges(catalog.shown?.detail?.version ?? 0), icon("history"), "What changed");
+    this.element.append(form, pickTime, this.clock, this.latest, element("span", { class: "gap" }), changes, this.refresh);
+  }
+
+  show(wanted: boolean): void {
+    this.element.hidden = !wanted || !this.catalog.shown?.detail;
+    this.update();
+  }
+
+  /** Resolves to whether the table got there. If not, a message says why. */
+  async moveTo(point: Point): Promise<boolean> {
+    const table = this.catalog.chosen?.name;
+    if (table === undefined) return false;
+    this.moving?.controller.abort();
+    const moving = (this.moving = { table, point, controller: new AbortController() });
+    try {
+      await showWhile("Reading the log…", (signal) => this.catalog.travel(table, point, AbortSignal.any([signal, moving.controller.signal])));
+      return true;
+    } catch (error) {
+      showError(error);
+      return false;
+    } finally {
+      if (this.moving === moving) this.moving = null;
+      this.update();
+    }
+  }
+
+  private update(): void {
+    const { chosen, shown } = this.catalog;
+    if (!chosen?.detail || !shown?.detail) return;
+    const { version, time, clock } = shown.detail;
+    const past = version < chosen.detail.version;
+    this.element.classList.toggle("past", past);
+    if (!this.moving) this.field.value = String(version);
+    this.field.size = String(chosen.detail.version).length + 1;
+    setText(this.of, past ? `of ${chosen.detail.version}` : "latest");
+    // A disabled button would drop the focus of someone who steps with the keyboard.
+    this.previous.ariaDisabled = String(version === 0);
+    this.next.ariaDisabled = String(!past);
+    this.time.dateTime = time;
+    setText(this.time, `${time.replace("T", " ").replace("Z", "")} UTC`);
+    setText(this.clock, `by ${clock}`);
+    this.clock.title = clockHints[clock] ?? "";
+    this.latest.hidden = !past;
+    this.refresh.hidden = !this.catalog.isLive(chosen.name);
+  }
+
+  private step(by: number): void {
+    const { chosen, shown } = this.catalog;
+    if (!chosen?.detail || !shown?.detail) return;
+    const pending = this.moving?.table === chosen.name ? this.moving.point : shown.detail;
+    const version = ("version" in pending ? pending : shown.detail).version + by;
+    if (version < 0 || version > chosen.detail.version) return;
+    this.field.value = String(version);
+    void this.moveTo({ version });
+  }
+
+  private returnToLatest(): void {
+    this.next.focus();
+    void this.moveTo({ version: this.catalog.chosen?.detail?.version ?? 0 });
+  }
+
+  private askForTime(anchor: DOMRect): void {
+    const field = element("input", { type: "datetime-local", step: 1, required: true, max: "9999-12-31T23:59:59", "aria-label": "Time in UTC", value: this.time.dateTime.slice(0, 19) });
+    const form = element(
+      "form",
+      { class: "time-picker", role: "dialog", "aria-label": "Go to a time" },
+      element("h2", {}, "The table as it was at"),
+      field,
+      element("p", { class: "hint" }, "In UTC. You get the last version made up to the end of that second."),
+      element("button", { class: "button primary" }, "Go"),
+    );
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      close();
+      void this.moveTo({ time: field.valueAsNumber + 999 });
+    });
+    const close = showPopover(form, anchor);
+  }
+
+  private async takeInCommits(): Promise<void> {
+    const { chosen } = this.catalog;
+    if (!chosen?.detail) return;
+    const fresh = await showWhile("Looking for new commits…", (signal) => this.catalog.refresh(chosen.name, signal));
+    const gained = (fresh.detail?.version ?? 0) - chosen.detail.version;
+    showConfirmation(gained > 0 ? plural(gained, "new commit") : "No new commits");
+  }
+}
