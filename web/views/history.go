@@ -1,0 +1,93 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+)
+
+// historyScreen lists commits, newest first.
+type historyScreen struct {
+	*request
+	log        extent
+	chart      chart
+	operations []string
+	clocks     []string
+	commits    []commit
+	pager      pager
+	// marked is the version that was looked for.
+	marked int64
+}
+
+// A commitFilter is a value of the parameter "show".
+type commitFilter struct{ value, label, condition string }
+
+var commitFilters = []commitFilter{
+	{"", "All commits", ""},
+	{"rows", "Changed rows", "dataChange"},
+	{"schema", "Changed the schema", "schemaChanged"},
+}
+
+func (s *historyScreen) title() string { return "History" }
+
+func (s *historyScreen) load() (err error) {
+	if s.log, err = s.extent(); err != nil || s.log.commits == 0 {
+		return err
+	}
+	if s.operations, err = s.distinct("operation"); err != nil {
+		return err
+	}
+	if s.clocks, err = s.distinct("clock"); err != nil {
+		return err
+	}
+	if s.chart, err = s.chartFrom(s.log.first); err != nil {
+		return err
+	}
+	return s.loadPage()
+}
+
+func (s *historyScreen) distinct(column string) ([]string, error) {
+	result, err := s.ask("SELECT DISTINCT " + column + s.history(column+" <> ''") + " ORDER BY 1")
+	return each(result.Rows, func(row []Cell) string { return row[0].Text }), err
+}
+
+func (s *historyScreen) loadPage() (err error) {
+	show, operation := s.param("show"), s.params.Get("operation")
+	at := slices.IndexFunc(commitFilters, func(f commitFilter) bool { return f.value == show })
+	if at < 0 {
+		return badRequest("show must be rows or schema, not %q", show)
+	}
+	listed := s.history(commitFilters[at].condition, either(operation == "", "", "operation = "+quoteText(operation)))
+	if s.marked, err = s.numberParam("at", unknown); err != nil {
+		return err
+	}
+	if s.marked != unknown && (s.marked < s.log.first || s.marked > s.latest.version) {
+		return statusError{statusNotFound, fmt.Errorf("there is no version %d; the log has versions %d to %d", s.marked, s.log.first, s.latest.version)}
+	}
+	counts, err := s.record(fmt.Sprintf("SELECT count(*) AS listed, count_if(version > %d) AS newer%s", s.marked, listed))
+	if err != nil {
+		return err
+	}
+	if s.pager, err = s.pagerOf(historyRoute.with("show", show).with("operation", operation), counts.number("listed")); err != nil {
+		return err
+	}
+	if s.marked != unknown {
+		s.pager.page = min(counts.number("newer")/pageSize+1, s.pager.pages())
+	}
+	records, err := s.records("SELECT *" + listed + " ORDER BY version DESC" + s.pager.limit())
+	s.commits = each(records, commitOf)
+	return err
+}
+
+func (s *historyScreen) summary() string {
+	if s.log.commits <= 0 {
+		return ""
+	}
+	text := counted(s.log.commits, "commit") + ", newest first."
+	if s.log.first > 0 {
+		text += fmt.Sprintf(" The log no longer has those before version %d.", s.log.first)
+	}
+	if len(s.clocks) == 1 {
+		return text + " Times are UTC, by " + s.clocks[0] + "."
+	}
+	return text + " Times are UTC."
+}

@@ -1,0 +1,130 @@
+package views
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Package net/http would double the browser module.
+const (
+	statusOK         = 200
+	statusBadRequest = 400
+	statusForbidden  = 403
+	statusNotFound   = 404
+	statusRefused    = 422
+)
+
+// A statusError is a fault in what was asked. Any other error is the engine's refusal.
+type statusError struct {
+	status int
+	error
+}
+
+func badRequest(format string, args ...any) error {
+	return statusError{statusBadRequest, fmt.Errorf(format, args...)}
+}
+
+func statusOf(err error) int {
+	if known, ok := errors.AsType[statusError](err); ok {
+		return known.status
+	}
+	return statusRefused
+}
+
+// A request is what every screen starts from: one table, and what is to be said of it.
+type request struct {
+	links
+	ctx    context.Context
+	query  Query
+	params url.Values
+	// latest pins the table, so that a commit made meanwhile cannot split a view.
+	latest  detail
+	notices []string
+	problem string
+}
+
+// open returns the view to show instead, if the table is not one with versions.
+func (r *request) open() (instead View, ok bool) {
+	tables, err := r.records("SHOW TABLES")
+	if err != nil {
+		return Unreadable(r.table, err), false
+	}
+	if !slices.ContainsFunc(tables, func(t record) bool { return t.text("tableName") == r.table }) {
+		return message(statusNotFound, "No such table", fmt.Sprintf("No table named %q is open.", r.table)), false
+	}
+	if r.latest, err = r.detailOf(quoteName(r.table)); err != nil {
+		return Unreadable(r.table, err), false
+	}
+	if r.latest.version == unknown {
+		return NoHistory(r.table), false
+	}
+	return View{}, true
+}
+
+// ask runs a statement and keeps its notices.
+func (r *request) ask(statement string) (Result, error) {
+	if err := r.ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	result, err := r.query(r.ctx, statement)
+	if err != nil {
+		return Result{}, errors.New(lessPosition(err.Error()))
+	}
+	for _, notice := range result.Notices {
+		r.notify(notice)
+	}
+	return result, nil
+}
+
+func (r *request) notify(notice string) {
+	if !slices.Contains(r.notices, notice) {
+		r.notices = append(r.notices, notice)
+	}
+}
+
+// lessPosition drops "line 1, column 8: ", since the reader has not seen the statement.
+func lessPosition(message string) string {
+	var line, column int
+	if _, err := fmt.Sscanf(message, "line %d, column %d:", &line, &column); err == nil {
+		_, message, _ = strings.Cut(message, ": ")
+	}
+	return message
+}
+
+func (r *request) param(name string) string { return strings.TrimSpace(r.params.Get(name)) }
+
+// numberParam returns fallback if the parameter is absent or empty.
+func (r *request) numberParam(name string, fallback int64) (int64, error) {
+	text := r.param(name)
+	if text == "" {
+		return fallback, nil
+	}
+	n, ok := wholeNumber(text)
+	if !ok {
+		return 0, badRequest("%s must be a whole number, not %q", name, text)
+	}
+	return n, nil
+}
+
+// wholeNumber leaves a bit to spare, so that a version's successor cannot overflow.
+func wholeNumber(text string) (int64, bool) {
+	n, err := strconv.ParseUint(text, 10, 62)
+	return int64(n), err == nil
+}
+
+// missingIfAbsent makes err a 404 if one of the versions is none of the table's.
+func (r *request) missingIfAbsent(err error, versions ...int64) error {
+	if err == nil {
+		return nil
+	}
+	log, logErr := r.extent()
+	if logErr == nil && (slices.Max(versions) > r.latest.version || slices.Min(versions) < log.first) {
+		return statusError{statusNotFound, err}
+	}
+	return err
+}
