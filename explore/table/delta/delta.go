@@ -3,17 +3,39 @@ package delta
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 
 	"lakeglass/explore/internal/source"
 )
+
+const formatName = "delta"
 
 // New returns the connector for folders that hold a _delta_log.
 func New() source.Connector { return kind{} }
 
 type kind struct{}
 
-func (kind) Name() string { return "delta" }
+func (kind) Name() string { return formatName }
 
-func (kind) OpenFolder(context.Context, source.Folder, source.FileOpener) (source.Table, error) {
-	return nil, nil
+// OpenFolder fails only if no version can be read. If just the latest cannot, the error is Snapshot's.
+func (kind) OpenFolder(ctx context.Context, folder source.Folder, files source.FileOpener) (source.Table, error) {
+	names, err := folder.List(ctx, logFolder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("%s/%s: %w", folder.Name(), logFolder, err)
+	}
+	t := &table{
+		name: folder.Name(), turn: make(chan struct{}, 1), stamps: map[int64]stamp{},
+		log: &log{folder: folder, files: files, large: make(chan struct{}, largeOverlap)},
+	}
+	loaded := t.load(ctx, names)
+	if refusal, ok := errors.AsType[*refusal](loaded.err); loaded.err != nil && (!ok || !refusal.othersReadable) {
+		t.Close()
+		return nil, loaded.err
+	}
+	t.published.Store(loaded)
+	return t, nil
 }
