@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -11,31 +10,6 @@ import (
 )
 
 const foreignReason = "not a Parquet file"
-
-// refuseTableFormats stops a Delta or Iceberg table from being read as plain
-// files, which would bring back the rows that its log has deleted or replaced.
-func refuseTableFormats(listing source.Listing) error {
-	if !listing.Folder {
-		return nil
-	}
-	for _, entry := range listing.Entries {
-		folder, name := path.Split("/" + entry.Path)
-		format := ""
-		switch {
-		case strings.Contains(folder, "/_delta_log/"):
-			format = "a Delta Lake"
-		case strings.HasSuffix(folder, "/metadata/") && strings.Contains(name, ".metadata.json"):
-			format = "an Iceberg"
-		case strings.Contains(folder, "/.hoodie/"):
-			format = "a Hudi"
-		default:
-			continue
-		}
-		return fmt.Errorf("%s: holds %s table (%s), which Lakeglass cannot read; its data files alone would include deleted rows",
-			listing.Name, format, entry.Path)
-	}
-	return nil
-}
 
 // choose sorts a listing into members and skipped files, by name alone.
 func choose(listing source.Listing, opener source.FileOpener) (members []*member, skipped []source.Skipped) {
