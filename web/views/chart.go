@@ -23,7 +23,7 @@ type bar struct {
 }
 
 func (r *request) chartFrom(first int64) (chart, error) {
-	c := chart{step: (r.latest.version-first)/mostBars + 1, peak: unknown}
+	c := chart{step: (r.newest-first)/mostBars + 1, peak: unknown}
 	records, err := r.records(fmt.Sprintf("SELECT min(version) AS first, max(version) AS last, min(numRows) AS least, max(numRows) AS most, "+
 		"min(operation) AS operation, bool_or(schemaChanged) AS reshaped, bool_and(unreadable IS NOT NULL) AS unreadable"+
 		"%s GROUP BY (version - %d) DIV %d ORDER BY 1", r.history(), first, c.step))

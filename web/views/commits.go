@@ -54,7 +54,7 @@ func (c commit) gist() string {
 
 // history is the rest of a statement over the commits that meet the conditions.
 func (r *request) history(conditions ...string) string {
-	pinned := fmt.Sprintf("version <= %d", r.latest.version)
+	pinned := fmt.Sprintf("version <= %d", r.newest)
 	return " FROM (DESCRIBE HISTORY " + quoteName(r.table) + ")" + where(append(conditions, pinned)...)
 }
 
@@ -81,13 +81,13 @@ type extent struct {
 }
 
 func (r *request) extent() (extent, error) {
-	found, err := r.record("SELECT min(version) AS first, count(*) AS commits, " +
-		"max(version) FILTER (WHERE unreadable IS NOT NULL) AS unreadable, " +
-		"max(version) FILTER (WHERE schemaChanged) AS reshaped" + r.history())
+	found, err := r.record(fmt.Sprintf("SELECT min(version) AS first, count(*) AS commits, "+
+		"max(version) FILTER (WHERE unreadable IS NOT NULL AND version < %[1]d) AS unreadable, "+
+		"max(version) FILTER (WHERE schemaChanged AND version <= %[1]d) AS reshaped%s", r.latest.version, r.history()))
 	return extent{found.number("first"), found.number("commits"), found.number("unreadable"), found.number("reshaped")}, err
 }
 
-// firstReadable is the version from which on every one can be read.
+// firstReadable is the version from which on every one can be read, up to the latest.
 func (e extent) firstReadable() int64 { return max(e.first, e.lastUnreadable+1) }
 
 // firstCommit is the first whose changes can be read.

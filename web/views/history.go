@@ -60,8 +60,8 @@ func (s *historyScreen) loadPage() (err error) {
 	if s.marked, err = s.numberParam("at", unknown); err != nil {
 		return err
 	}
-	if s.marked != unknown && (s.marked < s.log.first || s.marked > s.latest.version) {
-		return statusError{statusNotFound, fmt.Errorf("there is no version %d; the log has versions %d to %d", s.marked, s.log.first, s.latest.version)}
+	if s.marked != unknown && (s.marked < s.log.first || s.marked > s.newest) {
+		return statusError{statusNotFound, fmt.Errorf("there is no version %d; the log has versions %d to %d", s.marked, s.log.first, s.newest)}
 	}
 	counts, err := s.record(fmt.Sprintf("SELECT count(*) AS listed, count_if(version > %d) AS newer%s", s.marked, listed))
 	if err != nil {

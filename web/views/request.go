@@ -42,7 +42,9 @@ type request struct {
 	ctx    context.Context
 	query  Query
 	params url.Values
-	// latest pins the table, so that a commit made meanwhile cannot split a view.
+	// newest pins the log, so that a commit made meanwhile cannot split a view.
+	// latest is that version, or the last before it whose log can be read.
+	newest  int64
 	latest  detail
 	notices []string
 	problem string
@@ -57,13 +59,29 @@ func (r *request) open() (instead View, ok bool) {
 	if !slices.ContainsFunc(tables, func(t record) bool { return t.text("tableName") == r.table }) {
 		return message(statusNotFound, "No such table", fmt.Sprintf("No table named %q is open.", r.table)), false
 	}
-	if r.latest, err = r.detailOf(quoteName(r.table)); err != nil {
-		return Unreadable(r.table, err), false
+	r.latest, err = r.detailOf(quoteName(r.table))
+	if r.newest = r.latest.version; err != nil {
+		if !r.openEarlier() {
+			return Unreadable(r.table, err), false
+		}
+		r.notify(err.Error())
 	}
 	if r.latest.version == unknown {
 		return NoHistory(r.table), false
 	}
 	return View{}, true
+}
+
+// openEarlier is for a table whose newest version cannot be read. Its history is then most wanted.
+func (r *request) openEarlier() (ok bool) {
+	found, err := r.record("SELECT max(version) AS newest, max(version) FILTER (WHERE unreadable IS NULL) AS readable " +
+		"FROM (DESCRIBE HISTORY " + quoteName(r.table) + ")")
+	if err != nil || found.number("readable") == unknown {
+		return false
+	}
+	r.newest = found.number("newest")
+	r.latest, err = r.detailOf(r.asOf(found.number("readable")))
+	return err == nil
 }
 
 // ask runs a statement and keeps its notices.
@@ -123,7 +141,7 @@ func (r *request) missingIfAbsent(err error, versions ...int64) error {
 		return nil
 	}
 	log, logErr := r.extent()
-	if logErr == nil && (slices.Max(versions) > r.latest.version || slices.Min(versions) < log.first) {
+	if logErr == nil && (slices.Max(versions) > r.newest || slices.Min(versions) < log.first) {
 		return statusError{statusNotFound, err}
 	}
 	return err

@@ -36,7 +36,7 @@ func (r *request) spanOf() (s span, err error) {
 	default:
 		err = r.resolve(&s.from, "from", "min", ">=")
 	}
-	if err == nil && s.from.version > s.to.version && s.from.version <= r.latest.version && s.to.version != unknown {
+	if err == nil && s.from.version > s.to.version && s.from.version <= r.newest && s.to.version != unknown {
 		err = badRequest("no commit lies between %s and %s; from must not be later than to", s.from.text, s.to.text)
 	}
 	return s, err

@@ -49,7 +49,7 @@ func (s *versionScreen) body() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = s.step(s.version < s.latest.version, versionRoute(s.version+1), "Newer").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = s.step(s.version < s.newest, versionRoute(s.version+1), "Newer").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
