@@ -2,7 +2,9 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -24,6 +26,8 @@ type Table struct {
 	// Format is "delta" for a table with versions, and Version is then the latest. It is empty for plain files.
 	Format  string
 	Version int64
+	// Fault says why the latest version cannot be read, in a table that has older ones that can. Only Name is then known.
+	Fault error
 	// Skipped lists what a folder holds that is no part of the table.
 	Skipped []SkippedFile
 }
@@ -160,8 +164,8 @@ func lessExtension(name string) string {
 type catalog struct {
 	tables  []*openTable
 	preview bool
-	// footerBytes is what opening the tables read that no earlier statement has been charged with.
-	footerBytes int64
+
+	used []*openTable
 }
 
 func (c *catalog) Tables() []string {
@@ -172,9 +176,42 @@ func (c *catalog) Tables() []string {
 	return names
 }
 
-func (c *catalog) Snapshot(ctx context.Context, name string) (*source.Snapshot, error) {
+func (c *catalog) use(name string) *openTable {
 	t := c.tables[slices.Index(c.Tables(), name)]
-	defer func() { c.footerBytes += t.opener.BytesRead.Swap(0) }()
+	c.used = append(c.used, t)
+	return t
+}
+
+// charge returns what opening the used tables read that no earlier statement has been charged with.
+func (c *catalog) charge() (bytes int64) {
+	for _, t := range c.used {
+		bytes += t.opener.BytesRead.Swap(0)
+	}
+	return bytes
+}
+
+// explain adds to the error for a missing file which versions can still be read.
+func (c *catalog) explain(ctx context.Context, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, t := range c.used {
+		if versioned, ok := t.table.(source.Versioned); ok {
+			if advice, failure := versioned.Readable(ctx); failure == nil {
+				return fmt.Errorf("%w; %s", err, advice)
+			}
+		}
+	}
+	return err
+}
+
+func (c *catalog) Versioned(name string) source.Versioned {
+	versioned, _ := c.use(name).table.(source.Versioned)
+	return versioned
+}
+
+func (c *catalog) Snapshot(ctx context.Context, name string) (*source.Snapshot, error) {
+	t := c.use(name)
 	if c.preview {
 		return t.table.Preview()
 	}

@@ -16,7 +16,7 @@ type Knobs struct {
 func NewTestSession(options Options, knobs Knobs, connectors ...Connector) *Session {
 	sizes := exec.DefaultSizes()
 	if knobs.Tiny {
-		sizes = exec.Sizes{SplitRows: scan.BlockRows / 32, PartialGroups: 16, SortRows: 128, PieceBytes: 4 << 10}
+		sizes = exec.Sizes{SplitRows: scan.BlockRows / 32, PartialGroups: 16, SortRows: 128, PieceBytes: 4 << 10, HeldChanges: 24}
 	}
 	return newLocalSession(options, sizes, knobs.Wire, connectors)
 }

@@ -49,21 +49,21 @@ func (s *Session) query(ctx context.Context, statement string, preview bool) (*R
 		return nil, err
 	}
 	if !p.Explain {
-		return s.newResult(p.Query, p.Names, tables.footerBytes)
+		return s.newResult(p, tables)
 	}
 	lines := p.Lines()
 	if p.Analyze {
-		stats, err := s.measure(ctx, p, tables.footerBytes)
+		stats, err := s.measure(ctx, p, tables)
 		if err != nil {
 			return nil, err
 		}
 		lines = append(lines, stats.lines()...)
 	}
-	return s.newResult(linesQuery(lines), []string{"plan"}, 0)
+	return s.newResult(&plan.Plan{Query: linesQuery(lines), Names: []string{"plan"}, Notices: p.Notices}, &catalog{})
 }
 
-func (s *Session) measure(ctx context.Context, p *plan.Plan, footerBytes int64) (Stats, error) {
-	result, err := s.newResult(p.Query, p.Names, footerBytes)
+func (s *Session) measure(ctx context.Context, p *plan.Plan, tables *catalog) (Stats, error) {
+	result, err := s.newResult(p, tables)
 	if err != nil {
 		return Stats{}, err
 	}
@@ -79,7 +79,7 @@ func (s *Session) measure(ctx context.Context, p *plan.Plan, footerBytes int64) 
 func (s Stats) lines() []string {
 	read := fmt.Sprintf("Read: %s of %s", memory.Size(s.BytesRead), memory.Size(s.BytesTotal))
 	if s.FromMetadata {
-		read += ", footers alone"
+		read += ", metadata alone"
 	}
 	return []string{
 		fmt.Sprintf("Rows: %d in %.1f ms", s.Rows, s.ElapsedMs),

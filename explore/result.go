@@ -10,6 +10,7 @@ import (
 
 	"lakeglass/explore/internal/access"
 	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -23,6 +24,7 @@ type Result struct {
 	cursor      *exec.Cursor
 	columns     []Column
 	types       []*vector.Type
+	tables      *catalog
 	footerBytes int64
 	notices     []string
 
@@ -30,7 +32,7 @@ type Result struct {
 	reached int64 // one past the furthest row delivered
 }
 
-// Stats is what a result has cost so far. The first statement on a table also counts the reading of its footers.
+// Stats is what a result has cost so far. The first statement on a table also counts the reading of its footers or log.
 type Stats struct {
 	// Rows is how many rows the result is known to have.
 	Rows       int64 `json:"rows"`
@@ -47,10 +49,10 @@ type Stats struct {
 	ElapsedMs float64 `json:"elapsedMs"`
 }
 
-func (s *Session) newResult(query *exec.Query, names []string, footerBytes int64) (*Result, error) {
-	r := &Result{session: s, cursor: s.node.Open(query), types: query.Types(), footerBytes: footerBytes}
+func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
+	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, footerBytes: tables.charge(), notices: p.Notices}
 	for i, t := range r.types {
-		r.columns = append(r.columns, newColumn(names[i], t))
+		r.columns = append(r.columns, newColumn(p.Names[i], t))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -106,17 +108,21 @@ func (r *Result) Rows(ctx context.Context, offset, limit int64) (*Batch, error) 
 }
 
 func (r *Result) stream(ctx context.Context, offset, limit int64, columns []int, emit func(*vector.Batch) error) error {
-	return r.cursor.Stream(ctx, offset, limit, columns, func(batch *vector.Batch) error {
+	err := r.cursor.Stream(ctx, offset, limit, columns, func(batch *vector.Batch) error {
 		offset += int64(batch.Len)
 		r.mu.Lock()
 		r.reached = max(r.reached, offset)
 		r.mu.Unlock()
 		return emit(batch)
 	})
+	return r.tables.explain(ctx, err)
 }
 
 // Count returns the number of rows, without decoding columns that no filter needs.
-func (r *Result) Count(ctx context.Context) (int64, error) { return r.cursor.Count(ctx) }
+func (r *Result) Count(ctx context.Context) (int64, error) {
+	rows, err := r.cursor.Count(ctx)
+	return rows, r.tables.explain(ctx, err)
+}
 
 // Progress is how far the current pass over the data has come, from 0 to 1. A sort may take several.
 func (r *Result) Progress() float64 { return r.cursor.Cost().Progress }

@@ -100,7 +100,9 @@ func (s *Session) Open(ctx context.Context, name, location string) (Table, error
 		return Table{}, err
 	}
 	snapshot, err := t.table.Snapshot(ctx)
-	if err != nil {
+	if _, versioned := t.table.(source.Versioned); err != nil && versioned && ctx.Err() == nil {
+		return Table{Name: t.name, Rows: source.Unknown, Fault: err}, nil
+	} else if err != nil {
 		_ = s.CloseTable(t.name)
 		return Table{}, err
 	}

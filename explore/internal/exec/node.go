@@ -28,11 +28,13 @@ type Sizes struct {
 	// LocalBytes is the size up to which the coordinator scans a table of small
 	// files itself. Where workers share no cache with it, that saves reading each file again.
 	LocalBytes int64
+	// HeldChanges is how many rows of some commits are compared in a single pass.
+	HeldChanges int64
 }
 
 // DefaultSizes are the sizes outside tests.
 func DefaultSizes() Sizes {
-	return Sizes{SplitRows: 32 * scan.BlockRows, PartialGroups: 1 << 16, SortRows: 1 << 15, PieceBytes: 32 << 20}
+	return Sizes{SplitRows: 32 * scan.BlockRows, PartialGroups: 1 << 16, SortRows: 1 << 15, PieceBytes: 32 << 20, HeldChanges: 1 << 20}
 }
 
 // Node is one member of a cluster: the coordinator or a worker.

@@ -68,6 +68,8 @@ func (s Selection) Run(ctx context.Context, query *Query, emit func(*vector.Batc
 	return s.relation.run(ctx, query, emit)
 }
 
+func (s Selection) Sizes() Sizes { return s.relation.node.sizes }
+
 // Shortcuts reports whether pruning and caching are allowed.
 func (s Selection) Shortcuts() bool { return s.relation.node.env.Shortcuts }
 

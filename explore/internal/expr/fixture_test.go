@@ -38,6 +38,8 @@ var (
 
 type catalog struct{}
 
+func (catalog) Versioned(string) source.Versioned { return nil }
+
 func (catalog) Tables() []string { return []string{"t"} }
 
 func (catalog) Snapshot(context.Context, string) (*source.Snapshot, error) {

@@ -64,6 +64,7 @@ func init() {
 			functions[s.functions[i].name] = &s.functions[i]
 		}
 	}
+	functions[fingerprintFunction.name] = &fingerprintFunction
 }
 
 // Call resolves an operator or function, given in lower case: it checks the

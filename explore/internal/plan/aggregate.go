@@ -42,7 +42,7 @@ func (s *selection) groupBy(list []sql.Expr) {
 }
 
 func (s *selection) hasAggregate(e *expr.Expr) bool {
-	return s.shapes.of(e).columns > len(s.input.fields)
+	return s.shapes.of(e).columns > s.input.width()
 }
 
 func (s *selection) addKey(at sql.Node, e *expr.Expr) {
@@ -86,7 +86,7 @@ func (c *clause) rebind(syntax sql.Expr) *expr.Expr {
 
 func (s *selection) regroup(at sql.Node, e *expr.Expr) *expr.Expr {
 	return s.keys.regroup(e, func(column *expr.Expr) *expr.Expr {
-		call := column.Column - len(s.input.fields)
+		call := column.Column - s.input.width()
 		if call < 0 {
 			s.fail(at, "%q must be in GROUP BY or inside an aggregate such as min", column.Name)
 		}
@@ -123,7 +123,7 @@ func (c *clause) aggregate(syntax *sql.Call, name string) *expr.Expr {
 	if i == len(s.calls) {
 		s.calls = append(s.calls, call)
 	}
-	return expr.Column(len(s.input.fields)+i, s.calls[i].name, t)
+	return expr.Column(s.input.width()+i, s.calls[i].name, t)
 }
 
 // onlyIf is value where condition holds, and otherwise NULL, which aggregates pass over.

@@ -73,9 +73,13 @@ func (o *outline) pipeline(pipeline exec.Pipeline) {
 	case *exec.TableScan:
 		var columns []string
 		for _, column := range from.Columns {
-			columns = append(columns, strings.Join(column.Path, "."))
+			columns = append(columns, columnLabel(column))
 		}
-		o.add("Scan %s (%s): %s", from.Name, counted(len(from.Snapshot.Files), "file"), listOr(columns, "no columns"))
+		about := counted(len(from.Snapshot.Files), "file")
+		if from.Remark != "" {
+			about = from.Remark + ", " + about
+		}
+		o.add("Scan %s (%s): %s", from.Name, about, listOr(columns, "no columns"))
 	case *exec.Aggregate:
 		o.aggregate(from)
 	}

@@ -8,7 +8,6 @@ import (
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
-	"lakeglass/explore/internal/source"
 )
 
 // uses points at the expressions that read one source, so that they can be renumbered.
@@ -112,29 +111,36 @@ func narrowScan(table *exec.TableScan, all uses) {
 	columns := map[string]*expr.Expr{}
 	for _, use := range all {
 		*use = expr.Replace(*use, func(e *expr.Expr) *expr.Expr {
-			path, id := pathOf(e, whole)
-			if path == nil {
+			column, id := scanColumn(e, whole)
+			if id == "" {
 				return nil
 			}
 			if columns[id] == nil {
-				columns[id] = expr.Column(len(table.Columns), strings.Join(path, "."), e.Type)
-				table.Columns = append(table.Columns, scan.Column{Path: path, Type: e.Type})
+				columns[id] = expr.Column(len(table.Columns), columnLabel(column), e.Type)
+				table.Columns = append(table.Columns, column)
 			}
 			return columns[id]
 		})
 	}
 }
 
-// pathOf returns nil unless e is a column or a member inside one. Names may
+// scanColumn returns no id unless e is a column or a member inside one. Names may
 // hold any character, so the id spells the path in numbers.
-func pathOf(e *expr.Expr, columns []scan.Column) (path source.Path, id string) {
+func scanColumn(e *expr.Expr, columns []scan.Column) (column scan.Column, id string) {
 	if e.Op == expr.OpColumn {
-		return slices.Clone(columns[e.Column].Path), strconv.Itoa(e.Column)
+		return columns[e.Column], strconv.Itoa(e.Column)
 	}
 	if parent, i, ok := e.AsMember(); ok {
-		if path, id = pathOf(parent, columns); path != nil {
-			return append(path, parent.Type.Fields[i].Name), id + "." + strconv.Itoa(i)
+		if column, id = scanColumn(parent, columns); id != "" {
+			return scan.Column{Path: append(slices.Clip(column.Path), parent.Type.Fields[i].Name), Type: e.Type}, id + "." + strconv.Itoa(i)
 		}
 	}
-	return nil, ""
+	return column, ""
+}
+
+func columnLabel(column scan.Column) string {
+	if column.Hidden && !strings.HasPrefix(column.Path[0], "_") {
+		return metadataColumn + "." + column.Path[0]
+	}
+	return strings.Join(column.Path, ".")
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
@@ -73,6 +72,8 @@ func (p *planner) relation(from sql.Relation) *relation {
 		return p.table(r)
 	case *sql.Query:
 		return p.query(r)
+	case *sql.Describe:
+		return p.describe(r)
 	case *sql.Values:
 		return p.values(r)
 	case *sql.Aliased:
@@ -95,7 +96,7 @@ func (p *planner) relation(from sql.Relation) *relation {
 }
 
 func (p *planner) aliased(r *relation, alias sql.Alias) *relation {
-	renamed := &relation{node: r.node, name: alias.Name.Text, fields: r.fields}
+	renamed := &relation{node: r.node, name: alias.Name.Text, fields: r.fields, metadata: r.metadata}
 	if alias.Columns == nil {
 		return renamed
 	}
@@ -117,51 +118,6 @@ func counted(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
-}
-
-func (p *planner) table(t *sql.Table) *relation {
-	switch {
-	case t.AsOf != nil && t.AsOf.Timestamp:
-		p.refuse(t.AsOf, "TIMESTAMP AS OF")
-	case t.AsOf != nil:
-		p.refuse(t.AsOf, "VERSION AS OF")
-	case t.Changes != nil:
-		p.refuse(t.Changes, "CHANGES")
-	}
-	// A table is named after its file, so the name may have dots in it.
-	name := sql.Identifier{Span: t.Name.Span, Text: dottedName(t.Name.Parts)}
-	for _, common := range slices.Backward(p.common) {
-		if common.isCalled(name) {
-			return common
-		}
-	}
-	i := p.resolve(indexNames(p.tables), name)
-	if i < 0 {
-		p.noTable(name)
-	}
-	snapshot, err := p.snapshot(p.tables[i])
-	if err != nil {
-		panic(failure{err})
-	}
-	return &relation{node: &scanNode{p.tables[i], snapshot}, name: p.tables[i], fields: snapshot.Schema}
-}
-
-func (p *planner) noTable(name sql.Identifier) {
-	known := slices.Sorted(slices.Values(p.tables))
-	for _, common := range p.common {
-		known = append(known, common.name)
-	}
-	hint := sql.DidYouMean(name.Text, known)
-	switch {
-	case hint != "":
-	case len(known) == 0:
-		hint = "; none is open"
-	case len(known) <= 5:
-		hint = "; the tables are: " + strings.Join(known, ", ")
-	default:
-		hint = "; SHOW TABLES lists them"
-	}
-	p.fail(name, "no table %q%s", name.Text, hint)
 }
 
 func (p *planner) values(v *sql.Values) *relation {

@@ -3,7 +3,7 @@ package plan
 import (
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/source"
+
 	"lakeglass/explore/internal/vector"
 )
 
@@ -11,9 +11,10 @@ import (
 // Its expressions refer to its input's columns by index. Nodes never change.
 type node interface{ logical() }
 
+// scanNode's columns are the table's first few, which have names, and then a struct of the rest.
 type scanNode struct {
-	name     string
-	snapshot *source.Snapshot
+	table *exec.TableScan
+	names []string
 }
 
 type valuesNode struct {

@@ -6,8 +6,7 @@ import (
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/scan"
-	"lakeglass/explore/internal/source"
+
 	"lakeglass/explore/internal/vector"
 )
 
@@ -17,11 +16,7 @@ import (
 func (p *planner) lower(n node) *exec.Query {
 	switch n := n.(type) {
 	case *scanNode:
-		table := &exec.TableScan{Name: n.name, Snapshot: n.snapshot}
-		for _, field := range n.snapshot.Schema {
-			table.Columns = append(table.Columns, scan.Column{Path: source.Path{field.Name}, Type: field.Type})
-		}
-		return stageOver(table, namesOf(n.snapshot.Schema))
+		return p.lowerScan(n)
 	case *valuesNode:
 		return stageOver(&exec.Values{Batch: n.batch}, n.names)
 	case *projectNode:
@@ -103,6 +98,12 @@ func substitute(e *expr.Expr, columns []*expr.Expr) *expr.Expr {
 	return expr.Replace(e, func(part *expr.Expr) *expr.Expr {
 		if part.Op == expr.OpColumn {
 			return columns[part.Column]
+		}
+		// A member of a struct that is being built needs none of the others.
+		if parent, i, ok := part.AsMember(); ok && parent.Op == expr.OpColumn {
+			if built := columns[parent.Column]; built.Op == expr.OpCall && built.Name == "named_struct" {
+				return built.Args[2*i+1]
+			}
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
 )
@@ -79,6 +80,20 @@ type relation struct {
 	name   string // empty for a subquery without an alias
 	fields []vector.Field
 	index  *nameIndex
+	// metadata, if set, is one more column, which only its name selects.
+	metadata *vector.Field
+}
+
+// width is the number of the node's columns.
+func (r *relation) width() int {
+	if r.metadata != nil {
+		return len(r.fields) + 1
+	}
+	return len(r.fields)
+}
+
+func (r *relation) isMetadata(name sql.Identifier) bool {
+	return r.metadata != nil && strings.EqualFold(name.Text, r.metadata.Name)
 }
 
 func (r *relation) names() *nameIndex {
@@ -100,7 +115,7 @@ func (r *relation) isCalled(name sql.Identifier) bool {
 // Spark, t.x is column x of table t rather than member x of column t, if both exist.
 func (r *relation) unqualified(parts []sql.Identifier) []sql.Identifier {
 	if len(parts) > 1 && r.isCalled(parts[0]) &&
-		(r.names().alike(parts[1].Text) != nil || r.names().alike(parts[0].Text) == nil) {
+		(r.names().alike(parts[1].Text) != nil || r.isMetadata(parts[1]) || r.names().alike(parts[0].Text) == nil) {
 		return parts[1:]
 	}
 	return parts
@@ -109,11 +124,16 @@ func (r *relation) unqualified(parts []sql.Identifier) []sql.Identifier {
 // lookUp binds a dotted name, or returns nil if it starts with no column of r.
 func (p *planner) lookUp(r *relation, parts []sql.Identifier) *expr.Expr {
 	parts = r.unqualified(parts)
-	i := p.resolve(r.names(), parts[0])
-	if i < 0 {
+	if i := p.resolve(r.names(), parts[0]); i >= 0 {
+		return p.memberPath(r.column(i), parts[1:])
+	}
+	if !r.isMetadata(parts[0]) {
 		return nil
 	}
-	return p.memberPath(r.column(i), parts[1:])
+	if len(parts) > 1 && indexFold([]string{scan.RowID, scan.RowVersion}, parts[1].Text) >= 0 && vector.FieldIndex(r.metadata.Type.Fields, scan.RowID) < 0 {
+		p.fail(parts[1], "%s has no %s: it does not track its rows", r.name, parts[1].Text)
+	}
+	return p.memberPath(expr.Column(len(r.fields), r.metadata.Name, r.metadata.Type), parts[1:])
 }
 
 // noColumn reports a name that lookUp did not find. Aliases are other names that would have done.
@@ -123,8 +143,8 @@ func (p *planner) noColumn(r *relation, parts []sql.Identifier, aliases []string
 	if r.name != "" {
 		place = " in " + r.name
 	}
-	if name.Text == "_metadata" {
-		p.refuse(name, "the column _metadata")
+	if name.Text == metadataColumn {
+		p.fail(name, "only a table has %s; select it where the table is read", metadataColumn)
 	}
 	candidates := append(namesOf(r.fields), aliases...)
 	if len(parts) > 1 {

@@ -22,6 +22,8 @@ type Catalog interface {
 	Tables() []string
 	// Snapshot takes a name exactly as Tables spells it.
 	Snapshot(ctx context.Context, name string) (*source.Snapshot, error)
+	// Versioned returns nil for a table without a history.
+	Versioned(name string) source.Versioned
 }
 
 // Plan is a statement, ready to run or to be explained.
@@ -30,14 +32,18 @@ type Plan struct {
 	// Names has one entry for each of the query's outputs. They may repeat.
 	Names            []string
 	Explain, Analyze bool
+	// Notices are sentences to show with the answer.
+	Notices []string
 }
 
 // planner holds what the parts of one statement share.
 type planner struct {
-	text     string
-	started  time.Time
-	tables   []string
-	snapshot func(name string) (*source.Snapshot, error)
+	text    string
+	started time.Time
+	tables  []string
+	ctx     context.Context
+	catalog Catalog
+	notices []string
 	// common holds the WITH tables in sight, innermost last.
 	common  []*relation
 	members map[*vector.Type]*nameIndex
@@ -65,19 +71,20 @@ func Build(ctx context.Context, text string, catalog Catalog) (plan *Plan, err e
 		}
 	}()
 	p := &planner{
-		text:     text,
-		started:  time.Now(),
-		tables:   catalog.Tables(),
-		snapshot: func(name string) (*source.Snapshot, error) { return catalog.Snapshot(ctx, name) },
-		members:  map[*vector.Type]*nameIndex{},
-		shapes:   shapes{},
+		text:    text,
+		started: time.Now(),
+		tables:  catalog.Tables(),
+		ctx:     ctx,
+		catalog: catalog,
+		members: map[*vector.Type]*nameIndex{},
+		shapes:  shapes{},
 	}
 	plan = &Plan{}
 	if explain, ok := statement.(*sql.Explain); ok {
 		plan.Explain, plan.Analyze, statement = true, explain.Analyze, explain.Statement
 	}
 	result := p.statement(statement)
-	plan.Names = namesOf(result.fields)
+	plan.Names, plan.Notices = namesOf(result.fields), p.notices
 	plan.Query = p.lower(result.node)
 	p.finishQuery(plan.Query)
 	return plan, nil
@@ -138,24 +145,6 @@ func (p *planner) statement(statement sql.Statement) *relation {
 	return nil
 }
 
-func (p *planner) describe(d *sql.Describe) *relation {
-	var described *relation
-	switch {
-	case d.Aspect.Given():
-		p.refuse(d.Aspect, "DESCRIBE "+strings.ToUpper(d.Aspect.Text))
-	case d.Table != nil:
-		described = p.table(d.Table)
-	default:
-		described = p.query(d.Query)
-	}
-	text := vector.Of(vector.String)
-	var rows [][]vector.Scalar
-	for _, field := range described.fields {
-		rows = append(rows, []vector.Scalar{vector.StringOf(field.Name), vector.StringOf(field.Type.String()), vector.NullOf(text)})
-	}
-	return valuesOf([]vector.Field{{Name: "col_name", Type: text}, {Name: "data_type", Type: text}, {Name: "comment", Type: text}}, rows)
-}
-
 func (p *planner) show(s *sql.Show) *relation {
 	switch {
 	case s.What != "TABLES":
@@ -169,8 +158,7 @@ func (p *planner) show(s *sql.Show) *relation {
 	for _, name := range slices.Sorted(slices.Values(p.tables)) {
 		rows = append(rows, []vector.Scalar{vector.StringOf(""), vector.StringOf(name), vector.BooleanOf(true)})
 	}
-	text := vector.Of(vector.String)
 	return valuesOf([]vector.Field{
-		{Name: "namespace", Type: text}, {Name: "tableName", Type: text}, {Name: "isTemporary", Type: vector.Of(vector.Boolean)},
+		{Name: "namespace", Type: varchar}, {Name: "tableName", Type: varchar}, {Name: "isTemporary", Type: vector.Of(vector.Boolean)},
 	}, rows)
 }

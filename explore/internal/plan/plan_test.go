@@ -27,7 +27,28 @@ func (s schemas) Snapshot(_ context.Context, name string) (*source.Snapshot, err
 	if s[name] == nil {
 		return nil, errUnreadable
 	}
-	return &source.Snapshot{Schema: s[name], Files: make([]*source.DataFile, 1)}, nil
+	return &source.Snapshot{Schema: s[name], Files: []*source.DataFile{{}}}, nil
+}
+
+func (s schemas) Versioned(name string) source.Versioned {
+	if name != "log" {
+		return nil
+	}
+	return versions{schema: s[name]}
+}
+
+// versions has every version, without files.
+type versions struct {
+	source.Versioned
+	schema []vector.Field
+}
+
+func (v versions) At(_ context.Context, point source.Point) (*source.Snapshot, error) {
+	return &source.Snapshot{Schema: v.schema, Detail: &source.Detail{Version: point.Version}}, nil
+}
+
+func (v versions) Changes(_ context.Context, request source.ChangeRequest) (*source.ChangeLog, error) {
+	return &source.ChangeLog{Schema: v.schema, Commits: []source.FileChanges{{Version: request.From.Version}, {Version: 2}}}, nil
 }
 
 func field(name string, t *vector.Type) vector.Field { return vector.Field{Name: name, Type: t} }
@@ -47,6 +68,7 @@ var (
 		},
 		"sales.eu": {field("n", integer)},
 		"damaged":  nil,
+		"log":      {field("id", integer), field("a,b", text), field("_change_type", text), field("_metadata", text)},
 	}
 )
 

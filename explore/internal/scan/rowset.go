@@ -23,7 +23,7 @@ var errDamagedRows = errors.New("its deletion vector is damaged")
 
 // NewRowSet returns a reference to some rows that needs no file.
 func NewRowSet(rows *roaring64.Bitmap) *source.RowSet {
-	rows.RunOptimize()
+
 	data := bytes.NewBuffer(binary.LittleEndian.AppendUint32(nil, portableMagic))
 	_, _ = rows.WriteTo(data) // a Buffer takes everything
 	return &source.RowSet{Count: int64(rows.GetCardinality()), Inline: data.Bytes()}

@@ -112,6 +112,9 @@ func (p *parser) relationPrimary() Relation {
 	var inner Relation
 	if p.atQuery(0) || p.at("VALUES") {
 		inner = p.query()
+	} else if oneOf(p.peek(0).key, "DESCRIBE DESC") && !oneOf(p.peek(1).key, ") . AS") {
+		p.next()
+		inner = p.describe(start)
 	} else {
 		inner = p.joins(p.relation())
 		if q, ok := inner.(*Query); ok && p.continuesQuery() {

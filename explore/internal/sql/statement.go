@@ -43,7 +43,7 @@ func (p *parser) explain(start int) Statement {
 
 func (p *parser) describe(start int) Statement {
 	describe := &Describe{}
-	alone := func() bool { return p.peek(1).kind == endToken || oneOf(p.peek(1).key, "; .") }
+	alone := func() bool { return p.peek(1).kind == endToken || oneOf(p.peek(1).key, "; . )") }
 	if !alone() && (p.accept("QUERY") || p.at("(") || !p.at("TABLE") && p.atQuery(0)) {
 		describe.Query = p.query()
 	} else {

@@ -127,7 +127,7 @@ type SetOperation struct {
 	Left, Right Body
 }
 
-// Relation is a *Table, *Query, *Values, table function (*Call), *Aliased, *Sample, *Lateral or *Join.
+// Relation is a *Table, *Query, *Values, *Describe, table function (*Call), *Aliased, *Sample, *Lateral or *Join.
 type Relation interface{ Node }
 
 type Table struct {

@@ -47,7 +47,7 @@ type Batch struct {
 
 // Fixed lists the Go types of fixed-width storage.
 type Fixed interface {
-	uint8 | int32 | int64 | uint32 | uint64 | float32 | float64 | Int128
+	uint8 | int32 | int64 | uint32 | uint64 | float32 | float64 | Int128 | Digest
 }
 
 // View reads bytes as fixed-width values, without a copy.

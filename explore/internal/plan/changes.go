@@ -1,0 +1,102 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"lakeglass/explore/internal/changes"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/sql"
+	"lakeglass/explore/internal/vector"
+)
+
+var changeOptions = []string{"deduplicationMode", "computeUpdates", "key"}
+
+func (p *planner) changes(name string, c *sql.Changes) *relation {
+	table, options := p.versioned(c, name), changes.Options{Mode: changes.DropCarryovers}
+	given := make([]sql.Expr, len(changeOptions))
+	for _, option := range c.Options {
+		i := indexFold(changeOptions, option.Name.Text)
+		switch {
+		case i < 0:
+			p.fail(option.Name, "no option %q; the options are %s", option.Name.Text, strings.Join(changeOptions, ", "))
+		case given[i] != nil:
+			p.fail(option.Name, "%s is given twice", changeOptions[i])
+		}
+		given[i] = option.Value
+	}
+	mode, updates, key := given[0], given[1], given[2]
+	if mode != nil {
+		options.Mode = changes.Mode(p.choice(mode, changes.ModeNames...))
+	}
+	if options.ComputeUpdates = updates != nil && p.choice(updates, "true", "false") == 0; options.ComputeUpdates && options.Mode == changes.None {
+		p.fail(updates, "computeUpdates needs carried-over rows dropped: use the mode dropCarryovers or netChanges")
+	}
+	request := source.ChangeRequest{From: p.point(c.From), Raw: options.Mode == changes.None}
+	if c.To != nil {
+		request.To = new(p.point(c.To))
+	}
+	log := must(table.Changes(p.ctx, request))
+	p.notice(log.Notices...)
+	if key != nil {
+		options.Key = p.key(key, name, log.Schema)
+	}
+	if options.ComputeUpdates && options.Key == nil && !log.TracksRows && slices.ContainsFunc(log.Commits, rewritesUnstated) {
+		p.notice(name + " has no row ids, so without a key an update shows as a delete and an insert.")
+	}
+	return p.scanOf(changes.Scan(name, log, options), changes.Columns, append(rowMetadata(log.TracksRows), changes.Metadata...))
+}
+
+func rewritesUnstated(commit source.FileChanges) bool {
+	return len(commit.Stated) == 0 && len(commit.Removed) > 0 && len(commit.Added) > 0
+}
+
+func indexFold(names []string, name string) int {
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+func (p *planner) optionText(value sql.Expr) string {
+	return string(p.evaluate(value, p.cast(value, p.constantClause("an option").bind(value), varchar)).Bytes)
+}
+
+func (p *planner) choice(value sql.Expr, choices ...string) int {
+	i := indexFold(choices, p.optionText(value))
+	if i < 0 {
+		p.fail(value, "expected one of '%s'", strings.Join(choices, "', '"))
+	}
+	return i
+}
+
+// key reads a list of columns. An empty one is no key.
+func (p *planner) key(value sql.Expr, table string, schema []vector.Field) (key []int) {
+	list, columns := p.optionText(value), indexNames(namesOf(schema))
+	names := []string{list}
+	if columns.alike(list) == nil {
+		names = splitNames(list)
+	}
+	for _, name := range names {
+		i := p.resolve(columns, sql.Identifier{Span: value.Place(), Text: name})
+		if i < 0 {
+			p.fail(value, "no column %q in %s%s", name, table, sql.DidYouMean(name, columns.names))
+		}
+		key = append(key, i)
+	}
+	return key
+}
+
+// splitNames splits at the commas outside backticks.
+func splitNames(list string) (names []string) {
+	start, quoted := 0, false
+	for i, c := range list + "," {
+		if quoted = quoted != (c == '`'); i < len(list) && (c != ',' || quoted) {
+			continue
+		}
+		name := strings.TrimSpace(list[start:i])
+		if start = i + 1; len(name) > 1 && name[0] == '`' && name[len(name)-1] == '`' {
+			names = append(names, strings.ReplaceAll(name[1:len(name)-1], "``", "`"))
+		} else if name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
