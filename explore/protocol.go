@@ -239,7 +239,7 @@ func (p *pageServer) tableAt(ctx context.Context, name string, point source.Poin
 	}
 	snapshot, err := versioned.At(ctx, point)
 	if err == nil {
-		reply.begin().snapshot(name, snapshot).end()
+		reply.begin().boolean("versioned", true).snapshot(name, snapshot).end()
 	}
 	return err
 }

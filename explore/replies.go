@@ -73,7 +73,8 @@ func (w *jsonWriter) columns(columns []Column) *jsonWriter {
 
 // table writes a table as far as it has loaded, and reports whether more is to come.
 func (w *jsonWriter) table(t *openTable) (loading bool) {
-	w.begin()
+	_, versioned := t.table.(source.Versioned)
+	w.begin().boolean("versioned", versioned)
 	snapshot, err := t.table.Preview()
 	if err != nil {
 		w.text("error", err.Error())

@@ -80,7 +80,7 @@ class Client implements Engine {
         if (table.logged) this.report(await openLogged(cluster, [name, ...table.sources.flat()]));
         else await reopen(cluster, name, table);
       } catch (error) {
-        const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [] };
+        const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false };
         this.report({ name, ...nothing, error: causeOf(error) });
       }
     }

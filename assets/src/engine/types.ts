@@ -83,7 +83,8 @@ export interface TableInfo {
   error?: string;
   /** Sentences that must be shown with the table. */
   notices: string[];
-  /** Only a table with versions has one. */
+  versioned: boolean;
+  /** Of a versioned table, unless it has an `error`. Earlier versions may then still be read. */
   detail?: Detail;
 }
 

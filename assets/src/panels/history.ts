@@ -53,7 +53,7 @@ export class HistoryPanel {
     if (table?.name !== this.table?.name || table?.detail?.version !== this.table?.detail?.version) this.clear();
     this.table = table;
     if (!table || this.panel.hidden) return;
-    if (table.detail) this.load(false);
+    if (table.versioned) this.load(false);
     else fill(this.content, noHistory(table));
   }
 

@@ -98,8 +98,7 @@ export class Catalog {
       if (this.opening > 0) this.early.set(table.name, table);
       return;
     }
-    const latest = Math.min(old.detail?.version ?? 0, table.detail?.version ?? 0);
-    if ((this.visited.get(table.name)?.detail?.version ?? 0) >= latest) this.visited.delete(table.name);
+    if (this.visited.get(table.name)?.detail?.version === old.detail?.version) this.visited.delete(table.name);
     this.byName.set(table.name, table);
     if (this.chosen?.name === table.name) this.chosen = table;
     this.onChange();

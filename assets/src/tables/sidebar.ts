@@ -45,11 +45,11 @@ export class Sidebar {
     setText(this.question, `${plural(combinable.length, "file")} opened as separate tables. Combine them into one?`);
   }
 
-  private addEntry({ name, files, detail }: TableInfo): Entry {
+  private addEntry({ name, files, versioned }: TableInfo): Entry {
     const summary = element("span", { class: "summary" });
     const choose = button({ class: "table-entry", title: name }, () => {
       this.catalog.choose(name);
-    }, icon(detail ? "history" : files > 1 ? "folder" : "table"), element("span", { class: "name" }, name), summary);
+    }, icon(versioned ? "history" : files > 1 ? "folder" : "table"), element("span", { class: "name" }, name), summary);
     const close = iconButton("close", `Close ${name}`, () => this.onClose(name));
     const entry = { item: this.list.appendChild(element("li", {}, choose, close)), choose, summary };
     this.entries.set(name, entry);
@@ -58,7 +58,7 @@ export class Sidebar {
 }
 
 function summarize(table: TableInfo): string {
-  if (table.error !== undefined) return "Cannot be read";
+  if (table.error !== undefined) return table.versioned ? "Latest version cannot be read" : "Cannot be read";
   if (table.loading) return `Loading ${formatCount(table.filesLoaded)} of ${formatCount(table.files)}`;
   return `${table.rows < 0 ? plural(table.files, "file") : plural(table.rows, "row")} · ${formatBytes(table.bytes)}`;
 }

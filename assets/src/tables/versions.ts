@@ -1,6 +1,5 @@
 import type { Point } from "../engine/types";
 import { button, byId, element, icon, iconButton, setText } from "../ui/dom";
-import { plural } from "../ui/format";
 import { showConfirmation, showError, showWhile } from "../ui/notices";
 import { showPopover } from "../ui/popover";
 import type { Catalog } from "./catalog";
@@ -11,9 +10,15 @@ const clockHints: Record<string, string> = {
   "commit info": "The time is the writer's own, since the files' times are those of a copy",
 };
 
+function readable(time: string): string {
+  return time.replace("T", " ").replace("Z", " UTC");
+}
+
 /** Says which version of the chosen table is on show, and moves to another. */
 export class VersionBar {
   private readonly element = byId("versions", HTMLElement);
+  private readonly controls = element("div", { class: "travel" });
+  private readonly summary = element("p", { class: "gap" });
   private readonly previous = iconButton("previous", "Previous version", () => this.step(-1));
   private readonly next = iconButton("next", "Next version", () => this.step(1));
   private readonly field = element("input", { id: "version", inputmode: "numeric", pattern: "\\s*[0-9]{1,15}\\s*", title: "A version's number", required: true, autocomplete: "off" });
@@ -22,6 +27,7 @@ export class VersionBar {
   private readonly clock = element("span", { class: "hint clock" });
   private readonly latest = button({ class: "button small" }, () => this.returnToLatest(), "Back to latest");
   private readonly refresh = button({ class: "button quiet", title: "Take in new commits" }, () => void this.takeInCommits().catch(showError), icon("refresh"), "Refresh");
+  private readonly changes: HTMLElement;
   /** The move under way. Further steps count from where it leads. */
   private moving: { table: string; point: Point; controller: AbortController } | null = null;
 
@@ -34,12 +40,16 @@ export class VersionBar {
     this.field.addEventListener("focus", () => this.field.select());
     this.field.addEventListener("blur", () => this.update());
     const pickTime = button({ class: "button quiet", title: "Go to the version of a time" }, (self) => this.askForTime(self.getBoundingClientRect()), icon("clock"), this.time);
-    const changes = button({ class: "button quiet", title: "The rows that this version changed" }, () => onChanges(catalog.shown?.detail?.version ?? 0), icon("history"), "What changed");
-    this.element.append(form, pickTime, this.clock, this.latest, element("span", { class: "gap" }), changes, this.refresh);
+    this.changes = button({ class: "button quiet", title: "The rows that this version changed" }, () => onChanges(catalog.shown?.detail?.version ?? 0), icon("history"), "What changed");
+    this.element.append(this.controls, this.summary, this.refresh);
+    this.controls.append(form, pickTime, this.clock, this.latest, element("span", { class: "gap" }), this.changes);
   }
 
-  show(wanted: boolean): void {
-    this.element.hidden = !wanted || !this.catalog.shown?.detail;
+  /** Where the tab in front names its own versions, the bar only says which is the latest. */
+  show(travels: boolean): void {
+    this.element.hidden = !this.catalog.chosen?.versioned;
+    this.controls.hidden = !travels;
+    this.summary.hidden = travels;
     this.update();
   }
 
@@ -63,30 +73,32 @@ export class VersionBar {
 
   private update(): void {
     const { chosen, shown } = this.catalog;
-    if (!chosen?.detail || !shown?.detail) return;
-    const { version, time, clock } = shown.detail;
-    const past = version < chosen.detail.version;
-    this.element.classList.toggle("past", past);
-    if (!this.moving) this.field.value = String(version);
-    this.field.size = String(chosen.detail.version).length + 1;
-    setText(this.of, past ? `of ${chosen.detail.version}` : "latest");
+    if (!chosen?.versioned) return;
+    const [latest, detail] = [chosen.detail, shown?.detail];
+    const past = detail?.version !== latest?.version;
+    this.element.classList.toggle("past", past && !this.controls.hidden);
+    setText(this.summary, latest ? `The latest version is ${latest.version}, of ${readable(latest.time)}` : "The latest version cannot be read");
+    if (!this.moving) this.field.value = String(detail?.version ?? "");
+    this.field.size = String(latest?.version).length + 1;
+    setText(this.of, latest ? (past ? `of ${latest.version}` : "latest") : "the latest cannot be read");
     // A disabled button would drop the focus of someone who steps with the keyboard.
-    this.previous.ariaDisabled = String(version === 0);
+    this.previous.ariaDisabled = String(!detail?.version);
     this.next.ariaDisabled = String(!past);
-    this.time.dateTime = time;
-    setText(this.time, `${time.replace("T", " ").replace("Z", "")} UTC`);
-    setText(this.clock, `by ${clock}`);
-    this.clock.title = clockHints[clock] ?? "";
-    this.latest.hidden = !past;
+    this.time.dateTime = detail?.time ?? "";
+    setText(this.time, detail ? readable(detail.time) : "Go to a time");
+    setText(this.clock, detail ? `by ${detail.clock}` : "");
+    this.clock.title = clockHints[detail?.clock ?? ""] ?? "";
+    this.latest.hidden = !past || !latest;
+    this.changes.hidden = !detail;
     this.refresh.hidden = !this.catalog.isLive(chosen.name);
   }
 
   private step(by: number): void {
     const { chosen, shown } = this.catalog;
-    if (!chosen?.detail || !shown?.detail) return;
+    if (!chosen || !shown?.detail) return;
     const pending = this.moving?.table === chosen.name ? this.moving.point : shown.detail;
     const version = ("version" in pending ? pending : shown.detail).version + by;
-    if (version < 0 || version > chosen.detail.version) return;
+    if (version < 0 || version > (chosen.detail?.version ?? Infinity)) return;
     this.field.value = String(version);
     void this.moveTo({ version });
   }
@@ -116,9 +128,8 @@ export class VersionBar {
 
   private async takeInCommits(): Promise<void> {
     const { chosen } = this.catalog;
-    if (!chosen?.detail) return;
-    const fresh = await showWhile("Looking for new commits…", (signal) => this.catalog.refresh(chosen.name, signal));
-    const gained = (fresh.detail?.version ?? 0) - chosen.detail.version;
-    showConfirmation(gained > 0 ? plural(gained, "new commit") : "No new commits");
+    if (!chosen) return;
+    const { detail } = await showWhile("Looking for new commits…", (signal) => this.catalog.refresh(chosen.name, signal));
+    if (detail) showConfirmation(detail.version === chosen.detail?.version ? "No new commits" : `The latest version is now ${detail.version}`);
   }
 }
