@@ -107,7 +107,14 @@ func (t *viewedTable) lessLocation(message string) string {
 	for _, folder := range folders {
 		message = strings.NewReplacer(folder, t.name, filepath.ToSlash(folder), t.name).Replace(message)
 	}
-	return message
+	// A log may name a file anywhere. Errors have the form "place: cause".
+	parts := strings.Split(message, ": ")
+	for i, part := range parts[:len(parts)-1] {
+		if filepath.IsAbs(part) || strings.HasPrefix(part, "file:") {
+			parts[i] = "…/" + filepath.Base(part)
+		}
+	}
+	return strings.Join(parts, ": ")
 }
 
 func queryAll(ctx context.Context, session *explore.Session, statement string) (all views.Result, err error) {

@@ -207,13 +207,13 @@ func (s *changesScreen) wantsKey() bool {
 	return s.feed.mode != rawFeed && !s.feed.tracked && len(s.keys.chosen) == 0 && (unpaired || s.total.inserts > 0 && s.total.deletes > 0)
 }
 
-// columnOrder brings what changed into sight: the key or else the first column, then the changed ones, then the rest.
+// columnOrder brings what changed into sight: the key or else the first column, then those changed on this page, then the rest.
 func (s *changesScreen) columnOrder() []int {
 	rank := func(i int) int {
 		switch name := s.feed.columns[i].Name; {
 		case slices.Contains(s.keys.chosen, name) || i == 0 && len(s.keys.chosen) == 0:
 			return 0
-		case slices.ContainsFunc(s.byColumn, func(t columnTally) bool { return t.name == name }):
+		case slices.ContainsFunc(s.changes, func(c change) bool { return c.alters(s.feed.columns[i]) }):
 			return 1
 		default:
 			return 2

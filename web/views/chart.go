@@ -58,7 +58,10 @@ func (c chart) column(i int, rows int64) templ.Attributes {
 	}
 }
 
-func (c chart) middle(i int) string { return percent(float64(i)+0.5, float64(len(c.bars))) }
+// top is the middle of a bar's upper edge.
+func (c chart) top(i int) templ.Attributes {
+	return templ.Attributes{"x": percent(float64(i)+0.5, float64(len(c.bars))), "y": c.column(i, c.bars[i].most)["y"]}
+}
 
 func (c chart) description() string {
 	first, last := c.bars[0], c.bars[len(c.bars)-1]

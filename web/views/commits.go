@@ -3,7 +3,6 @@ package views
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -33,14 +32,13 @@ func commitOf(r record) commit {
 func (c commit) name() string   { return cmp.Or(c.operation, "Commit") }
 func (c commit) writer() string { return cmp.Or(c.user, c.engine) }
 
+// manner is how a write treated the rows already there: "Append" or "Overwrite".
+func (c commit) manner() string { return abridged(valueOf(c.parameters, "mode"), 30) }
+
 // gist is the parameter that says most about what the commit did, if it has one.
 func (c commit) gist() string {
-	for _, name := range []string{"predicate", "version", "expr", "mode"} {
-		at := slices.IndexFunc(c.parameters, func(p property) bool { return p.name == name })
-		if at < 0 {
-			continue
-		}
-		value := c.parameters[at].value
+	for _, name := range []string{"predicate", "version", "expr"} {
+		value := valueOf(c.parameters, name)
 		// Spark writes predicates as a JSON array.
 		if parts := listOf(value); parts != nil {
 			value = strings.Join(parts, " AND ")

@@ -178,7 +178,7 @@ func (c change) look() (class, sign, word string) {
 	case c.kind == deleted:
 		return "deleted", "−", "Deleted"
 	case c.before != nil:
-		return "updated", "~", "Updated"
+		return "updated", "Δ", "Updated"
 	case c.kind == preimage:
 		return "updated", "−", "Before update"
 	default:

@@ -19,6 +19,9 @@ func grouped(n int64) string {
 }
 
 func counted(n int64, noun string) string {
+	if n == unknown {
+		return "an unknown number of " + noun + "s"
+	}
 	if n != 1 {
 		noun += "s"
 	}
@@ -67,6 +70,22 @@ func abridged(text string, limit int) string {
 		return head + "…"
 	}
 	return text
+}
+
+// nearDifference is where to start showing two texts, so that the first place where they differ is in sight.
+func nearDifference(a, b string) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same < briefText/2 {
+		return 0
+	}
+	start := same - briefText/4
+	for start > 0 && !utf8.RuneStart(a[start]) {
+		start--
+	}
+	return start
 }
 
 // either is the conditional expression that a template's attribute needs.

@@ -223,7 +223,7 @@ func (s *rowScreen) body() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = s.keys.control().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = s.keys.control(nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

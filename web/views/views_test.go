@@ -115,6 +115,16 @@ func TestLongValuesAreNeverCutSilently(t *testing.T) {
 	}
 }
 
+func TestALateDifferenceIsInSight(t *testing.T) {
+	same := strings.Repeat("€", 500)
+	html := render(t, View{Body: difference(Cell{Text: same + "old"}, Cell{Text: same + "new"})})
+	for _, want := range []string{"…€€€€€€€old</bdi></summary>", "…€€€€€€€new</bdi></summary>"} {
+		if !strings.Contains(html, want) {
+			t.Errorf("no %s in %.300s", want, html)
+		}
+	}
+}
+
 func TestKeyLists(t *testing.T) {
 	for list, want := range map[string][]string{
 		"a":             {"a"},
