@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"lakeglass/explore/internal/source"
@@ -55,8 +54,8 @@ func (s store) List(_ context.Context, location string) (source.Listing, error) 
 }
 
 func (s store) Size(_ context.Context, object source.Object) (int64, error) {
-	if file, ok := s.logged(object); ok {
-		info, err := file.stat()
+	if files, path, ok := s.logged(object); ok {
+		info, err := files.Stat(path)
 		if err != nil {
 			return 0, err
 		}
@@ -71,8 +70,8 @@ func (s store) Size(_ context.Context, object source.Object) (int64, error) {
 func (s store) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
 	done := make(chan error, 1)
 	go func() {
-		if file, ok := s.logged(object); ok {
-			done <- readLogged(file, offset, into)
+		if files, path, ok := s.logged(object); ok {
+			done <- readLogged(files, path, offset, into)
 		} else {
 			done <- readListed(object, offset, into)
 		}
@@ -80,8 +79,8 @@ func (s store) Read(_ context.Context, object source.Object, offset int64, into 
 	return done
 }
 
-func readLogged(logged loggedPath, offset int64, into []byte) error {
-	file, err := logged.open()
+func readLogged(files localfiles.Logged, path string, offset int64, into []byte) error {
+	file, err := files.Open(path)
 	if err != nil {
 		return err
 	}
@@ -89,39 +88,25 @@ func readLogged(logged loggedPath, offset int64, into []byte) error {
 	if _, err = file.ReadAt(into, offset); errors.Is(err, io.EOF) {
 		return errors.New("the file is shorter than the table's log says; it may still be being written or copied")
 	}
-	return cause(err)
+	return localfiles.Cause(err)
 }
 
 func readListed(object source.Object, offset int64, into []byte) error {
-	file, err := os.OpenFile(object.Location, readFlags, 0)
+	file, err := os.OpenFile(object.Location, localfiles.ReadFlags, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		return missingError("the file was moved or deleted after it was opened")
+		return localfiles.Missing("the file was moved or deleted after it was opened")
 	} else if err != nil {
-		return cause(err)
+		return localfiles.Cause(err)
 	}
 	defer func() { _ = file.Close() }()
 	_, readErr := file.ReadAt(into, offset)
 	// Checked after the read, so that a write during it is caught too.
 	info, err := file.Stat()
 	if err != nil {
-		return cause(err)
+		return localfiles.Cause(err)
 	}
 	if version(info.Size(), info.ModTime()) != object.Version {
 		return errors.New("the file changed on disk after it was opened; open it again")
 	}
-	return cause(readErr)
-}
-
-// missingError is fs.ErrNotExist in other words.
-type missingError string
-
-func (e missingError) Error() string { return string(e) }
-func (missingError) Unwrap() error   { return fs.ErrNotExist }
-
-// cause strips the operation and path from a file system error.
-func cause(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return missingError("no such file or folder")
-	}
-	return localfiles.Cause(err)
+	return localfiles.Cause(readErr)
 }

@@ -2,15 +2,20 @@ package disk
 
 import (
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/localfiles"
 )
 
 var _ source.FolderStore = store{}
+
+// rootEnd parts the table's folder from the path in a logged file's location.
+// No path holds it, so the ids of one table never start like those of a table inside or beside it.
+const rootEnd = "\x00"
 
 // Folder leaves the wording for a location that is not there to List.
 func (s store) Folder(_ context.Context, location string) (source.Folder, error) {
@@ -21,50 +26,27 @@ func (s store) Folder(_ context.Context, location string) (source.Folder, error)
 	if err != nil {
 		return nil, err
 	}
-	return &folder{store: s, root: root, given: location}, nil
+	return &folder{store: s.Name(), files: localfiles.Logged{Root: root, Confined: s.confined}, given: location}, nil
+}
+
+// logged takes apart an object that a folder made.
+func (s store) logged(object source.Object) (files localfiles.Logged, path string, ok bool) {
+	root, path, ok := strings.Cut(object.Location, rootEnd)
+	return localfiles.Logged{Root: root, Confined: s.confined}, path, ok
 }
 
 type folder struct {
-	store store
-	root  string // absolute
+	store string
+	files localfiles.Logged
 	given string // as messages spell it
 }
 
-func (f *folder) Name() string { return filepath.Base(f.root) }
+func (f *folder) Name() string { return filepath.Base(f.files.Root) }
 
-func (f *folder) resolve(path string) loggedPath {
-	return loggedPath{root: f.root, path: normalize(f.root, path), confined: f.store.confined}
-}
-
-// List takes each entry's kind from the directory itself, and looks only at links.
-func (f *folder) List(_ context.Context, path string) ([]string, error) {
-	inner := f.resolve(path)
-	directory, err := inner.open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = directory.Close() }()
-	entries, err := directory.ReadDir(-1)
-	if err != nil {
-		return nil, cause(err)
-	}
-	names := make([]string, 0, len(entries))
-	for _, entry := range entries {
-		isFolder := entry.IsDir()
-		if entry.Type() == fs.ModeSymlink {
-			// A broken link is listed, so that reading it fails by name.
-			info, err := os.Stat(filepath.Join(inner.onDisk(), entry.Name()))
-			isFolder = err == nil && info.IsDir()
-		}
-		if !isFolder {
-			names = append(names, entry.Name())
-		}
-	}
-	return names, nil
-}
+func (f *folder) List(_ context.Context, path string) ([]string, error) { return f.files.List(path) }
 
 func (f *folder) Modified(_ context.Context, path string) (time.Time, error) {
-	info, err := f.resolve(path).stat()
+	info, err := f.files.Stat(path)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -72,10 +54,10 @@ func (f *folder) Modified(_ context.Context, path string) (time.Time, error) {
 }
 
 func (f *folder) Object(path, version string) source.Object {
-	path = normalize(f.root, path)
+	path = f.files.Normalize(path)
 	name := path
-	if scheme(path) == "" && !isRooted(path) {
+	if localfiles.IsInside(path) {
 		name = filepath.Join(f.given, path)
 	}
-	return source.Object{Store: f.store.Name(), Location: f.root + rootEnd + path, Name: name, Version: version}
+	return source.Object{Store: f.store, Location: f.files.Root + rootEnd + path, Name: name, Version: version}
 }
