@@ -1,7 +1,9 @@
 package delta
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -9,6 +11,8 @@ import (
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 )
+
+var errOtherSchema = errors.New("choose a range on one side of that change")
 
 func (t *table) Changes(ctx context.Context, request source.ChangeRequest) (*source.ChangeLog, error) {
 	if err := t.lock(ctx); err != nil {
@@ -24,7 +28,11 @@ func (t *table) Changes(ctx context.Context, request source.ChangeRequest) (*sou
 	}
 	changes, err := t.changeLog(ctx, first, last, request.Raw)
 	if err != nil {
-		return nil, t.refuse(ctx, fmt.Errorf("the changes of versions %d to %d cannot be read: %w", first, last, err))
+		err = fmt.Errorf("the changes of versions %d to %d cannot be read: %w", first, last, err)
+		if errors.Is(err, errOtherSchema) {
+			return nil, t.named(err)
+		}
+		return nil, t.refuse(ctx, err)
 	}
 	changes.Notices = slices.Concat(notices, changes.Notices)
 	return changes, nil
@@ -95,10 +103,10 @@ func (t *table) steps(ctx context.Context, first, last int64) (steps []*step, en
 	if start == first {
 		a, err := t.log.readJSON(ctx, commitName(first))
 		if err != nil {
-			return nil, end, damagedCommit(first, err)
+			return nil, end, inCommit(first, err)
 		}
 		loose := looseStep(first, a, line.state(first))
-		if loose.before = loose.after; loose.after.metadata != nil && len(loose.after.metadata.partitionNames) > 0 &&
+		if m := loose.after.metadata; m != nil && len(m.partitionNames) > 0 &&
 			slices.ContainsFunc(loose.removed, func(f *file) bool { return f.partitions == "" }) {
 			return nil, end, fmt.Errorf("commit %d removes files without their partition values, and the log no longer has the version before it", first)
 		}
@@ -146,62 +154,62 @@ func (b *changeBuilder) add(ctx context.Context, s *step) error {
 	if err := s.after.check(); err != nil {
 		return fmt.Errorf("version %d: %w", s.version, err)
 	}
-	if err := s.before.check(); err != nil && len(s.removed) > 0 {
-		if s.before.metadata == nil || s.before.protocol == nil {
-			s = &step{version: s.version, before: s.after, after: s.after, added: s.added, removed: s.removed, changeData: s.changeData, info: s.info}
-		} else {
-			return fmt.Errorf("version %d: %w", s.version-1, err)
-		}
+	before := s.before
+	if before.metadata == nil {
+		before = s.after
+	} else if err := before.check(); err != nil && len(s.removed) > 0 {
+		return fmt.Errorf("version %d: %w", s.version-1, err)
 	}
 	commit := source.FileChanges{Version: s.version, Quiet: len(s.changeData) == 0 && s.info.reportsNoChange()}
 	commit.Time, _ = b.table.clock.of(s.version)
-	b.log.TracksRows = b.log.TracksRows && s.after.metadata.tracksRows()
-	var err error
-	put := func(f *file, writer *metadata, changesData bool, changed, moved *[]*source.DataFile) {
-		if err == nil && changesData {
-			err = b.admit(writer, s.version)
-		}
-		if err != nil {
-			return
-		}
-		var view *source.DataFile
-		if view, err = b.target.dataFile(f, writer, b.table.log.folder); err != nil {
-			return
-		}
-		if changesData {
-			*changed = append(*changed, view)
-		} else {
-			*moved = append(*moved, view)
-		}
-		if changed != &commit.Stated && changesData && view.Lineage == nil {
-			b.log.TracksRows = false
-		}
-		if (len(*changed)+len(*moved))%1024 == 1 {
-			err = pace.Check(ctx)
-		}
+	var errs [3]error
+	commit.Removed, commit.Moved.Removed, errs[0] = b.views(ctx, s.removed, before.metadata, func(f *file) bool { return f.removalChangesData })
+	commit.Added, commit.Moved.Added, errs[1] = b.views(ctx, s.added, s.after.metadata, func(f *file) bool { return f.dataChange })
+	commit.Stated, _, errs[2] = b.views(ctx, s.changeData, s.after.metadata, func(*file) bool { return true })
+	if err := cmp.Or(errs[:]...); err != nil {
+		return inCommit(s.version, err)
 	}
-	for _, f := range s.removed {
-		put(f, s.before.metadata, f.removalChangesData, &commit.Removed, &commit.Moved.Removed)
-	}
-	for _, f := range s.added {
-		put(f, s.after.metadata, f.dataChange, &commit.Added, &commit.Moved.Added)
-	}
-	for _, f := range s.changeData {
-		put(f, s.after.metadata, true, &commit.Stated, &commit.Stated)
+	untracked := func(f *source.DataFile) bool { return f.Lineage == nil }
+	if !s.after.metadata.tracksRows() || slices.ContainsFunc(commit.Added, untracked) || slices.ContainsFunc(commit.Removed, untracked) {
+		b.log.TracksRows = false
 	}
 	b.log.Commits = append(b.log.Commits, commit)
-	return err
+	return nil
+}
+
+// views maps files to the range's schema, and parts those that change rows from those that only move them.
+func (b *changeBuilder) views(ctx context.Context, files []*file, writer *metadata, changesRows func(*file) bool) (changed, moved []*source.DataFile, err error) {
+	if slices.ContainsFunc(files, changesRows) {
+		if err := b.admit(writer); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i, f := range files {
+		view, err := b.target.dataFile(f, writer, b.table.log.folder)
+		if err == nil && i%1024 == 0 {
+			err = pace.Check(ctx)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if changesRows(f) {
+			changed = append(changed, view)
+		} else {
+			moved = append(moved, view)
+		}
+	}
+	return changed, moved, nil
 }
 
 // admit fails unless the range's schema can read the files of another.
-func (b *changeBuilder) admit(writer *metadata, version int64) error {
+func (b *changeBuilder) admit(writer *metadata) error {
 	if b.checked[writer] {
 		return nil
 	}
 	b.checked[writer] = true
 	dropped, err := compatible(writer.root, b.target.root, "")
 	if err != nil {
-		return fmt.Errorf("commit %d has rows of an earlier schema, in which %w; choose a range on one side of that change", version, err)
+		return fmt.Errorf("it has rows of an earlier schema, in which %w; %w", err, errOtherSchema)
 	}
 	for _, name := range dropped {
 		notice := fmt.Sprintf("Column %q of %s was dropped within this range, so its values and changes are not shown.", name, b.table.name)

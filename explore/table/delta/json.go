@@ -68,7 +68,7 @@ func (s *scanner) null() bool {
 	if s.peek() != 'n' {
 		return false
 	}
-	if start := s.at; s.word() != "null" {
+	if start := s.at; s.word("a value") != "null" {
 		s.refuseWord(start, "a value")
 	}
 	return true
@@ -175,7 +175,7 @@ func (s *scanner) skip() {
 	case '"':
 		s.quoted()
 	default:
-		s.word()
+		s.word("a value")
 	}
 }
 
@@ -188,7 +188,7 @@ func (s *scanner) raw() string {
 }
 
 // word reads a number or a bare name, such as true or the NaN that some writers emit.
-func (s *scanner) word() string {
+func (s *scanner) word(wanted string) string {
 	s.peek()
 	start := s.at
 	for ; s.at < len(s.text); s.at++ {
@@ -197,7 +197,7 @@ func (s *scanner) word() string {
 		}
 	}
 	if s.at == start {
-		s.expected("a value")
+		s.expected(wanted)
 	}
 	return s.text[start:s.at]
 }
@@ -308,7 +308,7 @@ func (s *scanner) integer(ifNull int64) int64 {
 		return ifNull
 	}
 	start := s.at
-	n, err := strconv.ParseInt(s.word(), 10, 64)
+	n, err := strconv.ParseInt(s.word("a whole number"), 10, 64)
 	if err != nil {
 		s.refuseWord(start, "a whole number")
 		return ifNull
@@ -321,7 +321,7 @@ func (s *scanner) boolean(ifNull bool) bool {
 		return ifNull
 	}
 	start := s.at
-	word := s.word()
+	word := s.word("true or false")
 	if word != "true" && word != "false" {
 		s.refuseWord(start, "true or false")
 	}

@@ -175,7 +175,7 @@ func (l *listing) damage() []string {
 		if isCompacted(name) {
 			kind = "compacted file"
 		}
-		phrases = append(phrases, fmt.Sprintf("a %s is damaged (%v)", kind, l.skipped[name]))
+		phrases = append(phrases, fmt.Sprintf("a %s is unusable (%v)", kind, l.skipped[name]))
 	}
 	return phrases
 }

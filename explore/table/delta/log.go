@@ -3,7 +3,9 @@ package delta
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
+	"strings"
+	"sync/atomic"
 	"unsafe"
 
 	"lakeglass/explore/internal/memory"
@@ -39,7 +41,8 @@ func (l *log) modified(ctx context.Context, name string) (int64, error) {
 	return modified.UnixMilli(), err
 }
 
-func readText(ctx context.Context, r *source.Reader, size int64) (string, error) {
+func readText(ctx context.Context, r *source.Reader, start, end int64) (string, error) {
+	size := end - start
 	if size == 0 {
 		return "", nil
 	}
@@ -47,30 +50,62 @@ func readText(ctx context.Context, r *source.Reader, size int64) (string, error)
 		return "", err
 	}
 	data := make([]byte, size)
-	err := r.ReadAt(ctx, data, 0)
+	err := r.ReadAt(ctx, data, start)
 	return unsafe.String(&data[0], size), err
 }
 
-func (l *log) readJSON(ctx context.Context, name string) (a *actions, err error) {
+func (l *log) readJSON(ctx context.Context, name string) (*actions, error) {
+	return l.readJSONIf(ctx, name, func() bool { return true })
+}
+
+// readJSONIf returns nil and no error if the file is no longer wanted when its turn comes.
+func (l *log) readJSONIf(ctx context.Context, name string, wanted func() bool) (a *actions, err error) {
 	err = l.files.Bytes(ctx, l.object(name), func(r *source.Reader) error {
 		if r.Size > largeFile {
 			l.large <- struct{}{}
 			defer func() { <-l.large }()
 		}
-		text, err := readText(ctx, r, r.Size)
-		if err == nil {
-			a, err = parseActions(ctx, text, isCompacted(name))
+		if !wanted() {
+			return nil
+		}
+		text, err := readText(ctx, r, 0, r.Size)
+		if err != nil {
+			return err
+		}
+		if a, err = parseActions(ctx, text, isCompacted(name)); err != nil && !isFatal(err) {
+			return fmt.Errorf("damaged: %w", err)
 		}
 		return err
 	})
 	return a, err
 }
 
+// isUnfinished reports whether a commit is empty or ends in the middle of a line. It reads only the end, if that can tell.
+func (l *log) isUnfinished(ctx context.Context, version int64) (bool, error) {
+	var lastLine string
+	err := l.files.Bytes(ctx, l.object(commitName(version)), func(r *source.Reader) error {
+		tail, err := readText(ctx, r, max(r.Size-source.SmallFile, 0), r.Size)
+		if at := strings.LastIndexByte(strings.TrimSpace(tail), '\n'); at >= 0 {
+			lastLine = strings.TrimSpace(tail)[at:]
+		}
+		return err
+	})
+	if err == nil {
+		if _, err = parseActions(ctx, lastLine, false); err != nil {
+			_, err = l.readJSON(ctx, commitName(version))
+		}
+	}
+	if isFatal(err) {
+		return false, err
+	}
+	return errors.Is(err, errTorn) || errors.Is(err, errEmpty), nil
+}
+
 // readInfo reads no more than the start of a commit whose commitInfo comes first.
 func (l *log) readInfo(ctx context.Context, version int64) (info commitInfo, err error) {
 	whole := false
 	err = l.files.Bytes(ctx, l.object(commitName(version)), func(r *source.Reader) error {
-		text, err := readText(ctx, r, min(r.Size, source.SmallFile))
+		text, err := readText(ctx, r, 0, min(r.Size, source.SmallFile))
 		if a, _ := parseActions(ctx, text, false); a != nil {
 			info = a.info
 		}
@@ -87,28 +122,42 @@ func (l *log) readInfo(ctx context.Context, version int64) (info commitInfo, err
 	return a.info, nil
 }
 
-// each reads segments many at a time, and hands them over in order, each with the error if it is damaged.
+// each reads segments many at a time, and hands them over in order, each with the error if it cannot be read.
 func (l *log) each(ctx context.Context, segments []segment, use func(segment, *actions, error) error) error {
-	waiting := l.files.Budget().NewAccount()
-	defer waiting.Close()
-	for batch := range slices.Chunk(segments, 4*overlap) {
-		read, damage := make([]*actions, len(batch)), make([]error, len(batch))
-		err := pace.Parallel(ctx, len(batch), overlap, func(ctx context.Context, i int) error {
-			if read[i], damage[i] = l.readJSON(ctx, batch[i].name()); damage[i] == nil {
-				return waiting.Reserve(read[i].memory())
-			} else if isFatal(damage[i]) {
-				return damage[i]
-			}
+	type result struct {
+		actions *actions
+		err     error
+		size    int64
+	}
+	results, account := make([]result, len(segments)), l.files.Budget().NewAccount()
+	defer account.Close()
+	var waiting atomic.Int64
+	read := func(ctx context.Context, i int) error {
+		r := &results[i]
+		// Large commits make for a short batch.
+		wanted := func() bool { return i == 0 || waiting.Load() < account.Budget().Limit()/8 }
+		if r.actions != nil || r.err != nil || !wanted() {
 			return nil
-		})
-		for i := 0; i < len(batch) && err == nil; i++ {
-			if damage[i] == nil {
-				waiting.Release(read[i].memory())
-			}
+		}
+		if r.actions, r.err = l.readJSONIf(ctx, segments[i].name(), wanted); isFatal(r.err) {
+			return r.err
+		} else if r.actions != nil {
+			r.size = r.actions.memory()
+		}
+		waiting.Add(r.size)
+		return account.Reserve(r.size)
+	}
+	for len(segments) > 0 {
+		err := pace.Parallel(ctx, min(len(segments), 4*overlap), overlap, read)
+		for err == nil && len(results) > 0 && (results[0].actions != nil || results[0].err != nil) {
+			r := results[0]
+			waiting.Add(-r.size)
+			account.Release(r.size)
 			if err = pace.Check(ctx); err == nil {
-				err = use(batch[i], read[i], damage[i])
+				err = use(segments[0], r.actions, r.err)
 			}
-			read[i] = nil
+			results[0] = result{}
+			segments, results = segments[1:], results[1:]
 		}
 		if err != nil {
 			return err

@@ -176,5 +176,21 @@ func partitionValue(text string, t *vector.Type) (vector.Scalar, error) {
 	if text == "" {
 		return vector.NullOf(t), nil
 	}
+	if t.Kind == vector.Binary {
+		text = unescapeBytes(text)
+	}
 	return expr.ParseLiteral(text, t)
+}
+
+// unescapeBytes undoes the second round of \u00XX escapes that delta-rs gives every byte. Spark writes the bytes as text.
+func unescapeBytes(text string) string {
+	var data []byte
+	for rest := text; rest != ""; rest = rest[len(`\u0000`):] {
+		unit := codeUnit(rest)
+		if unit < 0 || unit > 0xff {
+			return text
+		}
+		data = append(data, byte(unit))
+	}
+	return string(data)
 }

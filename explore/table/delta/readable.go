@@ -29,8 +29,10 @@ type refusal struct {
 func (r *refusal) Unwrap() error { return r.error }
 
 func (t *table) named(err error) error {
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return err
+	for _, stop := range [...]error{context.Canceled, context.DeadlineExceeded} {
+		if errors.Is(err, stop) {
+			return stop
+		}
 	}
 	return fmt.Errorf("%s: %w", t.name, err)
 }
@@ -142,6 +144,9 @@ func (t *table) unreadable(ctx context.Context, all bool) ([]string, error) {
 	reasons := make([]string, len(s.records))
 	for i, r := range s.records {
 		reasons[i] = r.Unreadable
+		if reasons[i] == "" && slices.ContainsFunc(t.faulty, func(s segment) bool { return s.first <= r.Version && r.Version <= s.last }) {
+			reasons[i] = logDamaged
+		}
 		for _, reason := range [...]string{filesMissing, vacuumed} {
 			count := changes[reason]
 			if count[i+1] += count[i]; count[i] > 0 && reasons[i] == "" {

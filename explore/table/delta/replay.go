@@ -50,7 +50,7 @@ func (t *table) follow(ctx context.Context, line *timeline, r route) error {
 	return t.log.each(ctx, r.segments, func(s segment, a *actions, damage error) error {
 		switch isCommit := s.first == s.last; {
 		case damage != nil && isCommit:
-			return damagedCommit(s.last, damage)
+			return inCommit(s.last, damage)
 		case damage != nil:
 			return skippable{s.name(), damage}
 		case isCommit:
@@ -60,8 +60,8 @@ func (t *table) follow(ctx context.Context, line *timeline, r route) error {
 	})
 }
 
-func damagedCommit(version int64, cause error) error {
-	return fmt.Errorf("commit %d is damaged: %w", version, cause)
+func inCommit(version int64, cause error) error {
+	return fmt.Errorf("commit %d: %w", version, cause)
 }
 
 // extend takes in each commit up to a version.

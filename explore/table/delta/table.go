@@ -37,8 +37,10 @@ type view struct {
 	version int64 // the latest
 	// notices are true of every answer about the latest version.
 	notices []string
-	clock   *clock
-	survey  *survey
+	// faulty has the versions that failed to build for a reason that a survey does not see.
+	faulty []segment
+	clock  *clock
+	survey *survey
 }
 
 // latest is the outcome of loading the latest version.
@@ -132,11 +134,11 @@ func (t *table) dropUnfinished(ctx context.Context) error {
 		return nil
 	}
 	newest := commits[len(commits)-1]
-	_, err := t.log.readJSON(ctx, commitName(newest))
-	if isFatal(err) {
-		return fmt.Errorf("%s: %w", t.name, err)
+	unfinished, err := t.log.isUnfinished(ctx, newest)
+	if err != nil {
+		return t.named(err)
 	}
-	if errors.Is(err, errTorn) || errors.Is(err, errEmpty) {
+	if unfinished {
 		t.listing.commits = commits[:len(commits)-1]
 		t.notices = append(t.notices, fmt.Sprintf("Commit %d of %s is incomplete and was left out; it may still be being written or copied.", newest, t.name))
 	}
@@ -241,6 +243,7 @@ func (t *table) snapshot(ctx context.Context, version int64) (*source.Snapshot, 
 func (t *table) build(ctx context.Context, line *timeline, version int64) (_ *source.Snapshot, err error) {
 	state := line.state(version)
 	if err := state.check(); err != nil {
+		t.faulty = append(t.faulty, segment{version, version})
 		return nil, err
 	}
 	m := state.metadata
@@ -259,6 +262,7 @@ func (t *table) build(ctx context.Context, line *timeline, version int64) (_ *so
 		}
 		view, err := m.dataFile(f, m, t.log.folder)
 		if err != nil {
+			t.faulty = append(t.faulty, segment{f.born, f.died - 1})
 			return nil, err
 		}
 		snapshot.Files = append(snapshot.Files, view)

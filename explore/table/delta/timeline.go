@@ -84,13 +84,18 @@ type timeline struct {
 	steps       []*step // of the versions after first
 	files       []*file
 	live        map[string]*file // by path
-	// lean drops statistics, for a timeline that is only counted.
-	lean    bool
-	account *memory.Account
+	// statsRoom is how many more bytes of statistics are kept. Files beyond that are judged by their footers.
+	statsRoom int64
+	account   *memory.Account
 }
 
+// newTimeline keeps no column statistics if it is lean.
 func newTimeline(budget *memory.Budget, lean bool) *timeline {
-	return &timeline{first: beforeFirst, last: beforeFirst, live: map[string]*file{}, lean: lean, account: budget.NewAccount()}
+	t := &timeline{first: beforeFirst, last: beforeFirst, live: map[string]*file{}, account: budget.NewAccount()}
+	if !lean {
+		t.statsRoom = (budget.Limit() - budget.Reserved()) / 3
+	}
+	return t
 }
 
 // close, like covers, may be called on nil.
@@ -132,10 +137,11 @@ func (t *timeline) leap(version int64, a *actions) error {
 }
 
 func (t *timeline) reconcile(version int64, a *actions) (*step, error) {
-	if t.lean {
-		for _, f := range a.files {
-			f.stats, f.partitions = "", ""
+	for _, f := range a.files {
+		if f.isRemove || int64(len(f.stats)) > t.statsRoom {
+			f.stats = ""
 		}
+		t.statsRoom -= int64(len(f.stats))
 	}
 	if err := t.account.Reserve(a.memory()); err != nil {
 		return nil, err
