@@ -1,4 +1,4 @@
-// Command lakeglass explores Parquet files, in a browser or from the command line.
+// Command lakeglass explores Parquet files and Delta tables, in a browser or from the command line.
 package main
 
 import (
@@ -14,17 +14,20 @@ import (
 	"lakeglass/internal/terminal"
 )
 
-const usage = `Lakeglass explores Parquet files, in a browser or from the command line.
+const usage = `Lakeglass explores Parquet files and Delta tables, in a browser or from the command line.
 
 Usage:
-  lakeglass serve [flags] [SOURCE]...    open the page in a browser
-  lakeglass query [flags] SQL            run a query and print its answer
+  lakeglass serve [flags] [SOURCE]...         open the page in a browser
+  lakeglass query [flags] SQL                 run a query and print its answer
+  lakeglass history SOURCE [flags]            list a Delta table's commits
+  lakeglass changes SOURCE --from V [flags]   print the rows that commits changed
 
 A SOURCE is a file, a folder or a glob. Each command explains itself with --help.
 
 Examples:
   lakeglass serve orders.parquet
   lakeglass query --table orders.parquet 'SELECT count(*) FROM orders'
+  lakeglass changes orders/ --from 7 --key id
 `
 
 const (
@@ -43,8 +46,10 @@ type command struct {
 type action func(ctx context.Context, arguments []string, stdout, stderr io.Writer) error
 
 var commands = map[string]command{
-	"query": {queryUsage, defineQuery},
-	"serve": {serveUsage, defineServe},
+	"changes": {changesUsage, defineChanges},
+	"history": {historyUsage, defineHistory},
+	"query":   {queryUsage, defineQuery},
+	"serve":   {serveUsage, defineServe},
 }
 
 func main() {

@@ -16,7 +16,7 @@ import (
 const serveUsage = `Usage: lakeglass serve [flags] [SOURCE]...
 
 Serves the page on this computer, prints its URL and opens it in a browser.
-Each SOURCE (a file, a folder or a glob) opens in the page as one table.
+Each SOURCE (a file, a folder, a glob or a Delta table) opens in the page as one table.
 
 Flags:
   --addr HOST:PORT   a loopback address; port 0 picks a free one (default 127.0.0.1:7420)

@@ -42,10 +42,10 @@ func (c *csvWriter) Write(source batch) (err error) {
 			return err
 		}
 	}
-	return c.flush()
+	return c.Flush()
 }
 
-func (c *csvWriter) Finish() error { return c.flush() }
+func (c *csvWriter) Finish() error { return c.Flush() }
 
 func appendField(dst, text []byte) []byte {
 	if !needsQuotes(text) {

@@ -65,7 +65,7 @@ func (j *jsonLinesWriter) Write(source batch) (err error) {
 			return err
 		}
 	}
-	return j.flush()
+	return j.Flush()
 }
 
 func (j *jsonLinesWriter) Finish() error { return nil }

@@ -61,6 +61,13 @@ func (t *tableWriter) Write(source batch) (err error) {
 	return nil
 }
 
+func (t *tableWriter) Flush() error {
+	if len(t.held) == 0 {
+		return nil
+	}
+	return t.writeBlock()
+}
+
 func (t *tableWriter) Finish() error {
 	if err := t.writeBlock(); err != nil {
 		return err
@@ -122,7 +129,7 @@ func (t *tableWriter) writeBlock() error {
 		return err
 	}
 	t.held, t.heldBytes, t.headerDue = t.held[:0], 0, false
-	return t.flush()
+	return t.lines.Flush()
 }
 
 func (t *tableWriter) writeRows(rows [][]string) error {

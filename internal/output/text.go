@@ -17,9 +17,11 @@ type batch interface {
 	AppendJSON(dst []byte, row, column int) ([]byte, error)
 }
 
-// A writer writes nothing before its first rows or Finish, so a query that fails early leaves no output.
+// A writer writes nothing before its first rows, Flush or Finish, so a query that fails early leaves no output.
 type writer interface {
 	Write(batch) error
+	// Flush writes the rows that are held back. More may follow.
+	Flush() error
 	// Finish ends a complete result.
 	Finish() error
 }
@@ -36,10 +38,10 @@ func (l *lines) endLine() error {
 	if len(l.buffer) < 64<<10 {
 		return nil
 	}
-	return l.flush()
+	return l.Flush()
 }
 
-func (l *lines) flush() error {
+func (l *lines) Flush() error {
 	if len(l.buffer) == 0 {
 		return nil
 	}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+
+	"lakeglass/explore"
+	"lakeglass/explore/format/parquet"
+	"lakeglass/explore/store/disk"
+	"lakeglass/explore/table/delta"
+	"lakeglass/explore/table/folder"
+	"lakeglass/internal/atomicfile"
+	"lakeglass/internal/hidden"
+	"lakeglass/internal/output"
+	"lakeglass/internal/terminal"
+)
+
+const answerFlagsUsage = `  --format FORMAT         table (default), csv, jsonl or arrow (an IPC stream)
+  --output FILE           write to FILE, whole or not at all
+  --stats                 end standard error with the query's cost, as one line of JSON
+  --no-pushdown           turn off pruning, answers from metadata, and caches
+  --memory SIZE           the engine's budget, such as 500MB or 4GiB (default 2GiB)
+
+Exit status: 0 done, 1 an error in the data or the query, 2 a wrong call, 130 interrupted.
+`
+
+// namedSkips is how many of a folder's foreign files are named before the rest are counted.
+const namedSkips = 5
+
+// answerFlags are those of every command that prints rows.
+type answerFlags struct {
+	format  output.Format
+	output  string
+	stats   bool
+	options explore.Options
+}
+
+func (a *answerFlags) define(flags *flag.FlagSet) {
+	a.format = output.Table
+	flags.Var(&a.format, "format", "")
+	flags.Func("output", "", func(path string) error {
+		if a.output = path; path == "" {
+			return errors.New("expected a file's path")
+		}
+		return nil
+	})
+	flags.BoolVar(&a.stats, "stats", false, "")
+	flags.BoolVar(&a.options.NoPushdown, "no-pushdown", false, "")
+	flags.Func("memory", "", func(size string) (err error) {
+		a.options.Memory, err = parseSize(size)
+		return err
+	})
+}
+
+// An answerer runs statements and prints their rows. The caller closes it.
+type answerer struct {
+	answerFlags
+	*explore.Session
+	stdout, stderr io.Writer
+	noticed        map[string]bool
+}
+
+func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
+	if a.format == output.Arrow && a.output == "" && terminal.Is(stdout) {
+		return nil, wrongCall("arrow output is binary; redirect it to a file or a program")
+	}
+	session := explore.NewSession(a.options, disk.New(), parquet.New(), delta.New(), folder.New())
+	return &answerer{*a, session, stdout, stderr, map[string]bool{}}, nil
+}
+
+func (a *answerer) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, "lakeglass:", terminal.Escape(fmt.Sprintf(format, args...)))
+}
+
+// plan shows those of the statement's notices that no earlier one had.
+func (a *answerer) plan(ctx context.Context, sql string) (*explore.Result, error) {
+	result, err := a.Query(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range result.Notices() {
+		if !a.noticed[notice] {
+			a.noticed[notice] = true
+			a.say("%s", notice)
+		}
+	}
+	return result, nil
+}
+
+func (a *answerer) print(ctx context.Context, sql string) error {
+	result, err := a.plan(ctx, sql)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	if err := a.write(ctx, result); err != nil {
+		return err
+	}
+	if a.stats {
+		return json.NewEncoder(a.stderr).Encode(result.Stats())
+	}
+	return nil
+}
+
+func (a *answerer) write(ctx context.Context, result *explore.Result) error {
+	stdout := a.stdout
+	if terminal.Is(a.stderr) {
+		bar := terminal.ShowProgress(a.stderr, result.Progress)
+		defer bar.Erase()
+		stdout = bar.YieldTo(stdout)
+	}
+	if a.output == "" {
+		return a.format.Write(ctx, stdout, result)
+	}
+	return atomicfile.Write(a.output, func(file io.Writer) error { return a.format.Write(ctx, file, result) })
+}
+
+// value returns the text of a statement's first cell.
+func (a *answerer) value(ctx context.Context, sql string) (string, error) {
+	result, err := a.plan(ctx, sql)
+	if err != nil {
+		return "", err
+	}
+	defer result.Close()
+	first, err := result.Rows(ctx, 0, 1)
+	if err != nil {
+		return "", err
+	}
+	text, err := first.AppendText(nil, 0, 0)
+	return string(text), err
+}
+
+// reportForeignFiles leaves out hidden files, such as _SUCCESS, which nobody expects to be read.
+func (a *answerer) reportForeignFiles(table explore.Table) {
+	foreign := slices.DeleteFunc(slices.Clone(table.Skipped), func(file explore.SkippedFile) bool { return hidden.Path(file.Path) })
+	for i, file := range foreign {
+		if i == namedSkips {
+			a.say("%s: skipped %d more", table.Name, len(foreign)-i)
+			return
+		}
+		a.say("%s: skipped %s: %s", table.Name, file.Path, file.Reason)
+	}
+}

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"lakeglass/explore"
+	"lakeglass/internal/output"
+)
+
+// Looking for a commit costs two file times. File system events would miss network drives.
+const pollInterval = 200 * time.Millisecond
+
+// A follower prints a table's commits one at a time, so that it can stop between any two.
+type follower struct {
+	*answerer
+	call   *changesCall
+	table  string
+	stream *output.Stream
+	// started says that the stream has been given its columns.
+	started bool
+	// next is where the output goes on. While it is a time, its version is the first commit that may be so late.
+	next bound
+	// latest is the table's version, and id the table's id in that version.
+	latest int64
+	id     string
+}
+
+func follow(ctx context.Context, call *changesCall, a *answerer, table explore.Table) error {
+	f := &follower{answerer: a, call: call, table: table.Name, stream: call.format.NewStream(a.stdout), next: *call.from}
+	if f.isDone() {
+		return fmt.Errorf("the range starts at version %d, after its end at version %d", call.from.version, call.to.version)
+	}
+	err := withoutPlace(f.run(ctx, table))
+	switch {
+	case err == nil:
+		return f.stream.Finish()
+	case errors.Is(err, context.Canceled):
+		defer f.say("stopped; resume with %s", f.resumption())
+		return f.stream.Finish()
+	case f.started:
+		return fmt.Errorf("%w\nstopped; resume with %s", err, f.resumption())
+	}
+	return err
+}
+
+func (f *follower) isDone() bool { return f.call.to != nil && f.next.version > f.call.to.version }
+
+func (f *follower) resumption() string {
+	if f.next.time != "" {
+		return "--from " + strconv.Quote(f.next.time)
+	}
+	return fmt.Sprint("--from ", f.next.version)
+}
+
+func (f *follower) run(ctx context.Context, table explore.Table) error {
+	if err := f.note(ctx, table); err != nil {
+		return err
+	}
+	if f.call.mode == netChanges {
+		f.say("netChanges squashes the commits that exist now; each later one is printed by itself")
+	}
+	if err := f.catchUp(ctx, f.call.mode == netChanges); err != nil {
+		return err
+	}
+	if !f.started {
+		// No commits give the columns, and try the key.
+		if err := f.append(ctx, fmt.Sprintf("VERSION %d EXCLUSIVE TO VERSION %[1]d", f.latest)); err != nil {
+			return err
+		}
+	}
+	if !f.isDone() {
+		f.say("%s is at version %d; waiting for %s", f.table, f.latest, f.awaited())
+	}
+	for !f.isDone() {
+		if err := f.awaitCommit(ctx); err != nil {
+			return err
+		}
+		if err := f.catchUp(ctx, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *follower) awaited() string {
+	if f.next.time != "" {
+		return "a commit at or after " + f.next.time
+	}
+	return fmt.Sprint("version ", f.next.version)
+}
+
+// note takes in the table's latest version. If that is unreadable, the commits before it can still be printed.
+func (f *follower) note(ctx context.Context, table explore.Table) (err error) {
+	if table.Fault != nil {
+		f.latest, err = f.askHistory(ctx, "max(version)")
+	} else {
+		f.latest = table.Version
+		f.id, err = f.idAt(ctx, "")
+	}
+	if err == nil && f.next.time != "" {
+		// Counting on from the last earlier commit cannot step over a gap in the log.
+		f.next.version, err = f.askHistory(ctx, fmt.Sprintf("coalesce(max(CASE WHEN timestamp < %s THEN version + 1 END), min(version))", f.next.sql()))
+	}
+	return err
+}
+
+func (f *follower) askHistory(ctx context.Context, aggregate string) (int64, error) {
+	text, err := f.value(ctx, fmt.Sprintf("SELECT %s FROM (DESCRIBE HISTORY %s)", aggregate, quoteName(f.table)))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(text, 10, 64)
+}
+
+func (f *follower) idAt(ctx context.Context, asOf string) (string, error) {
+	return f.value(ctx, fmt.Sprintf("SELECT id FROM (DESCRIBE DETAIL %s %s)", quoteName(f.table), asOf))
+}
+
+func (f *follower) awaitCommit(ctx context.Context) error {
+	known, id := f.latest, f.id
+	for f.latest == known {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+		table, err := f.Refresh(ctx, f.table)
+		if err == nil && table.Version != known {
+			err = f.note(ctx, table)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// A commit may give the table a new id, but cannot change the id of an earlier version.
+	replaced := f.latest < known
+	if !replaced && id != "" && id != f.id {
+		idThen, err := f.idAt(ctx, fmt.Sprint("VERSION AS OF ", known))
+		if err != nil {
+			return err
+		}
+		replaced = idThen != id
+	}
+	if replaced {
+		f.started = false // There is nothing to resume.
+		return fmt.Errorf("%s: the table that was followed up to version %d was replaced by another, which is at version %d", f.table, known, f.latest)
+	}
+	return nil
+}
+
+// catchUp prints the commits that the table is known to have.
+func (f *follower) catchUp(ctx context.Context, together bool) error {
+	end := f.latest
+	if f.call.to != nil {
+		end = min(end, f.call.to.version)
+	}
+	for f.next.version <= end {
+		last := f.next.version
+		if together {
+			last = end
+		}
+		if err := f.append(ctx, fmt.Sprintf("%s TO VERSION %d", f.next.sql(), last)); err != nil {
+			return err
+		}
+		f.next = bound{version: last + 1}
+	}
+	return nil
+}
+
+// append heeds an interrupt only until it starts to write, so that no commit is cut in two.
+func (f *follower) append(ctx context.Context, commits string) error {
+	result, err := f.plan(ctx, f.call.statement(f.table, commits))
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	if _, err := result.Count(ctx); err != nil || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	restarted, err := f.stream.Append(context.WithoutCancel(ctx), result)
+	if err != nil {
+		return err
+	}
+	if f.started = true; restarted {
+		f.say("the columns of %s differ from version %d on", f.table, f.next.version)
+	}
+	return f.stream.Flush()
+}
