@@ -20,7 +20,7 @@ import (
 // openIn also checks, when the test ends, that closing the table frees all that it reserved.
 func openIn(t testing.TB, store source.FolderStore, location string, limit int64) (*table, error) {
 	t.Helper()
-	env := &scan.Env{Stores: []source.Store{store}, Formats: []source.Format{parquet.New().(source.Format)}, Budget: memory.NewBudget(limit, limit/4)}
+	env := &scan.Env{Stores: []source.Store{store}, Formats: []source.Format{parquet.New()}, Budget: memory.NewBudget(limit, limit/4)}
 	opened, err := kind{}.OpenFolder(t.Context(), must(store.Folder(t.Context(), location))(t), &scan.Opener{Env: env})
 	t.Cleanup(func() {
 		if opened != nil {

@@ -2,6 +2,7 @@ package delta
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"lakeglass/explore/internal/source"
@@ -72,5 +73,12 @@ func TestVacuumedVersions(t *testing.T) {
 		delete(w.Files, "t/last")
 		same(t, must(table.Readable(t.Context()))(t),
 			"the latest version needs a missing file, so the table may have been copied in part, or changed since it was opened; versions 0 and 3 can be read")
+		same(t, reasons(), []string{"", vacuumed, vacuumed, "", filesMissing})
 	}
+}
+
+func TestAMissingDeletionVectorIsMarked(t *testing.T) {
+	w := plain(t, 1).commit(add("f0", strings.Replace(deleting(1), "s3://b/dv", "/gone", 1)))
+	commits := must(w.open().History(t.Context()))(t).Commits
+	same(t, []string{commits[0].Unreadable, commits[1].Unreadable}, []string{"", filesMissing})
 }

@@ -16,6 +16,8 @@ import (
 const (
 	// Up to this many files of one folder are looked for singly; for more, it is listed.
 	fewFiles = 64
+	// Every file of a table with up to this many is looked for.
+	smallTable = 2000
 	// shownRanges keeps a message short.
 	shownRanges = 6
 )
@@ -112,18 +114,19 @@ func (t *table) spellReadable(reasons []string) string {
 }
 
 // unreadable says for each record of the survey why its version cannot be read, or "".
-// VACUUM spares the latest version's files, so those are looked for only if all is set.
+// VACUUM spares the latest version's files, so a large table's are looked for only if all is set, or has been.
 func (t *table) unreadable(ctx context.Context, all bool) ([]string, error) {
 	if err := t.readSurvey(ctx); err != nil {
 		return nil, err
 	}
 	s, current := t.survey, map[string]bool{}
+	s.thorough = s.thorough || all || len(s.needs) <= smallTable
 	for _, n := range s.needs {
 		if n.last == t.version {
 			current[n.path] = true
 		}
 	}
-	needs := slices.DeleteFunc(slices.Clone(s.needs), func(n need) bool { return !all && current[n.path] })
+	needs := slices.DeleteFunc(slices.Clone(s.needs), func(n need) bool { return !s.thorough && current[n.path] })
 	missing, err := t.missing(ctx, needs)
 	if err != nil {
 		return nil, err

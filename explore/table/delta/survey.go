@@ -26,6 +26,8 @@ type survey struct {
 	records []record // ascending
 	needs   []need
 	account *memory.Account
+	// thorough says that the latest version's files are looked for too.
+	thorough bool
 }
 
 // record lacks what the clock and the data files would add.
