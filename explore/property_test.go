@@ -14,6 +14,7 @@ import (
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/testenv"
+	"lakeglass/explore/table/folder"
 )
 
 var seeds = flag.Int("seeds", 8, "how many random tables TestEqualAnswers tries")
@@ -31,14 +32,23 @@ func TestEqualAnswers(t *testing.T) {
 			for range d.IntN(5) {
 				fileRows = append(fileRows, anyOf(d, 0, 1, d.IntN(100), d.IntN(900), d.IntN(900)))
 			}
-			checkRandomTable(t, d, newRandomTable(t, d, fileRows), queries)
+			table := newRandomTable(t, d, fileRows)
+			ids := make([]string, table.rows)
+			for i := range ids {
+				ids[i] = strconv.Itoa(i)
+			}
+			checkRandomTable(t, d, table, folder.New(), ids, queries)
+			t.Run("logged", func(t *testing.T) {
+				kind, liveIDs := newAsLogged(d, table.rows)
+				checkRandomTable(t, d, table, kind, liveIDs, queries/2)
+			})
 		})
 	}
 }
 
-func checkRandomTable(t *testing.T, d dice, table randomTable, queries int) {
+func checkRandomTable(t *testing.T, d dice, table randomTable, kind explore.Connector, ids []string, queries int) {
 	open := func(s setup) *explore.Session {
-		session := s.session(t, &testenv.Store{Files: table.files})
+		session := s.session(t, &testenv.Store{Files: table.files}, kind)
 		if _, err := session.Open(t.Context(), "t", "t"); err != nil {
 			t.Fatal(err)
 		}
@@ -47,10 +57,6 @@ func checkRandomTable(t *testing.T, d dice, table randomTable, queries int) {
 	sessions := make([]*explore.Session, len(setups))
 	for i, s := range setups {
 		sessions[i] = open(s)
-	}
-	ids := make([]string, table.rows)
-	for i := range ids {
-		ids[i] = strconv.Itoa(i)
 	}
 	if got, err := reference(t.Context(), sessions[0], "SELECT id FROM t"); err != nil || !slices.Equal(got, ids) {
 		t.Fatalf("the table does not read back: %v", errors.Join(err, difference(got, ids)))

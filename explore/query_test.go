@@ -29,8 +29,8 @@ var setups = []setup{
 	{"wire", explore.Options{Workers: 3}, explore.Knobs{Tiny: true, Wire: true}},
 }
 
-func (s setup) session(t *testing.T, store explore.Connector) *explore.Session {
-	session := explore.NewTestSession(s.options, s.knobs, store, parquet.New(), folder.New())
+func (s setup) session(t *testing.T, connectors ...explore.Connector) *explore.Session {
+	session := explore.NewTestSession(s.options, s.knobs, append(connectors, parquet.New(), folder.New())...)
 	t.Cleanup(session.Close)
 	return session
 }

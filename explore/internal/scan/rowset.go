@@ -113,7 +113,29 @@ func decodeRows(data []byte, count int64) (*roaring64.Bitmap, error) {
 	if stored := int64(rows.GetCardinality()); stored != count {
 		return nil, fmt.Errorf("%w: it has %d rows, but the table's log says %d", errDamagedRows, stored, count)
 	}
+	if !rises(rows, count) {
+		return nil, fmt.Errorf("%w: its rows are out of order", errDamagedRows)
+	}
 	return rows, nil
+}
+
+// rises reports whether a bitmap lists so many rows, in order. The library's
+// own check would also refuse a sound bitmap that is larger than it need be.
+func rises(rows *roaring64.Bitmap, count int64) bool {
+	var some [256]uint64
+	var least uint64
+	for all := rows.ManyIterator(); ; {
+		n := all.NextMany(some[:])
+		for _, row := range some[:n] {
+			if row < least {
+				return false
+			}
+			least = row + 1
+		}
+		if count -= int64(n); n == 0 {
+			return count == 0
+		}
+	}
 }
 
 // portableOf rewrites the native layout, in which each 32-bit bitmap follows its size rather than its key.
