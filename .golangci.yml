@@ -59,7 +59,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/explore/**"
-            - "${base-path}/wasm/**"
+            - "${base-path}/wasm/engine/**"
             - "!${base-path}/explore/records/**"
             - "!${base-path}/explore/internal/testenv/**"
             - "!$test"
@@ -80,13 +80,14 @@ linters:
             - { pkg: lakeglass/explore/table, desc: the entry point hands connectors to the session }
             - { pkg: lakeglass/explore/records, desc: "records imports explore, not the reverse" }
 
-        # The engine's layers, from the top: plan; sql and exec; scan; source; expr; the leaves.
+        # The engine's layers, from the top: plan; sql and changes; exec; scan; source; expr; the leaves.
         below-plan:
           list-mode: lax
           files: ["${base-path}/explore/internal/**", "!${base-path}/explore/internal/plan/**", "!$test"]
           deny:
             - { pkg: lakeglass/explore/internal/plan, desc: only explore imports plan }
             - { pkg: lakeglass/explore/internal/sql, desc: only plan reads syntax trees }
+            - { pkg: lakeglass/explore/internal/changes, desc: only plan imports changes }
         sql:
           list-mode: lax
           files: ["${base-path}/explore/internal/sql/**", "!$test"]
@@ -105,6 +106,7 @@ linters:
           deny:
             - { pkg: lakeglass/explore/internal/plan, desc: connectors depend on the contracts in source }
             - { pkg: lakeglass/explore/internal/sql, desc: connectors depend on the contracts in source }
+            - { pkg: lakeglass/explore/internal/changes, desc: connectors depend on the contracts in source }
             - { pkg: lakeglass/explore/internal/exec, desc: connectors depend on the contracts in source }
             - { pkg: lakeglass/explore/internal/scan, desc: connectors depend on the contracts in source }
         expr:
