@@ -97,13 +97,15 @@ func servedSample(t *testing.T) http.Handler {
 	return handlerFor(t, testPage, folder)
 }
 
-// A stringTable writes a Delta table of string columns, with no row ids and no change feed.
+// A stringTable writes a Delta table of string columns, with no change feed and at first no row ids.
 type stringTable struct {
 	t       *testing.T
 	folder  string
 	columns []string
 	commits int
 	file    string
+	// ids is the next row id, once rows are tracked.
+	ids int
 }
 
 type action = map[string]any
@@ -170,10 +172,15 @@ func (s *stringTable) rewrite(operation string, rows ...string) {
 	s.check(writer.Close())
 	name := fmt.Sprintf("%d.parquet", s.commits)
 	s.check(os.WriteFile(filepath.Join(s.folder, name), content.Bytes(), 0o666))
-	actions := []action{{"add": action{
+	add := action{
 		"path": name, "size": content.Len(), "modificationTime": 0, "dataChange": true,
 		"partitionValues": action{}, "stats": fmt.Sprintf(`{"numRecords":%d}`, len(rows)),
-	}}}
+	}
+	if s.ids > 0 {
+		add["baseRowId"], add["defaultRowCommitVersion"] = s.ids, s.commits
+		s.ids += len(rows)
+	}
+	actions := []action{{"add": add}}
 	if s.file != "" {
 		actions = append(actions, action{"remove": action{"path": s.file, "dataChange": true, "deletionTimestamp": 0}})
 	}

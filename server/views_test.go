@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"lakeglass/explore"
 	"lakeglass/explore/format/parquet"
@@ -69,8 +71,9 @@ func TestViewsOfTheSample(t *testing.T) {
 
 func TestViewsMatchRowsByAKey(t *testing.T) {
 	handler := handlerFor(t, testPage, orders(t).folder)
-	unpaired := read(t, handler, "/tables/orders/changes?from=1").says(ok, "3 + inserted 0 Δ updated 2 − deleted", "id is unique")
-	paired := unpaired.click("Match rows by id").says(ok, "1 + inserted 2 Δ updated 0 − deleted", "A was pending → now paid", "A was paid → now refunded")
+	unpaired := read(t, handler, "/tables/orders/changes?from=1").says(ok, "3 + inserted 0 Δ updated 2 − deleted", "id is unique", "without a key")
+	paired := unpaired.click("Match rows by id").says(ok, "1 + inserted 2 Δ updated 0 − deleted", "A was pending → now paid", "A was paid → now refunded").
+		lacks("without a key")
 	paired.click("History of row 1").says(ok, "Followed by id", "Inserted Commit 0", "Updated Commit 1", "Updated Commit 3").lacks("Commit 2")
 	unpaired.click("History of row 1").says(ok, "Followed by id", "Updated Commit 3")
 	read(t, handler, "/tables/orders/rows?is.id=A&key=").says(ok, "Followed by its values", "Inserted Commit 3").lacks("Commit 1")
@@ -178,6 +181,42 @@ func TestViewsOfATableWhoseNewestVersionIsUnreadable(t *testing.T) {
 	history.click("Changes").says(ok, "What commit 3 changed").click("History of row 1").says(ok, "Inserted Commit 0", "Updated Commit 3")
 }
 
+func TestRowViewStartsWhereTheRowCanBeFollowed(t *testing.T) {
+	t.Run("rows tracked midway", func(t *testing.T) {
+		table := orders(t)
+		table.commit("UPGRADE PROTOCOL", action{"protocol": action{"minReaderVersion": 1, "minWriterVersion": 7, "writerFeatures": []string{"rowTracking", "domainMetadata"}}})
+		table.ids = 100
+		table.rewrite("WRITE", "refunded|A")
+		enabled := table.metadata(action{})
+		enabled["metaData"].(action)["configuration"] = action{
+			"delta.enableRowTracking": "true", "delta.rowTracking.materializedRowIdColumnName": "_id", "delta.rowTracking.materializedRowCommitVersionColumnName": "_version",
+		}
+		table.commit("SET TBLPROPERTIES", enabled)
+		table.rewrite("WRITE", "paid|D")
+		handler := handlerFor(t, testPage, table.folder)
+		read(t, handler, "/tables/orders/rows?version=6&id=100").says(ok, "row id, 100", "after version 6 were searched: rows had no ids", "Deleted Commit 7")
+		read(t, handler, "/tables/orders/rows?version=6&id=100&key=id").says(ok, "Inserted Commit 0", "Updated Commit 3", "Deleted Commit 7")
+		read(t, handler, "/tables/orders/changes?from=1").click("History of row 1").says(ok, "Followed by id", "Deleted Commit 7")
+	})
+	t.Run("a column of another type", func(t *testing.T) {
+		table := orders(t)
+		for _, kind := range []string{"string", "date"} {
+			reshaped := table.metadata(action{})
+			about := reshaped["metaData"].(action)
+			about["schemaString"] = strings.Replace(about["schemaString"].(string), "}]", `},{"name":"due","type":"`+kind+`","nullable":true,"metadata":{}}]`, 1)
+			table.commit("REPLACE COLUMNS", reshaped)
+			table.rewrite("UPDATE", "due "+kind+"|A")
+		}
+		read(t, handlerFor(t, testPage, table.folder), "/tables/orders/rows?is.id=A&key=id").says(ok, "after version 6 were searched", "was due string → now due date")
+	})
+	t.Run("a suggested key that once repeated", func(t *testing.T) {
+		table := newStringTable(t, "orders", "id", "status")
+		table.rewrite("WRITE", "A|paid", "A|pending")
+		table.rewrite("UPDATE", "A|refunded")
+		read(t, handlerFor(t, testPage, table.folder), "/tables/orders/rows?is.id=A").says(ok, "cannot be followed by id", "Followed by its values", "Inserted Commit 1")
+	})
+}
+
 func TestViewsFollowTheFolder(t *testing.T) {
 	table := orders(t)
 	handler := handlerFor(t, testPage, table.folder)
@@ -193,6 +232,13 @@ func TestViewsFollowTheFolder(t *testing.T) {
 	replacement.rewrite("CREATE TABLE", "12")
 	table.check(os.Rename(replacement.folder, table.folder))
 	history().says(ok, "1 commit,", "CREATE TABLE")
+
+	longer := newStringTable(t, "orders", "total")
+	longer.rewrite("REPLACE TABLE", "13")
+	longer.rewrite("UPDATE", "14")
+	table.check(os.Chtimes(filepath.Join(longer.folder, firstCommit), firstCommitTime, firstCommitTime.Add(time.Second)))
+	table.check(errors.Join(os.RemoveAll(table.folder), os.Rename(longer.folder, table.folder)))
+	history().says(ok, "2 commits", "REPLACE TABLE").lacks("CREATE TABLE")
 }
 
 func TestViewsReadNothingOutsideTheTable(t *testing.T) {

@@ -65,12 +65,21 @@ func (s *changesScreen) load() error {
 	if err := cmp.Or(s.readMode(), s.readSpan(), s.openFeed()); err != nil {
 		return err
 	}
-	for _, step := range []func() error{s.readFilter, s.loadSchemas, s.loadTotals, s.loadPage} {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := s.readFilter(); err != nil {
+		return err
 	}
-	return nil
+	if err := s.loadSchemas(); err != nil {
+		return err
+	}
+	err := s.loadTotals()
+	// A suggestion reads the table, and inserts alone have nothing to be matched with.
+	if !s.feed.tracked && (err != nil || s.total.changes > s.total.inserts) {
+		s.suggestKeys(&s.keys, s.to.version)
+	}
+	if err != nil {
+		return err
+	}
+	return s.loadPage()
 }
 
 func (s *changesScreen) readMode() error {
@@ -105,8 +114,6 @@ func (s *changesScreen) openFeed() (err error) {
 	if s.feed.columns == nil {
 		latest, _ := s.schemaAt(s.latest.version) // the range's fault is the one to report
 		s.keys = keyPicker{columns: latest.columns(), tracked: latest.tracksRows}
-	} else if !s.feed.tracked {
-		s.suggestKeys(&s.keys, s.to.version)
 	}
 	err = cmp.Or(err, s.keys.choose(s.params["key"]))
 	s.feed.key = s.keys.chosen

@@ -46,6 +46,8 @@ func (f feed) relation() string {
 
 // open checks the range and finds its columns.
 func (f *feed) open() error {
+	// The key may be set only afterwards, which would make a notice wrong. Those that hold come again with the rows.
+	defer func(before []string) { f.notices = before }(f.notices)
 	result, err := f.ask("SELECT * EXCEPT (_change_type, _commit_version, _commit_timestamp) FROM " + f.relation() + " LIMIT 0")
 	if err != nil {
 		return err
