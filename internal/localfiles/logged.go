@@ -30,6 +30,10 @@ func (Missing) Unwrap() error   { return fs.ErrNotExist }
 // Normalize gives each file one spelling: relative if it lies below Root, and
 // otherwise absolute. A URL stays as it is unless it names a file of this machine.
 func (l Logged) Normalize(path string) string {
+	// Nearly every path is in this form already, and a log may have 100,000.
+	if filepath.Separator == '/' && scheme(path) == "" && fs.ValidPath(path) {
+		return path
+	}
 	if scheme(path) == "file" {
 		local := path[len("file:"):]
 		if rest, hasHost := strings.CutPrefix(local, "//"); hasHost {
@@ -63,8 +67,10 @@ func IsInside(path string) bool { return scheme(path) == "" && !isRooted(path) }
 // scheme returns that of a URL, in lower case. One letter is a Windows drive.
 func scheme(path string) string {
 	name, _, found := strings.Cut(path, ":/")
-	name = strings.ToLower(name[:min(len(name), 32)])
-	if !found || len(name) < 2 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+-.") != "" {
+	if !found {
+		return ""
+	}
+	if name = strings.ToLower(name[:min(len(name), 32)]); len(name) < 2 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+-.") != "" {
 		return ""
 	}
 	return name

@@ -26,7 +26,8 @@ func (s store) Folder(_ context.Context, location string) (source.Folder, error)
 	if err != nil {
 		return nil, err
 	}
-	return &folder{store: s.Name(), files: localfiles.Logged{Root: root, Confined: s.confined}, given: location}, nil
+	prefix := strings.TrimSuffix(filepath.Join(location, "x"), "x")
+	return &folder{store: s.Name(), files: localfiles.Logged{Root: root, Confined: s.confined}, prefix: prefix}, nil
 }
 
 // logged takes apart an object that a folder made.
@@ -38,7 +39,8 @@ func (s store) logged(object source.Object) (files localfiles.Logged, path strin
 type folder struct {
 	store string
 	files localfiles.Logged
-	given string // as messages spell it
+	// prefix is what messages put before a path inside the folder.
+	prefix string
 }
 
 func (f *folder) Name() string { return filepath.Base(f.files.Root) }
@@ -57,7 +59,7 @@ func (f *folder) Object(path, version string) source.Object {
 	path = f.files.Normalize(path)
 	name := path
 	if localfiles.IsInside(path) {
-		name = filepath.Join(f.given, path)
+		name = f.prefix + path
 	}
 	return source.Object{Store: f.store, Location: f.files.Root + rootEnd + path, Name: name, Version: version}
 }
