@@ -13,25 +13,34 @@ const dataFolder = ".cache/bench"
 // dataFile returns the path of one of data.py's tables, and has it written if need be.
 func dataFile(table string) (string, error) {
 	path := filepath.Join(dataFolder, table+".parquet")
-	_, err := runDataScript(path)
+	_, err := runScript("data.py", path)
 	return path, err
 }
 
 // askDuckDB answers a query with native DuckDB, for files too large for DuckDB-Wasm's memory.
 func askDuckDB(path, sql string) (answer rows, err error) {
-	printed, err := runDataScript(path, sql)
+	printed, err := runScript("data.py", path, sql)
 	if err == nil {
 		err = json.Unmarshal(printed, &answer)
 	}
 	return answer, err
 }
 
-func runDataScript(args ...string) ([]byte, error) {
-	script := exec.Command(*python, append([]string{"browser-tests/bench/data.py"}, args...)...)
+// askDeltalake puts one of delta_data.py's questions, and has the table written if need be.
+func askDeltalake(table, question string) (answer run, err error) {
+	printed, err := runScript("delta_data.py", filepath.Join(dataFolder, table), question)
+	if err == nil {
+		err = json.Unmarshal(printed, &answer)
+	}
+	return answer, err
+}
+
+func runScript(name string, args ...string) ([]byte, error) {
+	script := exec.Command(*python, append([]string{"browser-tests/bench/" + name}, args...)...)
 	script.Stderr = os.Stderr
 	printed, err := script.Output()
 	if err != nil {
-		return nil, fmt.Errorf("data.py: %w", err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return printed, nil
 }

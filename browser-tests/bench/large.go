@@ -77,9 +77,13 @@ func (l lab) exploreLarge() error {
 		}
 		fmt.Printf("%-28s %8.2f %11d\n", stage.name, elapsed.Seconds(), engine.MemoryBytes>>20)
 	}
-	// Memory never shrinks short of a restart, so the last reading is the peak.
-	if engine.MemoryBytes >= memoryLimit || engine.Workers != largeWorkers || engine.Restarts > 0 {
-		return fmt.Errorf("want %d workers within 1 GiB and no restart, got %+v", largeWorkers, engine)
+	return engine.checkLimit()
+}
+
+// Memory never shrinks short of a restart, so the last reading is the peak.
+func (d diagnostics) checkLimit() error {
+	if d.MemoryBytes >= memoryLimit || d.Workers != largeWorkers || d.Restarts > 0 {
+		return fmt.Errorf("want %d workers within 1 GiB and no restart, got %+v", largeWorkers, d)
 	}
 	return nil
 }

@@ -1,15 +1,19 @@
-// Command bench times the page beside DuckDB-Wasm, and explores a file over 4 GiB in it.
+// Command bench times Lakeglass beside DuckDB-Wasm and deltalake, and watches its memory on large inputs.
 // The bench task prepares what it needs; docs/performance.md gives the method.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"lakeglass/browser-tests/internal/harness"
@@ -17,12 +21,32 @@ import (
 
 var (
 	python   = flag.String("python", "python3", "a Python that has the packages in pyproject.toml")
-	part     = flag.String("part", "all", "speed, large or all")
 	rounds   = flag.Int("rounds", 5, "timed runs of each step")
-	only     = flag.String("only", "", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'")
-	profile  = flag.String("profile", "", "save CPU profiles of the one-worker page in this `folder`")
+	profile  = flag.String("profile", "", "save CPU profiles of the page's workers in this `folder`")
 	patience = flag.Duration("patience", 10*time.Minute, "give up on one query after this long")
+	only     = regexp.MustCompile("")
 )
+
+type part struct {
+	name string
+	run  func(lab) error
+}
+
+var parts = []part{
+	{"speed", lab.compareSpeed},
+	{"large", lab.exploreLarge},
+	{"delta-open", lab.openLongLogs},
+	{"delta-update", lab.diffOneFile},
+	{"delta-rewrite", lab.diffRewrite},
+}
+
+func chooseParts(prefix string) error {
+	parts = slices.DeleteFunc(parts, func(p part) bool { return prefix != "all" && !strings.HasPrefix(p.name, prefix) })
+	if len(parts) == 0 {
+		return errors.New("no such part")
+	}
+	return nil
+}
 
 // A lab is the browser and the server that all measurements share.
 type lab struct {
@@ -32,8 +56,13 @@ type lab struct {
 
 func main() {
 	log.SetFlags(0)
+	flag.Func("part", "speed, large, delta-open, delta-update, delta-rewrite, delta for those three, or all", chooseParts)
+	flag.Func("only", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'", func(pattern string) (err error) {
+		only, err = regexp.Compile("(?i)" + pattern)
+		return err
+	})
 	flag.Parse()
-	if *rounds < 1 || flag.NArg() > 0 || (*part != "all" && *part != "speed" && *part != "large") {
+	if *rounds < 1 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -67,13 +96,10 @@ func bench() error {
 	}
 	fmt.Printf("%s, %s/%s, %d cores\n", version.Product, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 
-	if *part != "large" {
-		if err := l.compareSpeed(); err != nil {
-			return err
+	for _, p := range parts {
+		if err := p.run(l); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
 		}
-	}
-	if *part != "speed" {
-		return l.exploreLarge()
 	}
 	return nil
 }

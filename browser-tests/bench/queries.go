@@ -52,7 +52,7 @@ type rows [][]string
 // compareRows demands equal text, except that averages may differ in their sixth decimal place.
 func compareRows(got, want rows, averages []int) error {
 	if len(got) != len(want) || len(want) == 0 {
-		return fmt.Errorf("%d rows, and DuckDB has %d", len(got), len(want))
+		return fmt.Errorf("%d rows, and the peer has %d", len(got), len(want))
 	}
 	for row := range want {
 		same := len(got[row]) == len(want[row])
@@ -61,7 +61,7 @@ func compareRows(got, want rows, averages []int) error {
 			same = ours == theirs || slices.Contains(averages, column) && withinAMillionth(ours, theirs)
 		}
 		if !same {
-			return fmt.Errorf("row %d is %q, and DuckDB has %q", row+1, got[row], want[row])
+			return fmt.Errorf("row %d is %q, and the peer has %q", row+1, got[row], want[row])
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 )
 
@@ -17,11 +16,7 @@ type race struct {
 	aliases                       int
 }
 
-func (l lab) compareSpeed() error {
-	wanted, err := regexp.Compile("(?i)" + *only)
-	if err != nil {
-		return fmt.Errorf("-only: %w", err)
-	}
+func (l lab) compareSpeed() (err error) {
 	r := race{lab: l}
 	peer := serveDuckDB()
 	defer peer.Close()
@@ -55,7 +50,7 @@ func (l lab) compareSpeed() error {
 	for _, file := range []struct{ codec, table string }{{"Snappy", "lineitem_snappy"}, {"Zstandard", "lineitem_zstd"}} {
 		for _, step := range []step{firstRowsLoaded, firstRows, firstRowsAlone, query1, query6} {
 			label := file.codec + " " + step.name
-			if !wanted.MatchString(label) {
+			if !only.MatchString(label) {
 				continue
 			}
 			if err := r.runStep(label, file.table, step); err != nil {

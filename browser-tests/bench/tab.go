@@ -38,6 +38,15 @@ func (l lab) openLakeglass(parameters string) (tab, error) {
 	return t, err
 }
 
+func (l lab) inNewTab(parameters string, work func(tab) error) error {
+	t, err := l.openLakeglass(parameters)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	return work(t)
+}
+
 // serveDuckDB publishes an empty page beside DuckDB-Wasm's files.
 func serveDuckDB() *httptest.Server {
 	routes := http.NewServeMux()

@@ -58,13 +58,52 @@ export async function gridShowing(row: number): Promise<{ total: number; rows: R
   });
 }
 
+interface Opening {
+  opened: number;
+  firstRows: number;
+  total: number;
+}
+
+let watched: Promise<Opening> | undefined;
+
+/** Lets the next drop through to the page, and times it from the event on. */
+export function watchDrop(): void {
+  const dropped = new Promise<number>((resolve) => addEventListener("drop", () => resolve(performance.now()), { capture: true, once: true }));
+  watched = dropped.then(async (start) => {
+    await until(() => {
+      throwIfAlerted();
+      return document.querySelector("#table-heading p")?.textContent.includes(" rows");
+    });
+    const opened = performance.now() - start;
+    const { total } = await gridShowing(1);
+    return { opened, firstRows: performance.now() - start, total };
+  });
+}
+
+export function opening(): Promise<Opening> {
+  return watched ?? Promise.reject(new Error("no drop was watched"));
+}
+
+/** Waits for the Changes tab, and gives its totals and the old and new values of its changed cells. */
+export async function changesShowing(): Promise<Rows> {
+  const view = await until(() => {
+    throwIfAlerted();
+    return document.querySelector("#panel-changes [aria-busy=false] > .lake-view");
+  });
+  return [".totals strong", ".changes :is(del, ins)"].map((selector) => [...view.querySelectorAll(selector)].map((each) => each.textContent.trim()));
+}
+
 async function gridAtRest(): Promise<void> {
   await new Promise(requestAnimationFrame);
   await until(restingGrid);
 }
 
-function restingGrid(): Element | null {
+function throwIfAlerted(): void {
   const failure = document.querySelector("[role=alert]")?.textContent;
   if (failure) throw new Error(failure);
+}
+
+function restingGrid(): Element | null {
+  throwIfAlerted();
   return document.querySelector("#panel-data [role=grid][aria-busy=false]");
 }
