@@ -66,6 +66,23 @@ func (w *wiretap) seen() []tappedRequest {
 	return slices.Clone(w.requests)
 }
 
+func (w *wiretap) urls() (urls []string) {
+	for _, request := range w.seen() {
+		urls = append(urls, request.url)
+	}
+	return urls
+}
+
+func (w *wiretap) heardOnlyOwnFiles(t *testing.T, secret string) {
+	t.Helper()
+	allowed := ownFiles(t)
+	for _, request := range w.seen() {
+		if request.method != http.MethodGet || request.bodySize > 0 || !slices.Contains(allowed, request.url) || strings.Contains(request.text, secret) {
+			t.Errorf("not a plain request for one of the page's own files:\n%s", request.text)
+		}
+	}
+}
+
 type countingListener struct {
 	net.Listener
 	written *atomic.Int64
@@ -97,7 +114,7 @@ func ownFiles(t *testing.T) []string {
 	check(t, err)
 	check(t, response.Body.Close())
 	files := []string{server.URL}
-	for _, match := range regexp.MustCompile(`(?:src|href|data-worker|data-engine|data-sources)="([^"#]+)"`).FindAllSubmatch(html, -1) {
+	for _, match := range regexp.MustCompile(`(?:src|href|data-worker|data-engine|data-views|data-views-worker|data-sources)="([^"#]+)"`).FindAllSubmatch(html, -1) {
 		address, err := request.URL.Parse(string(match[1]))
 		check(t, err)
 		files = append(files, address.String())
@@ -135,12 +152,7 @@ func TestNoRequestCarriesFileData(t *testing.T) {
 	b.runSQL("SELECT year, sum(units) FROM sales GROUP BY year")
 	equal(t, "groups", b.answer().Total, 2)
 
-	allowed := ownFiles(t)
-	for _, request := range tap.seen() {
-		if request.method != http.MethodGet || request.bodySize > 0 || !slices.Contains(allowed, request.url) || strings.Contains(request.text, secret) {
-			t.Errorf("not a plain request for one of the page's own files:\n%s", request.text)
-		}
-	}
+	tap.heardOnlyOwnFiles(t, secret)
 
 	// The proof holds only if the tap would have heard a worker.
 	b.inWorker(`fetch("/healthz?` + secret + `")`)

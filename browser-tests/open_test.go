@@ -29,13 +29,9 @@ func (b *tab) choose(input string, paths ...string) {
 
 func TestFolderIsOneTable(t *testing.T) {
 	dir := salesFolder(t)
-	for name, open := range map[string]func(*testing.T) *tab{
-		"dropped": func(t *testing.T) *tab { b := newTab(t); b.drop(dir); return b },
-		"picked":  func(t *testing.T) *tab { b := newTab(t); b.choose("input#open-folder", dir); return b },
-		"served":  func(t *testing.T) *tab { return servedTab(t, dir) },
-	} {
+	for name, open := range ways {
 		t.Run(name, func(t *testing.T) {
-			b := open(t)
+			b := open(t, dir)
 			s := b.awaitTable("sales")
 			equal(t, "rows", s.Total, 600)
 			equal(t, "the first row", s.Rows[0], append(orders(1, 1)[0].text(), "2024"))
@@ -98,8 +94,9 @@ func TestSampleOpensInOneClick(t *testing.T) {
 	b := newTab(t)
 	b.click("#open-sample", "Open the sample")
 	s := b.awaitTable("lake_readings")
-	equal(t, "rows", s.Total, 36*24*365) // Buoys, hourly, for a year.
-	equal(t, "the first cells", s.Rows[0][:2], []string{"1", "2025-01-01T00:00:00Z"})
+	equal(t, "rows", s.Total, sampleRows)
+	contains(t, s.Versions, "2026-01-09 15:03:00 UTC", "by in-commit timestamp")
+	equal(t, "the first reading", b.query("SELECT measured_at FROM lake_readings WHERE reading_id = 1").Rows, [][]string{{"2025-01-01T00:00:00Z"}})
 }
 
 func servedTab(t *testing.T, sources ...string) *tab {

@@ -14,6 +14,9 @@ type screen struct {
 	Chips   []string
 	Status  string
 	Working bool
+	Notices []string
+	// Version is the number in the version bar, and Versions the rest of its text.
+	Version, Versions string
 	// Loaded says that every cell in sight has its value.
 	Loaded bool
 	// Total is -1 while rows are being counted.
@@ -43,7 +46,10 @@ const readScreen = `async (shown) => {
 		banner: texts("#loading-footers").join(),
 		chips: texts(shown + ".chip"),
 		status: texts(shown + ".facts > *").join(" | "),
-		working: all(shown + ".work").length > 0,
+		working: all(shown + ".work, .notice.pending").length > 0,
+		notices: texts(shown + "[aria-label=Notices] li"),
+		version: all("#version")[0]?.value ?? "",
+		versions: all("#versions")[0]?.innerText ?? "",
 		loaded: grid.ariaBusy === "false",
 		total: Math.max(-1, Number(grid.ariaRowCount) - 1),
 		headers: all("[role=columnheader]", grid).map((each) => texts(".name, .type", each).join(" ")),

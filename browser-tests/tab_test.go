@@ -90,8 +90,9 @@ func (b *tab) eval(result any, function string, arguments ...any) {
 }
 
 func (b *tab) query(sql string) (result struct {
-	Rows  [][]string
-	Stats struct {
+	Rows    [][]string
+	Notices []string
+	Stats   struct {
 		BytesRead    int64
 		FromMetadata bool
 	}

@@ -46,14 +46,21 @@ for (const id of ["open-files", "open-folder"]) {
   }
 }
 
+const link = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
+const followLink = (): Promise<void> => workspace.follow(link()).catch(showError);
+
+/** A link is followed as soon as its table is open, since the others may take much longer. */
 async function openServedSources(): Promise<void> {
-  if (!document.body.hasAttribute("data-sources")) return;
-  const sources = await fetchServedSources(assetUrl("sources"));
-  if (sources.length > 0) await workspace.open(sources);
+  const sources = document.body.hasAttribute("data-sources") ? await fetchServedSources(assetUrl("sources")) : [];
+  let followed: Promise<void> | undefined;
+  const onListed = (name: string): void => {
+    if (name === link().get("table")) followed = followLink();
+  };
+  if (sources.length > 0) await workspace.open(sources, onListed);
+  await (followed ?? followLink());
 }
 
-const followLink = (): Promise<void> => workspace.follow(location.hash).catch(showError);
-const served = openServedSources().catch(showError).then(followLink);
+const served = openServedSources().catch(showError);
 addEventListener("hashchange", () => void served.then(followLink));
 const ready = engine.ready.then(() => served);
 // The failure is already on show. Scripts that wait for `ready` still get it.

@@ -64,21 +64,23 @@ export class Workspace {
   }
 
   /** Opens all that it can, and shows a message for each of the rest. */
-  async open(items: Openable[]): Promise<{ names: string[]; errors: unknown[] }> {
+  async open(items: Openable[], onListed?: (name: string) => void): Promise<{ names: string[]; errors: unknown[] }> {
     const what = items.length === 1 ? (items[0]?.name ?? "") : plural(items.length, "table");
-    const outcome = await showWhile(`Opening ${what}…`, (signal) => this.catalog.open(items.map((item) => item.find(signal)), signal));
+    const listed = (name: string, first: boolean): void => {
+      if (first) this.bringForward("data");
+      onListed?.(name);
+    };
+    const outcome = await showWhile(`Opening ${what}…`, (signal) => this.catalog.open(items.map((item) => item.find(signal)), signal, listed));
     outcome.errors.forEach(showError);
     if (outcome.leftOut.length > 0) {
       const more = outcome.leftOut.length - maxLeftOutNamed;
       showNote(`Left out, as neither Delta nor Parquet: ${outcome.leftOut.slice(0, maxLeftOutNamed).join(", ")}${more > 0 ? ` and ${formatCount(more)} more` : ""}`);
     }
-    if (outcome.names.length > 0) this.bringForward("data");
     return outcome;
   }
 
   /** Follows a fragment such as `#table=orders&version=3`, by which the server's views link here. */
-  async follow(fragment: string): Promise<void> {
-    const link = new URLSearchParams(fragment.slice(1));
+  async follow(link: URLSearchParams): Promise<void> {
     const [table, version, sql] = [link.get("table"), link.get("version"), link.get("sql")];
     if (table === null) return;
     if (!this.catalog.tables.some(({ name }) => name === table)) throw new Error(`The link is to the table "${table}", which is not open.`);
@@ -107,7 +109,10 @@ export class Workspace {
   };
 
   private async showVersion(version: number): Promise<void> {
-    if (await this.versions.moveTo({ version })) this.bringForward("data");
+    const place = (): string => `${this.tabs.selected} ${this.catalog.chosen?.name ?? ""}`;
+    const start = place();
+    // A long log takes a while, and the user may have gone elsewhere by then.
+    if ((await this.versions.moveTo({ version })) && place() === start) this.bringForward("data");
   }
 
   /** Hundreds of files dropped at once would otherwise redraw the list once each. */

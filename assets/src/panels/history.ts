@@ -33,14 +33,15 @@ export class HistoryPanel {
   private readonly panel: HTMLElement;
   private readonly content = element("div", { class: "history-content" });
   private readonly backLabel = element("span");
-  private readonly back = button({ class: "button quiet" }, () => this.goBack(), icon("left"), this.backLabel);
-  private readonly toolbar = element("div", { class: "toolbar", hidden: true }, this.back);
+  private readonly back = button({ class: "button quiet back", hidden: true }, () => this.goBack(), icon("left"), this.backLabel);
   private readonly bar = element("progress", { max: 1, "aria-label": "Progress" });
   private readonly progress = element("div", { class: "work notice pending", role: "status", hidden: true }, "Working…", this.bar, button({ class: "button small" }, () => this.cancel(), "Cancel"));
 
   constructor(private readonly tab: HistoryTab, private readonly renderer: Renderer, private readonly events: HistoryEvents) {
     this.panel = byId(`panel-${tab}`, HTMLElement);
-    this.panel.append(this.toolbar, this.content, this.progress);
+    this.panel.append(this.content, this.progress);
+    // The version bar has room to spare in these tabs.
+    byId("versions", HTMLElement).prepend(this.back);
     this.content.addEventListener("click", this.followLink);
     this.content.addEventListener("submit", this.submit);
     addEventListener("keydown", (event) => {
@@ -52,6 +53,7 @@ export class HistoryPanel {
   show(table: TableInfo | null): void {
     if (table?.name !== this.table?.name || table?.detail?.version !== this.table?.detail?.version) this.clear();
     this.table = table;
+    this.showWayBack();
     if (!table || this.panel.hidden) return;
     if (table.versioned) this.load(false);
     else fill(this.content, noHistory(table));
@@ -93,7 +95,6 @@ export class HistoryPanel {
   private clear(): void {
     this.stopWork();
     this.wanted = this.painted = null;
-    this.toolbar.hidden = true;
     fill(this.content);
   }
 
@@ -129,9 +130,9 @@ export class HistoryPanel {
   }
 
   private showWayBack(): void {
-    const trail = this.trail();
+    const trail = this.trails.get(this.table?.name ?? "") ?? [];
     const from = trail.at(-1)?.from ?? this.tab;
-    this.toolbar.hidden = trail.length < 2;
+    this.back.hidden = this.panel.hidden !== false || trail.length < 2;
     setText(this.backLabel, from === this.tab ? "Back" : `Back to ${tabLabel(from)}`);
   }
 

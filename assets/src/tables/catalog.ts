@@ -35,7 +35,7 @@ export class Catalog {
   }
 
   /** Opens every source that can be opened, and shows the first of them. */
-  async open(searches: Promise<Found>[], signal: AbortSignal): Promise<{ names: string[]; errors: unknown[]; leftOut: string[] }> {
+  async open(searches: Promise<Found>[], signal: AbortSignal, onListed: (name: string, first: boolean) => void): Promise<{ names: string[]; errors: unknown[]; leftOut: string[] }> {
     const names: string[] = [];
     const loose: string[] = [];
     const errors: unknown[] = [];
@@ -70,6 +70,7 @@ export class Catalog {
         if ("logged" in source && source.logged.live) this.live.add(table.name);
         if ("folder" in source && !source.folder) loose.push(table.name);
         this.add(table, names.length === 0);
+        onListed(table.name, names.length === 0);
         names.push(table.name);
       }
     }

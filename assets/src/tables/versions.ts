@@ -1,18 +1,14 @@
 import type { Point } from "../engine/types";
 import { button, byId, element, icon, iconButton, setText } from "../ui/dom";
 import { showConfirmation, showError, showWhile } from "../ui/notices";
-import { showPopover } from "../ui/popover";
 import type { Catalog } from "./catalog";
+import { pickTime, readableTime } from "./time-picker";
 
 const clockHints: Record<string, string> = {
   "in-commit timestamp": "The time is written in the commit, and survives copying the table",
   "file time": "The time is when the commit's file was last modified",
   "commit info": "The time is the writer's own, since the files' times are those of a copy",
 };
-
-function readable(time: string): string {
-  return time.replace("T", " ").replace("Z", " UTC");
-}
 
 /** Says which version of the chosen table is on show, and moves to another. */
 export class VersionBar {
@@ -24,7 +20,7 @@ export class VersionBar {
   private readonly field = element("input", { id: "version", inputmode: "numeric", pattern: "\\s*[0-9]{1,15}\\s*", title: "A version's number", required: true, autocomplete: "off" });
   private readonly of = element("span", { class: "hint" });
   private readonly time = element("time");
-  private readonly clock = element("span", { class: "hint clock" });
+  private readonly clock = element("span", { class: "hint" });
   private readonly latest = button({ class: "button small" }, () => this.returnToLatest(), "Back to latest");
   private readonly refresh = button({ class: "button quiet", title: "Take in new commits" }, () => void this.takeInCommits().catch(showError), icon("refresh"), "Refresh");
   private readonly changes: HTMLElement;
@@ -39,10 +35,12 @@ export class VersionBar {
     });
     this.field.addEventListener("focus", () => this.field.select());
     this.field.addEventListener("blur", () => this.update());
-    const pickTime = button({ class: "button quiet", title: "Go to the version of a time" }, (self) => this.askForTime(self.getBoundingClientRect()), icon("clock"), this.time);
+    const when = button({ class: "button quiet", title: "Go to the version of a time" }, (self) => {
+      pickTime(readableTime(this.time.dateTime), self.getBoundingClientRect(), (time) => void this.moveTo({ time }));
+    }, icon("clock"), this.time, this.clock);
     this.changes = button({ class: "button quiet", title: "The rows that this version changed" }, () => onChanges(catalog.shown?.detail?.version ?? 0), icon("history"), "What changed");
     this.element.append(this.controls, this.summary, this.refresh);
-    this.controls.append(form, pickTime, this.clock, this.latest, element("span", { class: "gap" }), this.changes);
+    this.controls.append(form, when, this.latest, element("span", { class: "gap" }), this.changes);
   }
 
   /** Where the tab in front names its own versions, the bar only says which is the latest. */
@@ -77,7 +75,7 @@ export class VersionBar {
     const [latest, detail] = [chosen.detail, shown?.detail];
     const past = detail?.version !== latest?.version;
     this.element.classList.toggle("past", past && !this.controls.hidden);
-    setText(this.summary, latest ? `The latest version is ${latest.version}, of ${readable(latest.time)}` : "The latest version cannot be read");
+    setText(this.summary, latest ? `The latest version is ${latest.version}, of ${readableTime(latest.time)}` : "The latest version cannot be read");
     if (!this.moving) this.field.value = String(detail?.version ?? "");
     this.field.size = String(latest?.version).length + 1;
     setText(this.of, latest ? (past ? `of ${latest.version}` : "latest") : "the latest cannot be read");
@@ -85,7 +83,7 @@ export class VersionBar {
     this.previous.ariaDisabled = String(!detail?.version);
     this.next.ariaDisabled = String(!past);
     this.time.dateTime = detail?.time ?? "";
-    setText(this.time, detail ? readable(detail.time) : "Go to a time");
+    setText(this.time, detail ? readableTime(detail.time) : "Go to a time");
     setText(this.clock, detail ? `by ${detail.clock}` : "");
     this.clock.title = clockHints[detail?.clock ?? ""] ?? "";
     this.latest.hidden = !past || !latest;
@@ -106,24 +104,6 @@ export class VersionBar {
   private returnToLatest(): void {
     this.next.focus();
     void this.moveTo({ version: this.catalog.chosen?.detail?.version ?? 0 });
-  }
-
-  private askForTime(anchor: DOMRect): void {
-    const field = element("input", { type: "datetime-local", step: 1, required: true, max: "9999-12-31T23:59:59", "aria-label": "Time in UTC", value: this.time.dateTime.slice(0, 19) });
-    const form = element(
-      "form",
-      { class: "time-picker", role: "dialog", "aria-label": "Go to a time" },
-      element("h2", {}, "The table as it was at"),
-      field,
-      element("p", { class: "hint" }, "In UTC. You get the last version made up to the end of that second."),
-      element("button", { class: "button primary" }, "Go"),
-    );
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      close();
-      void this.moveTo({ time: field.valueAsNumber + 999 });
-    });
-    const close = showPopover(form, anchor);
   }
 
   private async takeInCommits(): Promise<void> {
