@@ -106,12 +106,18 @@ tasks:
     cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} {{.CLI_ARGS}}
 
   interop:
-    desc: Check our output against pyarrow and DuckDB, and the corpus digests against their source. Needs Python.
-    deps: [binary, install:python]
+    desc: Check our answers against pyarrow, DuckDB, deltalake and Spark. Needs Python and Java.
+    deps: [binary, install:spark]
     cmds:
       - "{{.VENV_PYTHON}} interop/cli_output.py bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} -m interop.arrow_output bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} interop/corpus_digests.py --check"
+      - "{{.VENV_PYTHON}} -m interop.delta_histories bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
+
+  interop:digests:
+    desc: Have Spark read the Delta corpus again, and check the recorded digests. Needs Python and Java.
+    deps: [install:spark]
+    cmd: "{{.VENV_PYTHON}} -m interop.delta_digests --check {{.CLI_ARGS}}"
 
   install:linter:
     internal: true
@@ -123,6 +129,11 @@ tasks:
     sources: [package-lock.json]
     generates: [node_modules/.package-lock.json]
     cmd: npm ci
+
+  install:spark:
+    internal: true
+    deps: [install:python]
+    cmd: "{{.VENV_PYTHON}} -m pip install --quiet --group spark"
 
   install:python:
     internal: true
