@@ -41,6 +41,7 @@ var contradictory = map[string]string{
 
 // Whatever its types, a row that a view shows must be found again by its link, along with the commit that wrote it.
 func TestCorpusRowsLeadToTheirHistory(t *testing.T) {
+	t.Parallel()
 	for _, folder := range corpusTables(t) {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			if reason := contradictory[filepath.Base(folder)]; reason != "" {

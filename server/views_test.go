@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -26,6 +28,7 @@ const (
 
 // The counts are those in the sample's own operationMetrics.
 func TestViewsOfTheSample(t *testing.T) {
+	t.Parallel()
 	handler := servedSample(t)
 	open := func(t *testing.T, section string) reading { return read(t, handler, "/tables/lake_readings/"+section) }
 
@@ -255,6 +258,7 @@ func TestViewsReadNothingOutsideTheTable(t *testing.T) {
 }
 
 func TestViewOfALongHistoryIsPaged(t *testing.T) {
+	t.Parallel()
 	table := orders(t)
 	for table.commits < 10_000 {
 		table.commit("SET TBLPROPERTIES")
@@ -268,6 +272,39 @@ func TestViewOfALongHistoryIsPaged(t *testing.T) {
 	read(t, handler, "/tables/orders/history?at=5000").says(ok, "4,951–5,000 of", `class="marked"`)
 	read(t, handler, "/tables/orders/history?page=999").says(ok, "9,951–10,000 of")
 	read(t, handler, "/tables/orders/changes").says(ok, "What commit 3 changed")
+}
+
+func TestViewOfAWideTableHasShorterPages(t *testing.T) {
+	t.Parallel()
+	var columns []string
+	for i := range 2500 {
+		columns = append(columns, fmt.Sprint("c", i))
+	}
+	table := newStringTable(t, "wide", columns...)
+	table.rewrite("WRITE", slices.Repeat([]string{strings.Join(columns, "|")}, 5)...)
+	handler := handlerFor(t, testPage, table.folder)
+	for _, section := range []string{"changes", "versions/0"} {
+		read(t, handler, "/tables/wide/"+section).says(ok, "1–4 of 5").click("Next").says(ok, "5–5 of 5")
+	}
+}
+
+func TestVersionViewShowsIdentityAndLayout(t *testing.T) {
+	table := newStringTable(t, "orders", "id")
+	table.commit("CREATE TABLE")
+	table.commit("CLUSTER BY",
+		action{"protocol": action{"minReaderVersion": 1, "minWriterVersion": 7, "writerFeatures": []string{"clustering", "domainMetadata", "identityColumns"}}},
+		table.metadata(action{"delta.identity.start": 100, "delta.identity.step": 5, "delta.identity.allowExplicitInsert": false}),
+		action{"domainMetadata": action{"domain": "delta.clustering", "configuration": `{"clusteringColumns":[["id"]]}`, "removed": false}})
+	partitioned := newStringTable(t, "visits", "day", "page")
+	partitioned.commit("CREATE TABLE")
+	layout := partitioned.metadata(action{})
+	layout["metaData"].(action)["partitionColumns"] = []string{"day"}
+	partitioned.commit("REPLACE TABLE", layout)
+
+	handler := handlerFor(t, testPage, table.folder, partitioned.folder)
+	read(t, handler, "/tables/orders/versions/1").says(ok, "Clustered by id", "id string Clustering Identity", "START WITH 100 INCREMENT BY 5").
+		click("What it changed").says(ok, "Clustering added: + id")
+	read(t, handler, "/tables/visits/versions/1").says(ok, "Partitioned by day", "day string Partition page string")
 }
 
 func TestViewFromAnotherSiteWaitsForAClick(t *testing.T) {
@@ -306,4 +343,22 @@ func TestViewedTablesHaveTheEnginesNames(t *testing.T) {
 			view.says(ok, "1 commit,")
 		}
 	}
+}
+
+func TestViewsAnswerWhileCommitsLand(t *testing.T) {
+	table := orders(t)
+	handler := handlerFor(t, testPage, table.folder)
+	var readers sync.WaitGroup
+	for _, section := range []string{"history", "changes?from=1&key=id", "versions/2", "rows?is.id=A"} {
+		readers.Go(func() {
+			for range 5 {
+				expect(t, get(handler, "/tables/orders/"+section), ok, "</html>")
+			}
+		})
+	}
+	for n := range 10 {
+		table.rewrite("UPDATE", fmt.Sprint(n, "|A"))
+	}
+	readers.Wait()
+	read(t, handler, "/tables/orders/changes?key=id").says(ok, "What commit 13 changed", "was 8 → now 9")
 }

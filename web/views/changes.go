@@ -177,7 +177,7 @@ func (s *changesScreen) loadTotals() (err error) {
 			return err
 		}
 	}
-	s.pager, err = s.pagerOf(s.filtered(s.kind, s.column), listed.changes)
+	s.pager, err = s.pagerOf(s.filtered(s.kind, s.column), listed.changes, len(s.feed.columns))
 	s.counted = err == nil
 	return err
 }

@@ -67,11 +67,11 @@ func (s *historyScreen) loadPage() (err error) {
 	if err != nil {
 		return err
 	}
-	if s.pager, err = s.pagerOf(historyRoute.with("show", show).with("operation", operation), counts.number("listed")); err != nil {
+	if s.pager, err = s.pagerOf(historyRoute.with("show", show).with("operation", operation), counts.number("listed"), 1); err != nil {
 		return err
 	}
 	if s.marked != unknown {
-		s.pager.page = min(counts.number("newer")/pageSize+1, s.pager.pages())
+		s.pager.page = min(counts.number("newer")/s.pager.size+1, s.pager.pages())
 	}
 	records, err := s.records("SELECT *" + listed + " ORDER BY version DESC" + s.pager.limit())
 	s.commits = each(records, commitOf)

@@ -232,7 +232,7 @@ func (s *rowScreen) readChanges() error {
 	if err != nil {
 		return err
 	}
-	if s.pager, err = s.pagerOf(route{rowRoute.section, s.params}.with("page"), total.changes); err != nil {
+	if s.pager, err = s.pagerOf(route{rowRoute.section, s.params}.with("page"), total.changes, len(s.feed.columns)); err != nil {
 		return err
 	}
 	if s.changes, err = s.feed.page(s.filter, s.pager); err != nil {

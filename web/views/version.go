@@ -48,7 +48,7 @@ func (s *versionScreen) loadRows() (err error) {
 		}
 		s.schema.rows = found.number("n")
 	}
-	if s.pager, err = s.pagerOf(versionRoute(s.version), s.schema.rows); err != nil {
+	if s.pager, err = s.pagerOf(versionRoute(s.version), s.schema.rows, len(s.schema.fields)); err != nil {
 		return err
 	}
 	result, err := s.ask(fmt.Sprintf("SELECT *, %s FROM %s%s", rowID(s.schema.tracksRows), s.asOf(s.version), s.pager.limit()))
