@@ -25,6 +25,8 @@ type actions struct {
 	// clustering is the configuration of the domain delta.clustering, empty if that was removed.
 	clustering *string
 	info       commitInfo
+	// expected is about how many files a checkpoint is going to add.
+	expected int
 	// newestFirst is set for a compacted file. It should name nothing twice, but some writers just join the commits, newest first.
 	newestFirst bool
 }
@@ -47,9 +49,7 @@ type file struct {
 	viewOf *metadata
 }
 
-func newFile() *file {
-	return &file{size: unknown, rows: unknown, baseRowID: unknown, rowVersion: unknown, dataChange: true}
-}
+var blankFile = file{size: unknown, rows: unknown, baseRowID: unknown, rowVersion: unknown, dataChange: true}
 
 // memory covers the file, its view with two spellings of the path, and its places in a timeline.
 func (f *file) memory() int64 {
@@ -157,7 +157,7 @@ func (a *actions) parse(name string, s *scanner) {
 }
 
 func parseFile(s *scanner) *file {
-	f := newFile()
+	f := new(blankFile)
 	for key := range s.members() {
 		switch key {
 		case "path":

@@ -104,6 +104,17 @@ func (g rowGroup) allNull(path source.Path) bool {
 	return !g.has(path) || g.file.Stats(g.chunk, path).Nulls == g.file.Rows(g.chunk)
 }
 
+// adds counts those of the whole file, as far as its statistics tell.
+func (g rowGroup) adds() int {
+	var count int64
+	for chunk := range g.file.Chunks() {
+		if nulls := g.file.Stats(chunk, source.Path{"add", "path"}).Nulls; nulls != unknown {
+			count += g.file.Rows(chunk) - nulls
+		}
+	}
+	return int(min(max(count, 0), g.reader.Size/8)) // a damaged footer may claim any number
+}
+
 // scan hands over batches of columns. One that the file lacks is nil.
 func (g rowGroup) scan(ctx context.Context, paths []source.Path, use func(columns []*vector.Vector) error) (err error) {
 	rows := g.file.Rows(g.chunk)
@@ -140,7 +151,7 @@ func (g rowGroup) readRare(ctx context.Context, use func(*actions) error) error 
 			continue
 		}
 		err := g.scan(ctx, []source.Path{path[:1]}, func(columns []*vector.Vector) error {
-			cells := cells{columns: columns}
+			cells := &cells{columns: columns}
 			for ; cells.row < columns[0].Len && cells.err == nil; cells.row++ {
 				if !cells.isNull(0) {
 					s := newScanner(cells.json(0))
@@ -166,9 +177,13 @@ func (g rowGroup) readAdds(ctx context.Context, use func(*actions) error) error 
 	if g.allNull(paths[addPath]) {
 		return nil
 	}
+	cells, expected := &cells{}, 0
+	if g.chunk == 0 {
+		expected = g.adds()
+	}
 	return g.scan(ctx, paths, func(columns []*vector.Vector) error {
-		a, cells := &actions{}, cells{columns: columns}
-		for ; cells.row < columns[addPath].Len && cells.err == nil; cells.row++ {
+		a := &actions{files: make([]*file, 0, columns[addPath].Len), expected: expected}
+		for cells.columns, cells.row = columns, 0; cells.row < columns[addPath].Len && cells.err == nil; cells.row++ {
 			if !cells.isNull(addPath) {
 				a.files = append(a.files, cells.add())
 			}
@@ -185,11 +200,15 @@ type cells struct {
 	columns []*vector.Vector
 	row     int
 	scratch []byte
-	err     error
+	files   slab[file]
+	// Each column has its own arena, so that dropping the statistics frees them.
+	arenas [addRowVersion + 1]arena
+	err    error
 }
 
 func (c *cells) add() *file {
-	f := newFile()
+	f := c.files.next()
+	*f = blankFile
 	f.path, f.stats = decodePath(c.string(addPath)), c.string(addStats)
 	f.size, f.baseRowID, f.rowVersion = c.integer(addSize), c.integer(addBaseRowID), c.integer(addRowVersion)
 	f.partitions = c.json(addPartitions)
@@ -224,7 +243,7 @@ func (c *cells) string(column int) string {
 		c.fail(fmt.Errorf("add.%s is %s, not a string", addMembers[column], v.Type))
 		return ""
 	}
-	return string(v.Bytes(row))
+	return c.arenas[column].string(v.Bytes(row))
 }
 
 func (c *cells) integer(column int) int64 {
@@ -247,5 +266,5 @@ func (c *cells) json(column int) string {
 	if c.fail(err); string(c.scratch) == "{}" {
 		return ""
 	}
-	return string(c.scratch)
+	return c.arenas[column].string(c.scratch)
 }

@@ -29,6 +29,8 @@ type metadata struct {
 	identity string
 	// constants lets the files of a partition share their values.
 	constants map[string][]source.Constant
+	views     slab[source.DataFile]
+	stats     slab[fileStats]
 }
 
 func parseMetadata(s *scanner) *metadata {
@@ -110,12 +112,14 @@ func (m *metadata) dataFile(f *file, writer *metadata, folder source.Folder) (_ 
 	if f.viewOf == m {
 		return f.view, nil
 	}
-	view := &source.DataFile{Object: folder.Object(f.path, m.identity), Format: "parquet", Size: f.size, Rows: f.rows, Mapping: m.mapping}
+	view := m.views.next()
+	*view = source.DataFile{Object: folder.Object(f.path, m.identity), Format: "parquet", Size: f.size, Rows: f.rows, Mapping: m.mapping}
 	if f.size <= 0 {
 		view.Size = unknown
 	}
 	if f.stats != "" {
-		view.Stats = &fileStats{file: f, root: m.root}
+		stats := m.stats.next()
+		*stats, view.Stats = fileStats{file: f, root: m.root}, stats
 	}
 	if m.tracksRows() && f.hasLineage() {
 		view.Lineage = &source.Lineage{FirstRowID: f.baseRowID, Version: f.rowVersion}

@@ -248,6 +248,7 @@ func (t *table) build(ctx context.Context, line *timeline, version int64) (_ *so
 	}
 	m := state.metadata
 	snapshot := &source.Snapshot{Schema: m.root.typ.Fields, Detail: state.detail(version)}
+	snapshot.Files = make([]*source.DataFile, 0, len(line.live))
 	snapshot.Detail.TracksRows = m.tracksRows()
 	for i, f := range line.files {
 		if i%1024 == 0 {

@@ -146,7 +146,11 @@ func (t *timeline) reconcile(version int64, a *actions) (*step, error) {
 	if err := t.account.Reserve(a.memory()); err != nil {
 		return nil, err
 	}
-	s := &step{version: version, before: t.now, changeData: a.changeData, info: a.info}
+	if len(t.files) == 0 {
+		room := min(max(a.expected, len(a.files)), int(t.account.Budget().Limit()/1024))
+		t.files, t.live = make([]*file, 0, room), make(map[string]*file, room)
+	}
+	s := &step{version: version, before: t.now, added: make([]*file, 0, len(a.files)), changeData: a.changeData, info: a.info}
 	t.now.take(a)
 	for _, f := range a.files {
 		// An add replaces whatever has its path; a remove must name the deletion vector too.
