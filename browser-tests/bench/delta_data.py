@@ -101,7 +101,7 @@ def write_checkpointed_log(table: Path) -> None:
 def orders(count: int, *, rewritten: bool = False) -> pa.RecordBatchReader:
     """The rewritten orders come in the opposite order, and one is refunded."""
     ids = f"range({count - 1}, -1, -1)" if rewritten else f"range({count})"
-    return duckdb.sql(f"""
+    sql = f"""
         SELECT id,
             'customer-' || hash(id) % 1000000 AS customer,
             if({rewritten} AND id = {CHANGED_ID}, 'refunded', ['pending', 'paid', 'shipped'][id % 3 + 1]) AS status,
@@ -109,7 +109,8 @@ def orders(count: int, *, rewritten: bool = False) -> pa.RecordBatchReader:
             DATE '2025-01-01' + (hash(id, 2) % 365)::INTEGER AS placed_on,
             md5(id::VARCHAR) AS reference,
             id // {ROWS_PER_SHOP} AS shop
-        FROM {ids} AS ids(id)""").to_arrow_reader()
+        FROM {ids} AS ids(id)"""
+    return duckdb.default_connection().sql(sql).to_arrow_reader()
 
 
 def write_one_file_update(table: Path, shops: int) -> None:
