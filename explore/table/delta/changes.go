@@ -51,6 +51,9 @@ func (t *table) resolve(ctx context.Context, request source.ChangeRequest) (firs
 	} else if first, err = t.versionSince(ctx, from.Time); err == nil {
 		made, name := t.clock.of(first)
 		notices = append(notices, fmt.Sprintf("The first commit of %s since %s is version %d, of %s by its %s.", t.name, spellTime(from.Time), first, spellTime(made), name))
+		if first > 0 && first == t.clock.versions[0] && from.Time.Before(made) {
+			notices = append(notices, fmt.Sprintf("The log of %s no longer has the commits before version %d, so any of their changes are missing.", t.name, first))
+		}
 	}
 	if err != nil {
 		return 0, 0, nil, err

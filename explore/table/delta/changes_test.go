@@ -80,6 +80,9 @@ func TestChangesFromTheOldestCheckpoint(t *testing.T) {
 	same(t, []string{spellFiles(commits[0].Removed), spellFiles(commits[0].Added), spellFiles(commits[1].Removed)}, []string{"f0", "f2", "f1"})
 	_, err := table.Changes(t.Context(), only(1))
 	wantError(t, err, "no longer has commit 0", "versions 2 to 3 can be read")
+
+	since := must(w.lose(1).open().Changes(t.Context(), source.ChangeRequest{From: at(hour(0))}))(t)
+	same(t, since.Notices[1], "The log of t no longer has the commits before version 2, so any of their changes are missing.")
 }
 
 func TestChangesInOrderReadEachCommitOnce(t *testing.T) {
