@@ -39,7 +39,7 @@ const (
 // pageServer answers the page on the coordinator.
 type pageServer struct {
 	session *Session
-	store   source.FolderStore
+	store   hostStore
 	send    func(message []byte)
 
 	mu      sync.Mutex
@@ -47,7 +47,7 @@ type pageServer struct {
 	cursors map[int64]*Result
 }
 
-func newPageServer(s *Session, store source.FolderStore, send func([]byte)) *pageServer {
+func newPageServer(s *Session, store hostStore, send func([]byte)) *pageServer {
 	return &pageServer{session: s, store: store, send: send, calls: map[int64]context.CancelFunc{}, cursors: map[int64]*Result{}}
 }
 
@@ -179,6 +179,7 @@ func (p *pageServer) open(ctx context.Context, name string, listing source.Listi
 }
 
 func (p *pageServer) openLogged(ctx context.Context, name, location string, reply *jsonWriter) error {
+	defer p.store.host.Growing()()
 	folder, err := p.store.Folder(ctx, location)
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ type Host interface {
 	Read(file string, offset int64, into []byte) <-chan error
 	// Yield blocks until waiting messages and finished reads have been delivered.
 	Yield()
+	// Growing says that most of what is allocated will be kept, until done is called. Collecting garbage is then mostly in vain.
+	Growing() (done func())
 }
 
 // Settings place an instance in its cluster.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"runtime/debug"
 	"strings"
 	"syscall/js"
 	"time"
@@ -19,6 +20,7 @@ type browser struct {
 	worker  js.Value
 	ticket  int
 	waiting map[int]func(js.Value, error)
+	growing int
 }
 
 // failure is a cause in the page's words.
@@ -107,6 +109,16 @@ func (b *browser) Read(file string, offset int64, into []byte) <-chan error {
 		done <- err
 	}), file, offset, len(into))
 	return done
+}
+
+func (b *browser) Growing() (done func()) {
+	b.growing++
+	debug.SetGCPercent(growingGCPercent)
+	return func() {
+		if b.growing--; b.growing == 0 {
+			debug.SetGCPercent(gcPercent)
+		}
+	}
 }
 
 func (b *browser) Yield() {

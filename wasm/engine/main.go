@@ -18,6 +18,9 @@ import (
 // WebAssembly memory never shrinks, so the heap may outgrow live data by only this much.
 const gcPercent = 25
 
+// growingGCPercent holds while a log is replayed. The memory limit still does too.
+const growingGCPercent = 200
+
 // ballast spares a nearly empty heap from being collected every megabyte or two. Its pages are never touched.
 var ballast = make([]byte, 10<<20)
 

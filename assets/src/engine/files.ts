@@ -1,5 +1,5 @@
 import { refusalOf } from "./reader";
-import type { Answers, FileLocation, LoggedFolder, Question, Refusal, SourceFile } from "./types";
+import type { Answer, FileLocation, LoggedFolder, Question, Refusal, SourceFile } from "./types";
 
 interface Entry {
   source: SourceFile | LoggedFolder;
@@ -37,7 +37,7 @@ export class Files {
   }
 
   /** Answers for each of some paths in a folder, or, with no folder, locates each of some files. */
-  async ask(question: Question, folder: string | null, paths: string[]): Promise<(Answers[Question] | Refusal)[]> {
+  async ask(question: Question, folder: string | null, paths: string[]): Promise<Answer[]> {
     if (folder === null) return Promise.all(paths.map((id) => this.locate(id)));
     const source = this.entries.get(folder)?.source;
     if (!source || !("ask" in source)) return paths.map(() => closed);

@@ -1,13 +1,11 @@
 import type { FromWorker } from "./protocol";
 import { Refused } from "./reader";
-import type { Answers, FileLocation, Question, Refusal } from "./types";
+import type { Answer, Answers, FileLocation, Question } from "./types";
 
 /** It keeps each of the page's tasks short, and each address of the server's within a few kilobytes. */
 const LARGEST_BATCH = 128;
 /** Of files in logged folders, which may be countless and may each bring up to 32 KiB along. */
 const REMEMBERED = 1024;
-
-type Answer = Answers[Question] | Refusal;
 
 interface Batch {
   question: Question;

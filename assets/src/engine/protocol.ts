@@ -1,4 +1,4 @@
-import type { Answers, Progress, Question, Refusal, TableInfo } from "./types";
+import type { Answer, Progress, Question, TableInfo } from "./types";
 
 /** Operations of the coordinator, in the order of explore/protocol.go. */
 export const Operation = {
@@ -67,7 +67,7 @@ export interface InstanceSettings {
 export type ToWorker =
   | { kind: "start"; settings: InstanceSettings; module: WebAssembly.Module; peers: (MessagePort | null)[] }
   | { kind: "message"; bytes: Uint8Array }
-  | { kind: "answers"; batch: number; answers: (Answers[Question] | Refusal)[] }
+  | { kind: "answers"; batch: number; answers: Answer[] }
   | { kind: "forget"; ids: string[] }
   | { kind: "measure" };
 

@@ -46,7 +46,7 @@ export interface LoggedFolder {
   /** Whether it shows files that came after it was opened. */
   readonly live: boolean;
   /** Answers one question for each path, in order. */
-  ask(question: Question, paths: string[]): Promise<(Answers[Question] | Refusal)[]>;
+  ask(question: Question, paths: string[]): Promise<Answer[]>;
 }
 
 export interface Answers {
@@ -58,6 +58,7 @@ export interface Answers {
 }
 
 export type Question = keyof Answers;
+export type Answer = Answers[Question] | Refusal;
 
 /** Where a file's bytes are. */
 export type FileLocation = { size: number } & ({ file: File } | { url: string } | { bytes: Uint8Array });

@@ -1,5 +1,5 @@
 import { refusalOf } from "../engine/reader";
-import type { Answers, LoggedFolder, Question, Refusal } from "../engine/types";
+import type { Answer, LoggedFolder, Question, Refusal } from "../engine/types";
 
 /** A folder on this device. A name that is not in it gives null. */
 export interface Folder {
@@ -47,12 +47,15 @@ export class ListedFolder implements Folder {
   }
 }
 
+/** The engine reads a file up to this size whole. */
+const smallBytes = 32 << 10;
+
 const missing: Refusal = { error: "no such file or folder", missing: true };
 const outside: Refusal = { error: "the file lies outside the table's folder, where the page cannot read; use lakeglass query" };
 
 /** Reaches what a table's log names, and looks at nothing else. */
 export function loggedFolder(root: Folder): LoggedFolder {
-  const answer = async (question: Question, path: string): Promise<Answers[Question] | Refusal> => {
+  const answer = async (question: Question, path: string): Promise<Answer> => {
     if (/^(\/|\.\.(\/|$)|[a-z][a-z\d+.-]*:\/)/i.test(path)) return outside;
     const names = path.split("/").filter((name) => name !== "");
     const last = question === "list" ? "" : (names.pop() ?? "");
@@ -64,5 +67,24 @@ export function loggedFolder(root: Folder): LoggedFolder {
     if (!file) return missing;
     return question === "modified" ? file.lastModified : { file, size: file.size };
   };
-  return { live: root.live, ask: (question, paths) => Promise.all(paths.map((path) => answer(question, path).catch(refusalOf))) };
+  return {
+    live: root.live,
+    ask: async (question, paths) => withSmallFilesRead(await Promise.all(paths.map((path) => answer(question, path).catch(refusalOf)))),
+  };
+}
+
+/** A log is thousands of small files, and reading them as one blob costs much less than sending each to a worker to read. */
+async function withSmallFilesRead(answers: Answer[]): Promise<Answer[]> {
+  const isSmall = (answer: Answer): answer is { file: File; size: number } => typeof answer === "object" && "file" in answer && answer.size <= smallBytes;
+  const small = answers.filter(isSmall);
+  if (small.length < 2) return answers;
+  // If one of them fails, the worker finds out which.
+  const buffer = await new Blob(small.map(({ file }) => file)).arrayBuffer().catch(() => null);
+  if (buffer?.byteLength !== small.reduce((sum, { size }) => sum + size, 0)) return answers;
+  let end = 0;
+  return answers.map((answer) => {
+    if (!isSmall(answer)) return answer;
+    end += answer.size;
+    return { size: answer.size, bytes: new Uint8Array(buffer, end - answer.size, answer.size) };
+  });
 }

@@ -81,8 +81,8 @@ export class Explorer implements ViewControl {
   }
 
   get applied(): View {
-    // Until all footers have loaded, a column may be yet to come.
-    return this.subject?.columns && !this.subject.loading ? applicable(this.view, this.subject.columns) : this.view;
+    // Until all footers have loaded, a column may be yet to come. A table that cannot be read has none.
+    return this.subject?.columns?.length && !this.subject.loading ? applicable(this.view, this.subject.columns) : this.view;
   }
 
   get showRowHistory(): ((row?: number) => void) | null {
