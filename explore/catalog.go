@@ -5,160 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
-	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
 )
-
-// Table describes an open table.
-type Table struct {
-	Name    string
-	Columns []Column
-	Files   int
-	// Rows is -1 if the table's log does not state it; count(*) then does.
-	Rows  int64
-	Bytes int64
-	// Format is "delta" for a table with versions, and Version is then the latest. It is empty for plain files.
-	Format  string
-	Version int64
-	// Fault says why the latest version cannot be read, in a table that has older ones that can. Only Name is then known.
-	Fault error
-	// Skipped lists what a folder holds that is no part of the table.
-	Skipped []SkippedFile
-}
-
-// SkippedFile is a file that was passed over, or a hidden folder with a trailing slash.
-type SkippedFile struct {
-	Path   string
-	Reason string
-}
-
-func describe(name string, snapshot *source.Snapshot) Table {
-	t := Table{Name: name, Files: len(snapshot.Files), Rows: snapshot.Rows(), Bytes: snapshot.Bytes()}
-	if snapshot.Detail != nil {
-		t.Format, t.Version = snapshot.Detail.Format, snapshot.Detail.Version
-	}
-	for _, field := range snapshot.Schema {
-		t.Columns = append(t.Columns, newColumn(field.Name, field.Type))
-	}
-	for _, skipped := range snapshot.Skipped {
-		t.Skipped = append(t.Skipped, SkippedFile(skipped))
-	}
-	return t
-}
-
-type openTable struct {
-	name    string
-	listing source.Listing // has only a name if there is a folder
-	folder  source.Folder  // of a logged table
-	table   source.Table
-	opener  *scan.Opener
-}
-
-func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string) (*openTable, error) {
-	if folders, ok := store.(source.FolderStore); ok {
-		folder, err := folders.Folder(ctx, location)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", location, err)
-		}
-		if folder != nil {
-			if t, err := s.openFolder(ctx, name, folder); t != nil || err != nil {
-				return t, err
-			}
-		}
-	}
-	listing, err := store.List(ctx, location)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", location, err)
-	}
-	return s.openListing(ctx, name, listing)
-}
-
-// openFolder returns nil and no error if the folder has no log that a connector knows.
-func (s *Session) openFolder(ctx context.Context, name string, folder source.Folder) (_ *openTable, err error) {
-	t := &openTable{name: name, listing: source.Listing{Name: folder.Name()}, folder: folder, opener: &scan.Opener{Env: s.env}}
-	for _, kind := range s.logged {
-		if t.table, err = kind.OpenFolder(ctx, folder, t.opener); err != nil {
-			return nil, err
-		}
-		if t.table != nil {
-			return s.register(t)
-		}
-	}
-	return nil, nil
-}
-
-// openListing returns as soon as the table has some rows to show.
-func (s *Session) openListing(ctx context.Context, name string, listing source.Listing) (*openTable, error) {
-	at := slices.IndexFunc(s.kinds, func(kind source.TableKind) bool { return kind.Handles(listing) })
-	if at < 0 {
-		return nil, fmt.Errorf("%s: no table connector reads this", listing.Name)
-	}
-	t := &openTable{name: name, listing: listing, opener: &scan.Opener{Env: s.env}}
-	var err error
-	if t.table, err = s.kinds[at].Open(ctx, listing, t.opener); err != nil {
-		return nil, err
-	}
-	return s.register(t)
-}
-
-// register closes the table if it cannot be added.
-func (s *Session) register(t *openTable) (*openTable, error) {
-	if err := s.add(t); err != nil {
-		t.table.Close()
-		return nil, err
-	}
-	return t, nil
-}
-
-func (s *Session) add(t *openTable) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.results == nil {
-		return errSessionClosed
-	}
-	if t.name == "" {
-		t.name = s.freeName(lessExtension(t.listing.Name))
-	} else if s.find(t.name) != nil {
-		return fmt.Errorf("a table named %q is already open", t.name)
-	}
-	s.tables = append(s.tables, t)
-	return nil
-}
-
-func (s *Session) find(name string) *openTable {
-	for _, t := range s.tables {
-		if t.name == name {
-			return t
-		}
-	}
-	return nil
-}
-
-func (s *Session) freeName(base string) string {
-	name := base
-	for n := 2; slices.ContainsFunc(s.tables, func(t *openTable) bool { return strings.EqualFold(t.name, name) }); n++ {
-		name = base + "_" + strconv.Itoa(n)
-	}
-	return name
-}
-
-// lessExtension leaves "v1.2" whole: an extension starts with a letter.
-func lessExtension(name string) string {
-	extension := path.Ext(name)
-	if len(extension) > 1 && len(extension) < len(name) && unicode.IsLetter(rune(extension[1])) {
-		return strings.TrimSuffix(name, extension)
-	}
-	if name == "" {
-		return "table"
-	}
-	return name
-}
 
 // catalog is one statement's view of the session's tables.
 type catalog struct {
@@ -188,6 +38,15 @@ func (c *catalog) charge() (bytes int64) {
 		bytes += t.opener.BytesRead.Swap(0)
 	}
 	return bytes
+}
+
+func (c *catalog) notices() (notices []string) {
+	for _, t := range c.used {
+		if t.notice != "" && !slices.Contains(notices, t.notice) {
+			notices = append(notices, t.notice)
+		}
+	}
+	return notices
 }
 
 // explain adds to the error for a missing file which versions can still be read.

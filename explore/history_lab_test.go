@@ -77,6 +77,8 @@ func newLedger(t *testing.T) *ledger {
 func (*ledger) Name() string { return "ledger" }
 func (*ledger) Close()       {}
 
+func (*ledger) Marks(context.Context, source.Folder) bool { return true }
+
 func (l *ledger) OpenFolder(context.Context, source.Folder, source.FileOpener) (source.Table, error) {
 	return l, nil
 }

@@ -50,7 +50,8 @@ type Stats struct {
 }
 
 func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
-	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, footerBytes: tables.charge(), notices: p.Notices}
+	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, footerBytes: tables.charge()}
+	r.notices = append(tables.notices(), p.Notices...)
 	for i, t := range r.types {
 		r.columns = append(r.columns, newColumn(p.Names[i], t))
 	}

@@ -12,6 +12,12 @@ type FolderStore interface {
 	Folder(ctx context.Context, location string) (Folder, error)
 }
 
+// NestedStore is a Store that can see above what it has listed.
+type NestedStore interface {
+	// Around returns the folders that hold a listed file, innermost first.
+	Around(ctx context.Context, object Object) []Folder
+}
+
 // Folder finds files on demand. Paths are relative to it, decoded, and have
 // forward slashes. Its methods are safe for concurrent use, and see the folder as it is now.
 // An error for something that is not there wraps fs.ErrNotExist, as does one from the store's Size or Read.

@@ -22,6 +22,8 @@ type LoggedKind interface {
 	Connector
 	// OpenFolder returns nil and no error if the folder is not this kind of table.
 	OpenFolder(ctx context.Context, folder Folder, files FileOpener) (Table, error)
+	// Marks reports whether the folder has this kind's log, without reading it.
+	Marks(ctx context.Context, folder Folder) bool
 }
 
 // FileOpener lets a table read its files through the engine's stores, formats
