@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pyarrow as pa
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession, types
@@ -18,9 +19,14 @@ from pyspark.sql import DataFrame, SparkSession, types
 from interop.answers import Answer
 from interop.corpus_digests import PROJECT, Cell, array, from_arrow, from_variant, key_text, mapping
 
+# Only Delta's jars are used. Its Python package does not allow this patch release of Spark.
+DELTA_VERSION = "4.4.1"
+
 REFUSALS = (PySparkException, Py4JJavaError)
 
 SETTINGS = {
+    # Lets the feed span a column that RESTORE took away.
+    "spark.databricks.delta.changeDataFeed.unsafeBatchReadOnIncompatibleSchemaChanges.enabled": "true",
     "spark.databricks.delta.changelogV2.enabled": "true",  # the CHANGES query
     "spark.databricks.delta.retentionDurationCheck.enabled": "false",
     "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
@@ -62,7 +68,7 @@ def session() -> Iterator[SparkSession]:
         places = {
             "spark.jars.ivy": str(ivy),
             "spark.jars.ivySettings": str(ivy / "settings.xml"),
-            "spark.jars.packages": f"io.delta:delta-spark_{release}_2.13:{metadata.version('delta-spark')}",
+            "spark.jars.packages": f"io.delta:delta-spark_{release}_2.13:{DELTA_VERSION}",
             "spark.sql.warehouse.dir": warehouse,
         }
         with SparkSession.builder.config(map=dict(SETTINGS | places)).getOrCreate() as spark:
@@ -131,9 +137,11 @@ def spelled(value: Any, kind: types.DataType) -> Cell | None:
 
 
 def answer_of(frame: DataFrame) -> Answer:
+    # toArrow ends with a cast that fails on a list with a NULL variant.
+    table = pa.Table.from_batches(frame._collect_as_arrow(empty_list_if_zero_records=False))  # type: ignore[operator, unused-ignore]
     columns = [
         [cell.text if (cell := spelled(value, field.dataType)) else None for value in values]
-        for field, values in zip(frame.schema, frame.toArrow().columns, strict=True)
+        for field, values in zip(frame.schema, table.columns, strict=True)
     ]
     return Answer(frame.columns, list(zip(*columns)))
 

@@ -119,7 +119,13 @@ func newClock(versions []int64, stamps map[int64]stamp, inCommitSince int64) *cl
 		c.fallback, timeOf = commitInfoClock, func(v int64) int64 { return stamps[v].stated }
 	}
 	fillIncreasing(c.times[:len(earlier)], earlier, timeOf)
-	fillIncreasing(c.times[len(earlier):], later, func(v int64) int64 { return stamps[v].inCommit })
+	// In-commit timestamps stand as written, even out of order.
+	for i, version := range later {
+		at := len(earlier) + i
+		if c.times[at] = stamps[version].inCommit; c.times[at] == 0 {
+			c.times[at] = c.times[at-1] + 1
+		}
+	}
 	return c
 }
 
@@ -159,15 +165,14 @@ func (c *clock) of(version int64) (time.Time, string) {
 	return time.UnixMilli(c.times[at]).UTC(), name
 }
 
-// countUpTo returns how many versions were made by a time. One from the first in-commit
-// timestamp on is compared with those alone, and an earlier one with the rest.
+// countUpTo returns how many versions there are up to the last one made by a time. It cannot
+// bisect: file times may be later than the in-commit timestamps that follow them.
 func (c *clock) countUpTo(millis int64) int {
-	start, end := 0, c.firstInCommit
-	if end < len(c.times) && millis >= c.times[end] {
-		start, end = end, len(c.times)
+	count := len(c.times)
+	for count > 0 && c.times[count-1] > millis {
+		count--
 	}
-	count, _ := slices.BinarySearch(c.times[start:end], millis+1)
-	return start + count
+	return count
 }
 
 // timeOf dates one version. In a long log it judges by that commit alone, so that opening stays quick.

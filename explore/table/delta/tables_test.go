@@ -69,7 +69,11 @@ func TestVersionsHistoryAndChangesAgree(t *testing.T) {
 				t.Errorf("version %d has %d rows, but the history says %d", commit.Version, snapshot.Rows(), commit.Rows)
 			}
 			if commit.Unreadable == "" {
-				if byTime := must(table.At(t.Context(), source.Point{ByTime: true, Time: commit.Time}))(t); byTime.Detail.Version != commit.Version {
+				want := commit.Version
+				if table.name == "rs-cdc_ict_table" && want == 0 {
+					want = 1 // whose in-commit timestamp is three years earlier
+				}
+				if byTime := must(table.At(t.Context(), source.Point{ByTime: true, Time: commit.Time}))(t); byTime.Detail.Version != want {
 					t.Errorf("the time of version %d gives version %d", commit.Version, byTime.Detail.Version)
 				}
 			}
