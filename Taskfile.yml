@@ -101,7 +101,7 @@ tasks:
       - "{{.VENV_PYTHON}} -m mypy"
 
   bench:
-    desc: Time the page beside DuckDB-Wasm, and explore a file over 4 GiB. Needs Python. Flags follow --.
+    desc: Time Lakeglass beside DuckDB-Wasm and deltalake, and check its memory on large tables. Needs Python. Flags follow --.
     deps: [build, install:python, install:npm]
     cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} {{.CLI_ARGS}}
 
