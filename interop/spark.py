@@ -28,6 +28,8 @@ SETTINGS = {
     # Lets the feed span a column that RESTORE took away.
     "spark.databricks.delta.changeDataFeed.unsafeBatchReadOnIncompatibleSchemaChanges.enabled": "true",
     "spark.databricks.delta.changelogV2.enabled": "true",  # the CHANGES query
+    # The corpus's compacted logs keep actions that later ones undo, from which Spark brings deleted rows back.
+    "spark.databricks.delta.deltaLog.minorCompaction.useForReads": "false",
     "spark.databricks.delta.retentionDurationCheck.enabled": "false",
     "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
     "spark.driver.bindAddress": "127.0.0.1",

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -51,12 +54,17 @@ func (l lab) diffOneFile() error {
 	fmt.Printf("%-18s %9s %9s %6s %12s %12s\n", "", "small, ms", "large, ms", "ratio", "small, bytes", "large, bytes")
 	// Both tables have the same row.
 	var changed run
-	for _, table := range oneFileTables {
+	var rewritten [2]int64
+	for i, table := range oneFileTables {
 		var err error
 		if changed, err = askDeltalake(table, "changed-row"); err != nil {
 			return err
 		}
+		if rewritten[i], err = rewrittenBytes(table); err != nil {
+			return err
+		}
 	}
+	fmt.Printf("%-45s %12d %12d\n", "the file, before and after", rewritten[0], rewritten[1])
 	for _, place := range []struct {
 		name string
 		time func(table string, d diff) (run, error)
@@ -81,12 +89,29 @@ func (l lab) diffOneFile() error {
 			}
 			small, large := median(times[0][1:]), median(times[1][1:])
 			fmt.Printf("%-18s %9.1f %9.1f %6.2f %12d %12d\n", label, small, large, large/small, bytesRead[0], bytesRead[1])
-			if bytesRead[1] > bytesRead[0] {
+			// deltalake's rewrite of the same rows differs by a few bytes from run to run.
+			if bytesRead[1]-rewritten[1] > bytesRead[0]-rewritten[0] {
 				return fmt.Errorf("%s: the larger table's diff read more", label)
 			}
 		}
 	}
 	return nil
+}
+
+// rewrittenBytes adds up the files that commit 1 added and removed.
+func rewrittenBytes(table string) (total int64, err error) {
+	commit, err := os.ReadFile(filepath.Join(dataFolder, table, "_delta_log", fmt.Sprintf("%020d.json", 1)))
+	if err != nil {
+		return 0, err
+	}
+	for line := range bytes.Lines(commit) {
+		var action struct{ Add, Remove struct{ Size int64 } }
+		if err := json.Unmarshal(line, &action); err != nil {
+			return 0, err
+		}
+		total += action.Add.Size + action.Remove.Size
+	}
+	return total, nil
 }
 
 func diffNatively(table string, d diff) (run, error) {

@@ -66,8 +66,13 @@ var overruled = map[string][]string{
 	"kernel-timestamp-partitioned-table": {"latest"},
 	// A preview of the feature widened tinyint to decimal(4,1), which Spark no longer allows.
 	"kernel-type-widening": {"latest", "changes"},
-	// Its removes are too old to state partition values, which Spark's feed needs.
-	"spark-delta-0.1.0": {"changes"},
+	// Their removes are too old to state sizes and partition values, which Spark's feed needs.
+	"golden-snapshot-data2":                  {"changes"},
+	"golden-snapshot-data2-deleted":          {"changes"},
+	"golden-snapshot-data3":                  {"changes"},
+	"golden-snapshot-repartitioned":          {"changes"},
+	"golden-time-travel-partition-changes-b": {"changes"},
+	"spark-delta-0.1.0":                      {"changes"},
 }
 
 // falseStatistics names the columns that a log was edited to describe, but that no data file has.
