@@ -125,6 +125,10 @@ func (l Logged) List(path string) ([]string, error) {
 	defer func() { _ = directory.Close() }()
 	entries, err := directory.ReadDir(-1)
 	if err != nil {
+		// Systems differ in the error that listing a file gives.
+		if info, statErr := directory.Stat(); statErr == nil && !info.IsDir() {
+			err = syscall.ENOTDIR
+		}
 		return nil, missingOrCause(err)
 	}
 	names := make([]string, 0, len(entries))
