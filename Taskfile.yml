@@ -93,7 +93,8 @@ tasks:
       - npx eslint --max-warnings 0 .
 
   lint:python:
-    if: test -n "$CI" || {{.PYTHON}} --version
+    # Outside CI, a machine without Python has nothing to do here.
+    status: ['test -z "$CI" && ! {{.PYTHON}} --version']
     cmds:
       - task: install:python
       - "{{.VENV_PYTHON}} -m ruff check"
