@@ -94,7 +94,7 @@ tasks:
 
   lint:python:
     # Outside CI, a machine without Python has nothing to do here.
-    status: ['test -z "$CI" && ! {{.PYTHON}} --version']
+    status: ['test -z "$CI" && ! command -v {{.PYTHON}}']
     cmds:
       - task: install:python
       - "{{.VENV_PYTHON}} -m ruff check"
