@@ -3,14 +3,11 @@ package explore
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/tablename"
 )
 
 // Table describes an open table.
@@ -140,7 +137,7 @@ func (s *Session) add(t *openTable) error {
 		return errSessionClosed
 	}
 	if t.name == "" {
-		t.name = s.freeName(lessExtension(t.listing.Name))
+		t.name = tablename.Free(t.listing.Name, s.tables, func(t *openTable) string { return t.name })
 	} else if s.find(t.name) != nil {
 		return fmt.Errorf("a table named %q is already open", t.name)
 	}
@@ -155,24 +152,4 @@ func (s *Session) find(name string) *openTable {
 		}
 	}
 	return nil
-}
-
-func (s *Session) freeName(base string) string {
-	name := base
-	for n := 2; slices.ContainsFunc(s.tables, func(t *openTable) bool { return strings.EqualFold(t.name, name) }); n++ {
-		name = base + "_" + strconv.Itoa(n)
-	}
-	return name
-}
-
-// lessExtension leaves "v1.2" whole: an extension starts with a letter.
-func lessExtension(name string) string {
-	extension := path.Ext(name)
-	if len(extension) > 1 && len(extension) < len(name) && unicode.IsLetter(rune(extension[1])) {
-		return strings.TrimSuffix(name, extension)
-	}
-	if name == "" {
-		return "table"
-	}
-	return name
 }

@@ -5,15 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"lakeglass/explore"
 	"lakeglass/internal/localfiles"
+	"lakeglass/internal/tablename"
 	"lakeglass/web/views"
 )
 
@@ -41,13 +39,7 @@ func viewedTables(session *explore.Session, sources []string) (tables []*viewedT
 			}
 			base = glob.Name
 		}
-		if extension := path.Ext(base); len(extension) > 1 && extension != base && unicode.IsLetter(rune(extension[1])) {
-			base = strings.TrimSuffix(base, extension)
-		}
-		name := base
-		for n := 2; slices.ContainsFunc(tables, func(t *viewedTable) bool { return strings.EqualFold(t.name, name) }); n++ {
-			name = base + "_" + strconv.Itoa(n)
-		}
+		name := tablename.Free(base, tables, func(t *viewedTable) string { return t.name })
 		tables = append(tables, &viewedTable{name: name, location: location, session: session, turn: make(chan struct{}, 1)})
 	}
 	return tables, nil

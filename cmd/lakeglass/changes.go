@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
 
 const changesUsage = `Usage: lakeglass changes SOURCE --from V [flags]
@@ -58,7 +60,7 @@ var errBound = errors.New("expected a version, or a time such as '2026-01-31 09:
 
 func (b bound) sql() string {
 	if b.time != "" {
-		return "TIMESTAMP " + quoteText(b.time)
+		return "TIMESTAMP " + sqltext.QuoteText(b.time)
 	}
 	return fmt.Sprint("VERSION ", b.version)
 }
@@ -81,7 +83,7 @@ func defineChanges(flags *flag.FlagSet) action {
 		})
 	}
 	flags.Func("key", "", func(column string) error {
-		if call.key = append(call.key, quoteName(column)); column == "" {
+		if call.key = append(call.key, sqltext.QuoteName(column)); column == "" {
 			return errors.New("expected a column's name")
 		}
 		return nil
@@ -154,13 +156,13 @@ func checkTime(ctx context.Context, a *answerer, name string, end *bound) error 
 
 // statement puts each update's two images side by side. The raw feed comes commit by commit as it is.
 func (c *changesCall) statement(table, commits string) string {
-	options, order := "deduplicationMode = "+quoteText(c.mode), ""
+	options, order := "deduplicationMode = "+sqltext.QuoteText(c.mode), ""
 	if c.mode != rawFeed {
 		options += ", computeUpdates = 'true'"
 		order = " ORDER BY _metadata.update_version, _metadata.update_id, _change_type DESC"
 	}
 	if c.key != nil {
-		options += ", key = " + quoteText(strings.Join(c.key, ", "))
+		options += ", key = " + sqltext.QuoteText(strings.Join(c.key, ", "))
 	}
-	return fmt.Sprintf("SELECT * FROM %s CHANGES FROM %s WITH (%s)%s", quoteName(table), commits, options, order)
+	return fmt.Sprintf("SELECT * FROM %s CHANGES FROM %s WITH (%s)%s", sqltext.QuoteName(table), commits, options, order)
 }

@@ -10,6 +10,7 @@ import (
 
 	"lakeglass/explore"
 	"lakeglass/internal/output"
+	"lakeglass/internal/sqltext"
 )
 
 // Looking for a commit costs two file times. File system events would miss network drives.
@@ -110,7 +111,7 @@ func (f *follower) note(ctx context.Context, table explore.Table) (err error) {
 }
 
 func (f *follower) askHistory(ctx context.Context, aggregate string) (int64, error) {
-	text, err := f.value(ctx, fmt.Sprintf("SELECT %s FROM (DESCRIBE HISTORY %s)", aggregate, quoteName(f.table)))
+	text, err := f.value(ctx, fmt.Sprintf("SELECT %s FROM (DESCRIBE HISTORY %s)", aggregate, sqltext.QuoteName(f.table)))
 	if err != nil {
 		return 0, err
 	}
@@ -118,7 +119,7 @@ func (f *follower) askHistory(ctx context.Context, aggregate string) (int64, err
 }
 
 func (f *follower) idAt(ctx context.Context, asOf string) (string, error) {
-	return f.value(ctx, fmt.Sprintf("SELECT id FROM (DESCRIBE DETAIL %s %s)", quoteName(f.table), asOf))
+	return f.value(ctx, fmt.Sprintf("SELECT id FROM (DESCRIBE DETAIL %s %s)", sqltext.QuoteName(f.table), asOf))
 }
 
 func (f *follower) awaitCommit(ctx context.Context) error {

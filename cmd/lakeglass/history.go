@@ -6,10 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"strings"
 
 	"lakeglass/explore"
 	"lakeglass/internal/output"
+	"lakeglass/internal/sqltext"
 )
 
 const historyUsage = `Usage: lakeglass history SOURCE [flags]
@@ -46,7 +46,7 @@ func defineHistory(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		sql := "DESCRIBE HISTORY " + quoteName(table.Name)
+		sql := "DESCRIBE HISTORY " + sqltext.QuoteName(table.Name)
 		if call.format == output.Table {
 			sql = fmt.Sprintf(briefHistory, sql)
 		}
@@ -79,9 +79,3 @@ func withoutPlace(err error) error {
 	}
 	return err
 }
-
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-var textEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-
-func quoteText(text string) string { return "'" + textEscapes.Replace(text) + "'" }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
 
 // A commit is a row of DESCRIBE HISTORY.
@@ -53,7 +55,7 @@ func (c commit) gist() string {
 // history is the rest of a statement over the commits that meet the conditions.
 func (r *request) history(conditions ...string) string {
 	pinned := fmt.Sprintf("version <= %d", r.newest)
-	return " FROM (DESCRIBE HISTORY " + quoteName(r.table) + ")" + where(append(conditions, pinned)...)
+	return " FROM (DESCRIBE HISTORY " + sqltext.QuoteName(r.table) + ")" + where(append(conditions, pinned)...)
 }
 
 // commitsAt has an entry for each version, which is bare where the log no longer has the commit.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
 
 // The values of deduplicationMode.
@@ -34,14 +36,14 @@ type feed struct {
 }
 
 func (f feed) relation() string {
-	options := "deduplicationMode = " + quoteText(f.mode)
+	options := "deduplicationMode = " + sqltext.QuoteText(f.mode)
 	if f.mode != rawFeed {
 		options += ", computeUpdates = 'true'"
 		if len(f.key) > 0 {
-			options += ", key = " + quoteText(strings.Join(each(f.key, quoteName), ", "))
+			options += ", key = " + sqltext.QuoteText(strings.Join(each(f.key, sqltext.QuoteName), ", "))
 		}
 	}
-	return fmt.Sprintf("%s CHANGES FROM %s TO %s\n  WITH (%s)", quoteName(f.table), f.from, f.to, options)
+	return fmt.Sprintf("%s CHANGES FROM %s TO %s\n  WITH (%s)", sqltext.QuoteName(f.table), f.from, f.to, options)
 }
 
 // open checks the range and finds its columns.
@@ -97,7 +99,7 @@ type columnTally struct {
 }
 
 func changedIn(column string) string {
-	return "array_contains(_metadata.changed_columns, " + quoteText(column) + ")"
+	return "array_contains(_metadata.changed_columns, " + sqltext.QuoteText(column) + ")"
 }
 
 // columnTallies has the columns that changed, the most often changed first.

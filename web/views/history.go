@@ -3,6 +3,8 @@ package views
 import (
 	"fmt"
 	"slices"
+
+	"lakeglass/internal/sqltext"
 )
 
 // historyScreen lists commits, newest first.
@@ -56,7 +58,7 @@ func (s *historyScreen) loadPage() (err error) {
 	if at < 0 {
 		return badRequest("show must be rows or schema, not %q", show)
 	}
-	listed := s.history(commitFilters[at].condition, either(operation == "", "", "operation = "+quoteText(operation)))
+	listed := s.history(commitFilters[at].condition, either(operation == "", "", "operation = "+sqltext.QuoteText(operation)))
 	if s.marked, err = s.numberParam("at", unknown); err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
 
 const (
@@ -29,7 +31,7 @@ func (k *keyPicker) choose(values []string) error {
 	for _, value := range values {
 		names := []string{value}
 		if findColumn(k.columns, value) < 0 {
-			names = splitNames(value)
+			names = slices.DeleteFunc(sqltext.SplitNames(value), func(name string) bool { return name == "" })
 		}
 		for _, name := range names {
 			at := findColumn(k.columns, name)
@@ -44,24 +46,6 @@ func (k *keyPicker) choose(values []string) error {
 	return nil
 }
 
-// splitNames reads "a, `b, c`" as two names.
-func splitNames(list string) (names []string) {
-	quoted := false
-	for _, name := range strings.FieldsFunc(list, func(r rune) bool {
-		quoted = quoted != (r == '`')
-		return r == ',' && !quoted
-	}) {
-		name = strings.TrimSpace(name)
-		if len(name) > 1 && name[0] == '`' && name[len(name)-1] == '`' {
-			name = strings.ReplaceAll(name[1:len(name)-1], "``", "`")
-		}
-		if name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // suggestKeys leaves no suggestion if the version cannot be read, as the changes may still be.
 func (r *request) suggestKeys(k *keyPicker, version int64) {
 	candidates := slices.DeleteFunc(slices.Clone(k.columns), func(c Column) bool { return keyRank(c) == 0 })
@@ -70,7 +54,7 @@ func (r *request) suggestKeys(k *keyPicker, version int64) {
 	if len(candidates) == 0 {
 		return
 	}
-	names := each(candidates, func(c Column) string { return quoteName(c.Name) })
+	names := each(candidates, func(c Column) string { return sqltext.QuoteName(c.Name) })
 	result, err := r.ask(fmt.Sprintf("SELECT count(*), count(DISTINCT %s) FROM (SELECT %s FROM %s LIMIT %d)",
 		strings.Join(names, "), count(DISTINCT "), strings.Join(names, ", "), r.asOf(version), keySample))
 	if err != nil {

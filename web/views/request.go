@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
 
 // Package net/http would double the browser module.
@@ -59,7 +61,7 @@ func (r *request) open() (instead View, ok bool) {
 	if !slices.ContainsFunc(tables, func(t record) bool { return t.text("tableName") == r.table }) {
 		return message(statusNotFound, "No such table", fmt.Sprintf("No table named %q is open.", r.table)), false
 	}
-	r.latest, err = r.detailOf(quoteName(r.table))
+	r.latest, err = r.detailOf(sqltext.QuoteName(r.table))
 	if r.newest = r.latest.version; err != nil {
 		if !r.openEarlier() {
 			return Unreadable(r.table, err), false
@@ -75,7 +77,7 @@ func (r *request) open() (instead View, ok bool) {
 // openEarlier is for a table whose newest version cannot be read. Its history is then most wanted.
 func (r *request) openEarlier() (ok bool) {
 	found, err := r.record("SELECT max(version) AS newest, max(version) FILTER (WHERE unreadable IS NULL) AS readable " +
-		"FROM (DESCRIBE HISTORY " + quoteName(r.table) + ")")
+		"FROM (DESCRIBE HISTORY " + sqltext.QuoteName(r.table) + ")")
 	if err != nil || found.number("readable") == unknown {
 		return false
 	}

@@ -3,6 +3,8 @@ package views
 import (
 	"fmt"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
 
 // A bound is one end of a range of commits, which includes it.
@@ -49,7 +51,7 @@ func (r *request) resolve(b *bound, name, nearest, side string) error {
 		*b = versionBound(version)
 		return nil
 	}
-	instant := "try_cast(" + quoteText(b.text) + " AS timestamp)"
+	instant := "try_cast(" + sqltext.QuoteText(b.text) + " AS timestamp)"
 	found, err := r.record(fmt.Sprintf("SELECT %s IS NOT NULL AS valid, %s(version) AS version%s", instant, nearest, r.history("timestamp "+side+" "+instant)))
 	if err != nil {
 		return err
@@ -58,7 +60,7 @@ func (r *request) resolve(b *bound, name, nearest, side string) error {
 	if !found.flag("valid") || strings.IndexAny(b.text, "+-") == 0 {
 		return badRequest("%s must be a version, such as %d, or a time, such as 2026-01-31 09:00:00, not %q", name, r.latest.version, b.text)
 	}
-	b.sql, b.version = "TIMESTAMP "+quoteText(b.text), found.number("version")
+	b.sql, b.version = "TIMESTAMP "+sqltext.QuoteText(b.text), found.number("version")
 	return nil
 }
 

@@ -4,15 +4,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"lakeglass/internal/sqltext"
 )
-
-// Text enters a statement only through quoteName and quoteText.
-
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-var textEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-
-func quoteText(text string) string { return "'" + textEscapes.Replace(text) + "'" }
 
 func digits(n int64) string { return strconv.FormatInt(n, 10) }
 
@@ -30,7 +24,7 @@ func where(conditions ...string) string {
 }
 
 func (r *request) asOf(version int64) string {
-	return fmt.Sprintf("%s VERSION AS OF %d", quoteName(r.table), version)
+	return fmt.Sprintf("%s VERSION AS OF %d", sqltext.QuoteName(r.table), version)
 }
 
 // baseType is "decimal" for "decimal(15,2)" and "array" for "array<int>".
@@ -56,7 +50,7 @@ func (c Column) isNested() bool {
 // equals is the condition that the column reads as the cell does. Where it can, it leaves
 // the column bare, so that statistics skip files: a string literal takes the column's type.
 func (c Column) equals(cell Cell) string {
-	name, text := quoteName(c.Name), quoteText(cell.Text)
+	name, text := sqltext.QuoteName(c.Name), sqltext.QuoteText(cell.Text)
 	switch base := c.baseType(); {
 	case cell.Null:
 		return name + " IS NULL"

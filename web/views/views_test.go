@@ -125,20 +125,6 @@ func TestALateDifferenceIsInSight(t *testing.T) {
 	}
 }
 
-func TestKeyLists(t *testing.T) {
-	for list, want := range map[string][]string{
-		"a":             {"a"},
-		" a , b,":       {"a", "b"},
-		"`a, b`,c":      {"a, b", "c"},
-		"`a``, b`, `c`": {"a`, b", "c"},
-		"":              nil,
-	} {
-		if got := splitNames(list); !slices.Equal(got, want) {
-			t.Errorf("%q: got %q, want %q", list, got, want)
-		}
-	}
-}
-
 func TestAlterations(t *testing.T) {
 	column := func(id, name, kind string) field { return field{Column: Column{name, kind}, id: id, nullable: true} }
 	before := schema{

@@ -32,7 +32,7 @@ func TestShortcutsHoldOnPublicFiles(t *testing.T) {
 				return err
 			}
 			t.Run(entry.Name(), func(t *testing.T) {
-				f, err := tryOpen(readFile(t, path))
+				f, err := tryOpen(testenv.ReadFile(t, path))
 				if err == nil {
 					err = f.readAll()
 				}
@@ -50,7 +50,7 @@ func TestShortcutsHoldOnPublicFiles(t *testing.T) {
 
 // The values are the microseconds that the file's description lists, in nanoseconds.
 func TestInt96FromSparkUndoesItsOverflow(t *testing.T) {
-	got, err := open(t, readFile(t, testenv.Shared(t, "corpus/parquet/apache/int96_from_spark.parquet"))).column("a")
+	got, err := open(t, testenv.ReadFile(t, testenv.Shared(t, "corpus/parquet/apache/int96_from_spark.parquet"))).column("a")
 	must(t, err)
 	want := []string{
 		"1704141296123456000", "1704070800000000000", "253402225200000000000", "1735599600000000000", "null", "9089380393200000000000",

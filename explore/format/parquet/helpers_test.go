@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/hex"
 	"math"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -50,16 +48,9 @@ func wantError(t testing.TB, err error, part string) {
 	}
 }
 
-func readFile(t testing.TB, path ...string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
-	return data
-}
-
 func fixture(t testing.TB, name string) []byte {
 	t.Helper()
-	return readFile(t, "testdata", name+".parquet")
+	return testenv.ReadFile(t, "testdata", name+".parquet")
 }
 
 // paths lists the columns and, at any depth, the members of structs.

@@ -13,6 +13,7 @@ import (
 
 	parquetgo "github.com/parquet-go/parquet-go"
 
+	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -21,7 +22,7 @@ var layouts = []string{"plain", "dictionary", "fallback", "checksum", "gzip_brot
 
 func gunzip(t *testing.T, name string) []byte {
 	t.Helper()
-	r, err := gzip.NewReader(bytes.NewReader(readFile(t, "testdata", name)))
+	r, err := gzip.NewReader(bytes.NewReader(testenv.ReadFile(t, "testdata", name)))
 	must(t, err)
 	data, err := io.ReadAll(r)
 	must(t, err)
@@ -110,7 +111,7 @@ func TestLZO(t *testing.T) {
 	input := gunzip(t, "lzo_input.gz")
 	be32 := func(n int) string { return string(binary.BigEndian.AppendUint32(nil, uint32(n))) }
 	for _, method := range []string{"lzo1x_1", "lzo1x_999"} {
-		block := string(readFile(t, "testdata", method+".bin"))
+		block := string(testenv.ReadFile(t, "testdata", method+".bin"))
 		sized := be32(len(block)) + block
 		for name, framing := range map[string]struct {
 			body   string

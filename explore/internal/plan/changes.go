@@ -8,6 +8,7 @@ import (
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
+	"lakeglass/internal/sqltext"
 )
 
 var changeOptions = []string{"deduplicationMode", "computeUpdates", "key"}
@@ -72,7 +73,7 @@ func (p *planner) key(value sql.Expr, table string, schema []vector.Field) (key 
 	list, columns := p.optionText(value), indexNames(namesOf(schema))
 	names := []string{list}
 	if columns.alike(list) == nil {
-		names = splitNames(list)
+		names = sqltext.SplitNames(list)
 	}
 	for _, name := range names {
 		i := p.resolve(columns, sql.Identifier{Span: value.Place(), Text: name})
@@ -82,21 +83,4 @@ func (p *planner) key(value sql.Expr, table string, schema []vector.Field) (key 
 		key = append(key, i)
 	}
 	return key
-}
-
-// splitNames splits at the commas outside backticks.
-func splitNames(list string) (names []string) {
-	start, quoted := 0, false
-	for i, c := range list + "," {
-		if quoted = quoted != (c == '`'); i < len(list) && (c != ',' || quoted) {
-			continue
-		}
-		name := strings.TrimSpace(list[start:i])
-		if start = i + 1; len(name) > 1 && name[0] == '`' && name[len(name)-1] == '`' {
-			names = append(names, strings.ReplaceAll(name[1:len(name)-1], "``", "`"))
-		} else if name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
 }

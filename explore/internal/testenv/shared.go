@@ -22,3 +22,13 @@ func Shared(t testing.TB, parts ...string) string {
 	}
 	return filepath.Join(append([]string{shared}, parts...)...)
 }
+
+// ReadFile fails the test if the file cannot be read.
+func ReadFile(t testing.TB, path ...string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}

@@ -3,7 +3,6 @@ package testenv
 import (
 	"context"
 	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/localfiles"
 )
 
 // Store serves files from memory and counts the bytes read from them.
@@ -26,12 +26,7 @@ type Store struct {
 	read      sync.Map
 }
 
-var errMissing error = missingError{}
-
-type missingError struct{}
-
-func (missingError) Error() string { return "no such file or folder" }
-func (missingError) Unwrap() error { return fs.ErrNotExist }
+var errMissing error = localfiles.Missing("no such file or folder")
 
 func (*Store) Name() string        { return "memory" }
 func (*Store) Handles(string) bool { return true }

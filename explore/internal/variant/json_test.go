@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,15 +18,6 @@ func unhex(digits string) []byte {
 	data, err := hex.DecodeString(digits)
 	if err != nil {
 		panic(err)
-	}
-	return data
-}
-
-func readFile(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
 	}
 	return data
 }
@@ -50,7 +40,7 @@ var respelled = map[string]string{
 func statedJSON(t *testing.T, folder string) map[string]string {
 	t.Helper()
 	// The file has a comma after its last member.
-	source := strings.TrimRight(string(readFile(t, filepath.Join(folder, "data_dictionary.json"))), ",} \n") + "}"
+	source := strings.TrimRight(string(testenv.ReadFile(t, filepath.Join(folder, "data_dictionary.json"))), ",} \n") + "}"
 	decoder := json.NewDecoder(strings.NewReader(source))
 	decoder.UseNumber()
 	var values map[string]any
@@ -75,7 +65,7 @@ func TestPublishedExamples(t *testing.T) {
 	for _, path := range paths {
 		stem := strings.TrimSuffix(path, ".value")
 		name := filepath.Base(stem)
-		data := append(readFile(t, stem+".metadata"), readFile(t, path)...)
+		data := append(testenv.ReadFile(t, stem+".metadata"), testenv.ReadFile(t, path)...)
 		want, found := respelled[name]
 		if !found {
 			want = stated[name]

@@ -113,8 +113,6 @@ func collect(ctx context.Context, session *explore.Session, statement string) (a
 	return got, nil
 }
 
-func backquoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
 func expectLines(t *testing.T, table *twins, statement string, want ...string) {
 	t.Helper()
 	if got := table.ask(t, statement).lines(); !slices.Equal(got, want) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"lakeglass/explore"
+	"lakeglass/internal/sqltext"
 )
 
 // checkShortcuts tries the statistics and partition values of real writers on
@@ -16,7 +17,7 @@ func checkShortcuts(t *testing.T, table *twins, whole answer) {
 	t.Helper()
 	expectLines(t, table, "SELECT count(*) FROM t", strconv.Itoa(len(whole.rows)))
 	for _, column := range whole.columns {
-		checkColumn(t, table, backquoted(column.Name))
+		checkColumn(t, table, sqltext.QuoteName(column.Name))
 	}
 }
 
@@ -35,7 +36,7 @@ func checkColumn(t *testing.T, table *twins, path string) {
 	expectCount(t, table, path+" IS NULL", len(got.rows)-len(values))
 	if strings.HasPrefix(column.Type, "struct<") {
 		for _, member := range table.ask(t, "SELECT "+path+".* FROM t LIMIT 0").columns {
-			checkColumn(t, table, path+"."+backquoted(member.Name))
+			checkColumn(t, table, path+"."+sqltext.QuoteName(member.Name))
 		}
 	}
 	if column.Family == "nested" || !column.Sortable {
@@ -72,7 +73,7 @@ func expectCount(t *testing.T, table *twins, condition string, want int) {
 }
 
 func sqlLiteral(column explore.Column, text string) string {
-	quoted := "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text) + "'"
+	quoted := sqltext.QuoteText(text)
 	if column.Family == "binary" {
 		return "X" + quoted
 	}

@@ -88,11 +88,11 @@ var falseFeeds = []string{
 func TestCorpus(t *testing.T) {
 	corpus := testenv.Shared(t, "corpus", "delta")
 	records := map[string][]recorded{}
-	for line := range bytes.Lines(readFile(t, "testdata/digests.jsonl")) {
+	for line := range bytes.Lines(testenv.ReadFile(t, "testdata/digests.jsonl")) {
 		r := decode[recorded](t, line)
 		records[r.Table] = append(records[r.Table], r)
 	}
-	sources := strings.Split(strings.TrimSpace(string(readFile(t, filepath.Join(corpus, "SOURCES.tsv")))), "\n")
+	sources := strings.Split(strings.TrimSpace(string(testenv.ReadFile(t, filepath.Join(corpus, "SOURCES.tsv")))), "\n")
 	for _, line := range sources[1:] {
 		fields := strings.Split(line, "\t")
 		name, stated := fields[0], fields[len(fields)-1]
@@ -154,7 +154,7 @@ func checkStated(t *testing.T, table *twins, folder, stated string, records []re
 			t.Error("its stated rows have no digest")
 		}
 	case strings.HasPrefix(stated, "_expected/cases.json"):
-		for _, c := range decode[[]statedCase](t, readFile(t, filepath.Join(folder, "_expected", "cases.json"))) {
+		for _, c := range decode[[]statedCase](t, testenv.ReadFile(t, filepath.Join(folder, "_expected", "cases.json"))) {
 			c.check(t, table)
 		}
 	case strings.HasPrefix(stated, "log only"):
@@ -345,15 +345,6 @@ func inMemory(t *testing.T, folder string) *testenv.Store {
 		t.Fatal(err)
 	}
 	return store
-}
-
-func readFile(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
 }
 
 func decode[T any](t *testing.T, data []byte) (value T) {

@@ -18,7 +18,7 @@ func asWritten(t *testing.T, name string) *testenv.Store {
 	folder := filepath.Join("testdata", "spark", name)
 	store := inMemory(t, folder)
 	store.Times = map[string]time.Time{}
-	for version, text := range strings.Fields(string(readFile(t, folder+".times"))) {
+	for version, text := range strings.Fields(string(testenv.ReadFile(t, folder+".times"))) {
 		millis, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
 			t.Fatal(err)

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"encoding/hex"
 	"path"
 	"slices"
 	"strings"
@@ -21,30 +20,12 @@ func parsePartitions(file string) []partition {
 	var partitions []partition
 	for name := range strings.SplitSeq(path.Dir(file), "/") {
 		if key, value, found := strings.Cut(name, "="); found && key != "" {
-			next := partition{unescape(key), unescape(value)}
+			next := partition{text.DecodePercents(key), text.DecodePercents(value)}
 			// The innermost of two folders with one key wins.
 			partitions = append(slices.DeleteFunc(partitions, func(p partition) bool { return p.key == next.key }), next)
 		}
 	}
 	return partitions
-}
-
-// unescape undoes Hive's %XX. Unlike in a URL, "+" is a plus and a stray "%" is itself.
-func unescape(name string) string {
-	if !strings.Contains(name, "%") {
-		return name
-	}
-	var plain []byte
-	for i := 0; i < len(name); i++ {
-		if name[i] == '%' && i+2 < len(name) {
-			if decoded, err := hex.DecodeString(name[i+1 : i+3]); err == nil {
-				plain, i = append(plain, decoded...), i+2
-				continue
-			}
-		}
-		plain = append(plain, name[i])
-	}
-	return string(plain)
 }
 
 // partitionKey is a partition column and each of its values, by text.

@@ -1,0 +1,32 @@
+// Package tablename names a table after its source. The engine and the server must agree, or the server's links miss.
+package tablename
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Free drops a source's extension, and numbers the name if one of the tables has it in any case.
+func Free[T any](source string, tables []T, nameOf func(T) string) string {
+	base := lessExtension(source)
+	name := base
+	for n := 2; slices.ContainsFunc(tables, func(t T) bool { return strings.EqualFold(nameOf(t), name) }); n++ {
+		name = base + "_" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// lessExtension leaves "v1.2" whole: an extension starts with a letter.
+func lessExtension(name string) string {
+	extension := path.Ext(name)
+	if len(extension) > 1 && len(extension) < len(name) && unicode.IsLetter(rune(extension[1])) {
+		return strings.TrimSuffix(name, extension)
+	}
+	if name == "" {
+		return "table"
+	}
+	return name
+}
