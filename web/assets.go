@@ -14,6 +14,10 @@ type Assets struct {
 	ViewsWorker, Views string
 	// Sources lists the tables to open at load. It is empty on the static site.
 	Sources string
+	// Shares lists the sharing profiles and takes dropped ones. It is empty on the static site and for a guest.
+	Shares string
+	// Guest marks the page that a guest link opens.
+	Guest bool
 	// CSP, when not empty, goes in a meta tag, for hosts that cannot send headers.
 	CSP string
 }

@@ -40,6 +40,17 @@ func TestStaticSiteCarriesItsPolicyAndAsksForNoSources(t *testing.T) {
 	}
 }
 
+func TestSharesAndGuestAreMarkedOnlyWhenSet(t *testing.T) {
+	for mark, assets := range map[string]web.Assets{`data-shares="/shares"`: {Shares: "/shares"}, "data-guest": {Guest: true}} {
+		if !strings.Contains(render(t, web.Shell(assets)), mark) {
+			t.Errorf("the page lacks %s", mark)
+		}
+		if name, _, _ := strings.Cut(mark, "="); strings.Contains(render(t, web.Shell(web.Assets{})), name) {
+			t.Errorf("the static page has %s", name)
+		}
+	}
+}
+
 func TestEveryIconInUseIsDrawn(t *testing.T) {
 	html := render(t, web.Shell(web.Assets{}))
 	uses := regexp.MustCompile(`href="#(icon-[a-z-]+)"`).FindAllStringSubmatch(html, -1)
