@@ -203,3 +203,30 @@ func TestThemeFollowsTheSystemUntilOneIsChosen(t *testing.T) {
 	check(t, b.page.WaitLoad())
 	equal(t, "dark after choosing light and reloading", isDark(), false)
 }
+
+func TestColumnsCanBeHiddenAndShown(t *testing.T) {
+	b := newTab(t)
+	b.open(ledger(t, t.TempDir()).dir, "ledger")
+	b.columnMenu("id", "Sort descending")
+	b.answer()
+	b.columnMenu("id", "Hide this column")
+	s := b.answer()
+	equal(t, "chips", s.Chips, []string{"SELECT * EXCEPT (`id`)", "ORDER BY `id` DESC"})
+	equal(t, "the first row", s.Rows[0], ledgerAt(3)[99].text()[1:])
+
+	b.click(shown+".toolbar button", "Columns")
+	b.click(".column-chooser label", "units")
+	b.click(".column-chooser button", "Apply")
+	equal(t, "the one column left", b.answer().Chips[0], "SELECT `city`")
+
+	// The city alone would find another row.
+	b.goToRow(94)
+	b.answer()
+	b.click(shown+".toolbar button", "Row history")
+	contains(t, b.awaitView("Changes", "Commits that touched it"), "4242")
+
+	b.click("[role=tab]", "Columns")
+	b.click(".schema button", "units")
+	s = b.await("the hidden column", func(s screen) bool { return s.Active == ledgerAt(3)[99].text()[2] })
+	equal(t, "headers", s.Headers, []string{"city string", "units int"})
+}

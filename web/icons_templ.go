@@ -20,6 +20,7 @@ var icons = []struct{ name, path string }{
 	{"clock", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 4.75V8l2.25 1.5"},
 	{"close", "m4.5 4.5 7 7m0-7-7 7"},
 	{"code", "M5.5 4.5 2 8l3.5 3.5m5-7L14 8l-3.5 3.5"},
+	{"columns", "M3.5 2.75h9a1.25 1.25 0 0 1 1.25 1.25v8a1.25 1.25 0 0 1-1.25 1.25h-9a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM6.1 3v10M9.9 3v10"},
 	{"copy", "M6.75 5.75h5.5a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1h-5.5a1 1 0 0 1-1-1v-6a1 1 0 0 1 1-1zM3.5 10.25a1 1 0 0 1-.75-1v-6a1 1 0 0 1 1-1h5.5a1 1 0 0 1 1 1"},
 	{"dark", "M13.5 9.5a5.75 5.75 0 0 1-7-7 5.75 5.75 0 1 0 7 7z"},
 	{"down", "M8 3v10M4.5 9.5 8 13l3.5-3.5"},
@@ -30,10 +31,12 @@ var icons = []struct{ name, path string }{
 	{"filter", "M2.25 4h11.5M4.5 8h7m-5 4h3"},
 	{"folder", "M1.75 4a1.25 1.25 0 0 1 1.25-1.25h3l1.5 1.75h5.5a1.25 1.25 0 0 1 1.25 1.25V12a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25z"},
 	{"group", "M8 2.25 1.75 5.5 8 8.75l6.25-3.25zM1.75 10 8 13.25 14.25 10"},
+	{"guest", "M8 2.25a2.75 2.75 0 1 0 0 5.5 2.75 2.75 0 0 0 0-5.5zM2.75 13.75c.5-2.4 2.5-3.75 5.25-3.75s4.75 1.35 5.25 3.75"},
 	{"history", "M2.25 8a5.75 5.75 0 1 0 1.9-4.25L2.25 5.5m0-3v3h3M8 5.25V8l2 1.25"},
 	{"info", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 7.5v3.75M8 5v.01"},
 	{"left", "M13 8H3m3.5-3.5L3 8l3.5 3.5"},
 	{"light", "M8 5.25a2.75 2.75 0 1 0 0 5.5 2.75 2.75 0 0 0 0-5.5zM8 1.5v1m0 11v1M1.5 8h1m11 0h1M3.4 3.4l.7.7m7.8 7.8.7.7m0-9.2-.7.7m-7.8 7.8-.7.7"},
+	{"link", "m6.25 9.75 3.5-3.5M7 4.5l1.4-1.4a3.18 3.18 0 0 1 4.5 4.5L11.5 9M9 11.5l-1.4 1.4a3.18 3.18 0 0 1-4.5-4.5L4.5 7"},
 	{"lock", "M4.25 7h7.5a1 1 0 0 1 1 1v4.75a1 1 0 0 1-1 1h-7.5a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zM5.25 7V5a2.75 2.75 0 0 1 5.5 0v2"},
 	{"next", "m6.25 4 4 4-4 4"},
 	{"play", "M4.75 3v10l8-5z"},
@@ -41,6 +44,7 @@ var icons = []struct{ name, path string }{
 	{"refresh", "M13.75 8a5.75 5.75 0 1 1-1.9-4.25l1.9 1.75m0-3v3h-3"},
 	{"right", "M3 8h10M9.5 4.5 13 8l-3.5 3.5"},
 	{"search", "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zm3.5 8 3 3"},
+	{"share", "M4.5 12.75a3 3 0 0 1-.4-5.97 4 4 0 0 1 7.8 0 3 3 0 0 1-.4 5.97z"},
 	{"sort", "M5 13V3M2.5 5.5 5 3l2.5 2.5M11 3v10m-2.5-2.5L11 13l2.5-2.5"},
 	{"system", "M3 2.75h10a1.25 1.25 0 0 1 1.25 1.25v5.5a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM5.5 13.5h5M8 11v2.5"},
 	{"table", "M3.5 2.75h9a1.25 1.25 0 0 1 1.25 1.25v8a1.25 1.25 0 0 1-1.25 1.25h-9a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM2.5 6.25h11m-7.25 0V13"},
@@ -76,7 +80,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("icon-" + each.name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 44, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 48, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -89,7 +93,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(each.path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 44, Col: 77}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 48, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -132,7 +136,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#icon-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 50, Col: 65}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 54, Col: 65}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {

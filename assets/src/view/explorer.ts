@@ -9,7 +9,8 @@ import { describeFailure } from "../result/failure";
 import { StatusLine } from "../result/status-line";
 import { copy } from "../ui/clipboard";
 import { button, element, fill, icon } from "../ui/dom";
-import { showError } from "../ui/notices";
+import { showError, showWhile } from "../ui/notices";
+import { allColumns, chosenNames, withColumn } from "./column-choice";
 import { showCellMenu, showColumnMenu } from "./menus";
 import { Toolbar, type ViewControl } from "./toolbar";
 import { applicable, isPlain, plainView, type View, viewSql, withNextSort } from "./view";
@@ -40,6 +41,8 @@ export class Explorer implements ViewControl {
   readonly element: HTMLElement;
   private subject: Subject | null = null;
   private answer: Answer | null = null;
+  /** Where to go once the answer reaches that far. */
+  private sought: { row: number } | { column: string } | null = null;
   private usable = new Set<Column>();
   private shownMessage: Error | string | null = null;
   private readonly grid: Grid;
@@ -53,6 +56,7 @@ export class Explorer implements ViewControl {
   constructor(private readonly engine: Engine, label: string, private readonly events: ExplorerEvents) {
     const actions: GridActions = {
       onMove: (place) => {
+        this.sought = null;
         if (this.viewer.open) this.viewCell(place);
       },
       onSort: this.sortBy,
@@ -88,7 +92,7 @@ export class Explorer implements ViewControl {
   get showRowHistory(): ((row?: number) => void) | null {
     const onRowHistory = this.subject?.onRowHistory;
     if (!onRowHistory || this.applied.counter !== null) return null;
-    return (row = Math.max(0, this.grid.active.row)) => void this.answer?.wholeRow(row).then(onRowHistory, showError);
+    return (row = Math.max(0, this.grid.active.row)) => void this.wholeRow(row).then(onRowHistory, showError);
   }
 
   get sourceColumns(): readonly Column[] {
@@ -137,14 +141,42 @@ export class Explorer implements ViewControl {
   }
 
   focusColumn(name: string): void {
-    const column = this.answer?.columns?.findIndex((each) => each.name === name) ?? -1;
-    this.focus(column < 0 ? undefined : { column });
+    const { applied, sourceColumns } = this;
+    if (applied.counter === null && !chosenNames(applied.columns, sourceColumns).has(name)) {
+      this.change({ ...this.view, columns: withColumn(applied.columns, sourceColumns, name, true) });
+    }
+    this.focus();
+    this.sought = { column: name };
+    this.grid.repaint();
+  }
+
+  private goToSought({ columns }: Answer): void {
+    const { sought } = this;
+    if (!sought || !columns) return;
+    this.sought = null;
+    const column = "column" in sought ? columns.findIndex(({ name }) => name === sought.column) : -1;
+    if (column >= 0) this.grid.moveTo({ ...this.grid.active, column });
+  }
+
+  /** Hidden columns tell rows apart too. They do not affect the order, so the row keeps its number. */
+  private async wholeRow(row: number): Promise<Cell[]> {
+    const { applied, answer } = this;
+    const from = this.subject?.from;
+    if (!answer || !from) throw new Error("The result has no such row.");
+    if (applied.columns.names.length === 0) return answer.wholeRow(row);
+    return showWhile("Reading the row…", async (signal) => {
+      const cursor = await this.engine.query(viewSql({ ...applied, columns: allColumns }, from), { signal });
+      const [cells] = (await cursor.rows(row, 1, { signal }).finally(() => cursor.close())).rows;
+      if (!cells) throw new Error("The result has no such row.");
+      return cells;
+    });
   }
 
   private run(keep: "nothing" | "columns" | "place"): void {
     const { subject } = this;
     this.answer?.close();
     this.answer = null;
+    this.sought = null;
     this.usable = new Set();
     this.viewer.hide();
     this.element.hidden = !subject;
@@ -173,6 +205,7 @@ export class Explorer implements ViewControl {
   /** Painted with the grid, so that they never describe rows that it does not show yet. */
   private readonly paintAroundGrid = (): void => {
     if (!this.answer) return;
+    this.goToSought(this.answer);
     this.status.show(this.answer);
     this.showMessage(this.answer);
   };

@@ -4,6 +4,7 @@ import type { Answer } from "../result/answer";
 import { copy } from "../ui/clipboard";
 import { showError } from "../ui/notices";
 import { type MenuItem, showMenu } from "../ui/popover";
+import { withColumn } from "./column-choice";
 import { isComparable, keeping } from "./filter";
 import { editFilter } from "./filter-editor";
 import type { ViewControl } from "./toolbar";
@@ -13,7 +14,7 @@ function action(icon: string, label: string, run: () => void): MenuItem {
   return { icon, label, run };
 }
 
-export function showColumnMenu({ view, change, shownColumns, sourceColumns }: ViewControl, column: Column, anchor: DOMRect): void {
+export function showColumnMenu({ view, applied, change, shownColumns, sourceColumns }: ViewControl, column: Column, anchor: DOMRect): void {
   const { name } = column;
   const to = (icon: string, label: string, next: View): MenuItem =>
     action(icon, label, () => change(next));
@@ -36,6 +37,8 @@ export function showColumnMenu({ view, change, shownColumns, sourceColumns }: Vi
       view.groups.includes(name) && to("close", "Remove from the grouping", withoutGroup(view, name)),
     ],
     [
+      usable && applied.counter === null && shownColumns.length > 1 &&
+        to("columns", "Hide this column", { ...view, columns: withColumn(applied.columns, sourceColumns, name, false) }),
       action("copy", "Copy the name", () => copy(name)),
     ],
   );

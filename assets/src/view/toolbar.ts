@@ -1,5 +1,7 @@
 import type { Column } from "../engine/types";
 import { button, element, fill, icon, iconButton } from "../ui/dom";
+import { allColumns, selectList } from "./column-choice";
+import { chooseColumns } from "./column-chooser";
 import { pickColumn } from "./column-picker";
 import { editFilter } from "./filter-editor";
 import { quoteName } from "./quote";
@@ -24,6 +26,7 @@ export class Toolbar {
   readonly element: HTMLElement;
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters, groups and sort order" });
   private readonly rowHistory = button({ class: "button quiet", title: "Each commit that touched the active row" }, () => this.control.showRowHistory?.(), icon("history"), "Row history");
+  private readonly columns = button({ class: "button quiet", title: "Choose the columns to show" }, (self) => this.chooseColumns(self), icon("columns"), "Columns");
 
   constructor(private readonly control: ViewControl, onEditSql: () => void) {
     const adder = (name: string, label: string, open: (anchor: DOMRect) => void): HTMLElement =>
@@ -34,6 +37,7 @@ export class Toolbar {
       adder("filter", "Filter", this.addFilter),
       adder("sort", "Sort", this.addSort),
       adder("group", "Group", this.addGroup),
+      this.columns,
       this.chips,
       this.rowHistory,
       button({ class: "button quiet" }, onEditSql, icon("code"), "Edit as SQL"),
@@ -43,6 +47,7 @@ export class Toolbar {
   refresh(): void {
     const { view, applied, change, showRowHistory } = this.control;
     this.rowHistory.hidden = showRowHistory === null;
+    this.columns.hidden = applied.counter !== null;
     const chip = (clause: string, sql: string, on: boolean, without: View, edit?: (self: HTMLElement) => void): HTMLElement => {
       const label = [element("span", { class: "clause" }, clause), " ", element("code", {}, sql), !on && element("span", { class: "hint" }, " not in this version")];
       return element(
@@ -63,9 +68,16 @@ export class Toolbar {
         change(withSort(view, { name: key.name, descending: !key.descending }, true));
       }),
     );
+    const chosen = view.columns.names.length > 0 && applied.counter === null;
+    const columns = chosen && chip("SELECT", selectList(view.columns), applied.columns.names.length > 0, { ...view, columns: allColumns }, this.chooseColumns);
     const clear = button({ class: "button quiet small" }, () => change(plainView), "Clear");
-    fill(this.chips, ...filters, ...groups, ...sort, !isPlain(view) && element("li", {}, clear));
+    fill(this.chips, columns, ...filters, ...groups, ...sort, !isPlain(view) && element("li", {}, clear));
   }
+
+  private readonly chooseColumns = (anchor: HTMLElement): void => {
+    const { view, applied, sourceColumns, change } = this.control;
+    chooseColumns(applied.columns, sourceColumns, anchor.getBoundingClientRect(), (columns) => change({ ...view, columns }));
+  };
 
   private readonly addFilter = (anchor: DOMRect): void => {
     const { view, sourceColumns, shownColumns, change } = this.control;

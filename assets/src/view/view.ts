@@ -1,4 +1,5 @@
 import type { Column } from "../engine/types";
+import { allColumns, applicableChoice, type ColumnChoice, selectList } from "./column-choice";
 import { type Filter, keeping } from "./filter";
 import { quoteName } from "./quote";
 
@@ -7,19 +8,21 @@ export interface SortKey {
   descending: boolean;
 }
 
-/** What the user has asked of a table or a result. The SQL and the chips both come from it. */
+/** What the user has asked of a table or a result. The SQL, the chips and the link all come from it. */
 export interface View {
   readonly filters: readonly Filter[];
   readonly groups: readonly string[];
   readonly sort: readonly SortKey[];
+  /** It rests while the view is grouped. */
+  readonly columns: ColumnChoice;
   /** In a grouped view, the name of the column that counts each group's rows. */
   readonly counter: string | null;
 }
 
-export const plainView: View = { filters: [], groups: [], sort: [], counter: null };
+export const plainView: View = { filters: [], groups: [], sort: [], columns: allColumns, counter: null };
 
 export function isPlain(view: View): boolean {
-  return view.filters.length + view.groups.length + view.sort.length === 0;
+  return view.filters.length + view.groups.length + view.sort.length + view.columns.names.length === 0;
 }
 
 export function filterSql(view: View, filter: Filter): string {
@@ -37,7 +40,7 @@ export function viewSql(view: View, from: string): string {
   const conditions = (onCounter: boolean): string[] =>
     view.filters.filter((filter) => (filter.column.name === view.counter) === onCounter).map((filter) => filterSql(view, filter));
   const clauses: [string, string[], string][] = [
-    ["SELECT", view.counter === null ? ["*"] : [...groups, `count(*) AS ${quoteName(view.counter)}`], ", "],
+    ["SELECT", view.counter === null ? [selectList(view.columns)] : [...groups, `count(*) AS ${quoteName(view.counter)}`], ", "],
     ["FROM", [from], ""],
     ["WHERE", conditions(false), "\n  AND "],
     ["GROUP BY", groups, ", "],
@@ -58,6 +61,7 @@ export function applicable(view: View, columns: readonly Column[]): View {
   return {
     groups,
     counter,
+    columns: applicableChoice(view.columns, columns),
     filters: view.filters.filter(({ column }) => (column.name === view.counter ? counter !== null : byName.get(column.name)?.family === column.family)),
     sort: view.sort.filter(({ name }) => (name === view.counter ? counter !== null : byName.get(name)?.sortable)),
   };
@@ -107,7 +111,7 @@ export function withoutGroup(view: View, name: string): View {
 }
 
 function ungrouped(view: View): View {
-  return { ...plainView, filters: view.filters.filter((filter) => filter.column.name !== view.counter) };
+  return { ...plainView, columns: view.columns, filters: view.filters.filter((filter) => filter.column.name !== view.counter) };
 }
 
 /** The rows behind one group, given the values of its keys. */
