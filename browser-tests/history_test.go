@@ -130,7 +130,7 @@ func TestViewsFollowTheTableAndItsCommits(t *testing.T) {
 
 func TestLinksFromTheServersViews(t *testing.T) {
 	b := servedTab(t, ordersFile(t), ledger(t, t.TempDir()).dir)
-	home := b.page.MustInfo().URL
+	home, _, _ := strings.Cut(b.page.MustInfo().URL, "#")
 	check(t, b.page.Navigate(home+"tables/ledger/history"))
 	b.click(".timeline a.version", "1")
 	b.find("#table-heading h1", "^ledger$")
@@ -165,7 +165,8 @@ func TestNoRequestCarriesATablesHistory(t *testing.T) {
 	contains(t, asJSON(b.answer().Rows), secret)
 
 	tap.heardOnlyOwnFiles(t, secret)
-	equal(t, "the address", b.page.MustInfo().URL, server.URL)
+	sent, _, _ := strings.Cut(b.page.MustInfo().URL, "#")
+	equal(t, "the part of the address that a reload would send", sent, server.URL)
 }
 
 func TestLongDiffLeavesThePageUsable(t *testing.T) {

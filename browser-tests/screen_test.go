@@ -28,6 +28,8 @@ type screen struct {
 	Rows     [][]string
 	// Active is the text of the active cell, if all of it is in sight.
 	Active string
+	// Fragment is that of the address, with its "#".
+	Fragment string
 }
 
 const readScreen = `async (shown) => {
@@ -40,6 +42,7 @@ const readScreen = `async (shown) => {
 	const inSight = ({left, right, top, bottom}) =>
 		[[left + 2, top + 2], [right - 2, bottom - 2]].every(([x, y]) => active.contains(document.elementFromPoint(x, y)));
 	return {
+		fragment: location.hash,
 		table: texts("#table-heading h1").join(),
 		tables: texts("#tables .name"),
 		alerts: texts("[role=alert]"),

@@ -5,3 +5,12 @@ export function isAbort(error: unknown): boolean {
 export function asError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error(String(thrown));
 }
+
+/** Stops waiting for work that cannot itself be cancelled. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(asError(signal.reason)));
+    work.then(resolve, reject);
+  });
+}

@@ -5,6 +5,7 @@ import { sample } from "./files/sample";
 import { fetchServedSources } from "./files/served";
 import { openableFiles } from "./files/sources";
 import { Renderer } from "./history/renderer";
+import { Links } from "./links/links";
 import { byId } from "./ui/dom";
 import { showError } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
@@ -46,22 +47,13 @@ for (const id of ["open-files", "open-folder"]) {
   }
 }
 
-const link = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
-const followLink = (): Promise<void> => workspace.follow(link()).catch(showError);
-
-/** A link is followed as soon as its table is open, since the others may take much longer. */
 async function openServedSources(): Promise<void> {
   const sources = document.body.hasAttribute("data-sources") ? await fetchServedSources(assetUrl("sources")) : [];
-  let followed: Promise<void> | undefined;
-  const onListed = (name: string): void => {
-    if (name === link().get("table")) followed = followLink();
-  };
-  if (sources.length > 0) await workspace.open(sources, onListed);
-  await (followed ?? followLink());
+  if (sources.length > 0) await workspace.open(sources, true);
 }
 
-const served = openServedSources().catch(showError);
-addEventListener("hashchange", () => void served.then(followLink));
+const links = new Links(workspace, sample(assetUrl("sample")));
+const served = openServedSources().catch(showError).then(() => links.follower.finishStart());
 const ready = engine.ready.then(() => served);
 // The failure is already on show. Scripts that wait for `ready` still get it.
 ready.catch(() => undefined);

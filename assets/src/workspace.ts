@@ -1,7 +1,10 @@
+import { Broadcast } from "./broadcast";
 import type { Engine } from "./engine/types";
 import type { Openable } from "./files/sources";
 import type { Renderer } from "./history/renderer";
-import { commitRoute, type HistoryTab, rowRoute, tabOf } from "./history/routes";
+import { commitRoute, type HistoryTab, rowRoute, sectionOf, tabOfSection } from "./history/routes";
+import { firstScene, type Scene } from "./links/format";
+import { prepareScene } from "./links/prepare";
 import { ColumnsPanel } from "./panels/columns";
 import { DataPanel } from "./panels/data";
 import { type HistoryEvents, HistoryPanel } from "./panels/history";
@@ -14,12 +17,15 @@ import { byId, oncePerFrame } from "./ui/dom";
 import { formatCount, plural } from "./ui/format";
 import { showError, showNote, showWhile } from "./ui/notices";
 import { type TabName, Tabs } from "./ui/tabs";
+import { resolveView, specOf } from "./view/spec";
 
 const maxLeftOutNamed = 5;
 
 /** Joins the open tables to the parts of the page that show them. */
 export class Workspace {
-  private readonly catalog: Catalog;
+  /** Sent whenever the scene may have changed. */
+  readonly changes = new Broadcast();
+  readonly catalog: Catalog;
   private readonly sidebar: Sidebar;
   private readonly heading = new Heading();
   private readonly versions: VersionBar;
@@ -30,7 +36,8 @@ export class Workspace {
   private readonly histories: Record<HistoryTab, HistoryPanel>;
 
   constructor(engine: Engine, renderer: Renderer) {
-    this.catalog = new Catalog(engine, () => {
+    this.catalog = new Catalog(engine);
+    this.catalog.changes.listen(() => {
       this.showChosen();
       this.refreshSidebar();
     });
@@ -41,8 +48,8 @@ export class Workspace {
     this.versions = new VersionBar(this.catalog, (version) => {
       this.showRoute(commitRoute(this.catalog.chosen?.name ?? "", version), this.tabs.selected);
     });
-    this.sql = new SqlPanel(engine);
-    this.data = new DataPanel(engine, this.editSql, (table, version, columns, cells) => {
+    this.sql = new SqlPanel(engine, this.changes.send);
+    this.data = new DataPanel(engine, { onEditSql: this.editSql, onChange: this.changes.send }, (table, version, columns, cells) => {
       if (table === this.catalog.chosen?.name) this.showRoute(rowRoute(table, version, columns, cells), "data");
     });
     this.columns = new ColumnsPanel((name) => {
@@ -54,6 +61,7 @@ export class Workspace {
       onVersion: (version) => void this.showVersion(version),
       onSql: this.editSql,
       onLeave: this.bringForward,
+      onChange: this.changes.send,
     };
     this.histories = { history: new HistoryPanel("history", renderer, events), changes: new HistoryPanel("changes", renderer, events) };
     this.tabs = new Tabs(() => {
@@ -63,14 +71,13 @@ export class Workspace {
     this.tabs.select("data");
   }
 
-  /** Opens all that it can, and shows a message for each of the rest. */
-  async open(items: Openable[], onListed?: (name: string) => void): Promise<{ names: string[]; errors: unknown[] }> {
+  /** Opens all that it can, and shows a message for each of the rest. With `modest`, a table on show stays there. */
+  async open(items: Openable[], modest = false): Promise<{ names: string[]; errors: unknown[] }> {
     const what = items.length === 1 ? (items[0]?.name ?? "") : plural(items.length, "table");
-    const listed = (name: string, first: boolean): void => {
-      if (first) this.bringForward("data");
-      onListed?.(name);
+    const onFirst = (name: string): void => {
+      if (!modest || !this.catalog.chosen) this.showTable(name);
     };
-    const outcome = await showWhile(`Opening ${what}…`, (signal) => this.catalog.open(items.map((item) => item.find(signal)), signal, listed));
+    const outcome = await showWhile(`Opening ${what}…`, (signal) => this.catalog.open(items, signal, onFirst));
     outcome.errors.forEach(showError);
     if (outcome.leftOut.length > 0) {
       const more = outcome.leftOut.length - maxLeftOutNamed;
@@ -79,17 +86,33 @@ export class Workspace {
     return outcome;
   }
 
-  /** Follows a fragment such as `#table=orders&version=3`, by which the server's views link here. */
-  async follow(link: URLSearchParams): Promise<void> {
-    const [table, version, sql] = [link.get("table"), link.get("version"), link.get("sql")];
-    if (table === null) return;
-    if (!this.catalog.tables.some(({ name }) => name === table)) throw new Error(`The link is to the table "${table}", which is not open.`);
-    this.catalog.choose(table);
-    if (version !== null) {
-      if (!/^\d{1,15}$/.test(version)) throw new Error(`The link is to version "${version}", which is not a version's number.`);
-      await this.showVersion(Number(version));
-    }
-    if (sql !== null) this.editSql(sql);
+  showTable(name: string): void {
+    this.catalog.choose(name);
+    this.bringForward("data");
+  }
+
+  get scene(): Scene {
+    const tab = this.tabs.selected;
+    const scene = { ...firstScene, tab, version: this.catalog.pinnedVersion, view: specOf(this.data.explorer.view) };
+    if (tab === "data") return { ...scene, row: this.data.explorer.row };
+    if (tab === "sql") return { ...scene, ...this.sql.scene };
+    return tab === "columns" ? scene : { ...scene, section: this.histories[tab].section };
+  }
+
+  /** Shows a scene of an open table, and returns a sentence for each part that it had to leave out. */
+  async restore(name: string, scene: Scene, mayRunSql: boolean, signal: AbortSignal): Promise<string[]> {
+    const { catalog } = this;
+    const { table, version, problems } = await showWhile("Following the link…", (cancel) => prepareScene(catalog, name, scene, AbortSignal.any([signal, cancel])));
+    signal.throwIfAborted();
+    catalog.chooseAt(name, version);
+    const { explorer } = this.data;
+    const resolved = resolveView(scene.view, (version ?? table).columns, [...explorer.view.filters.map(({ column }) => column), ...table.columns]);
+    if (scene.tab === "history" || scene.tab === "changes") this.histories[scene.tab].restore(scene.section);
+    if (scene.tab !== this.tabs.selected) this.bringForward(scene.tab);
+    else this.showAroundTab();
+    explorer.restore(resolved.view, scene.tab === "data" ? scene.row : null);
+    if (scene.tab === "sql") await this.sql.restore(scene, mayRunSql);
+    return [...problems, ...resolved.problems];
   }
 
   private readonly bringForward = (tab: TabName): void => {
@@ -104,8 +127,9 @@ export class Workspace {
   };
 
   private readonly showRoute = (route: string, from: TabName): void => {
-    this.histories[tabOf(route)].go(route, from);
-    this.tabs.select(tabOf(route));
+    const tab = tabOfSection(sectionOf(route));
+    this.histories[tab].go(route, from);
+    this.tabs.select(tab);
   };
 
   private async showVersion(version: number): Promise<void> {
@@ -137,5 +161,6 @@ export class Workspace {
     if (described) this.heading.show(described);
     this.versions.show(versioned);
     for (const panel of Object.values(this.histories)) panel.show(chosen);
+    this.changes.send();
   }
 }

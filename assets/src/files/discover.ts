@@ -78,7 +78,7 @@ function byName(a: { name: string }, b: { name: string }): number {
 }
 
 /** The rule of internal/hidden. */
-function isHidden(name: string): boolean {
+export function isHidden(name: string): boolean {
   return name.startsWith(".") || (name.startsWith("_") && !name.includes("="));
 }
 

@@ -6,6 +6,7 @@ const blockBytes = 512;
 export function sample(url: string): Openable {
   return {
     name: "the sample",
+    origin: { kind: "sample" },
     async find(signal) {
       const response = await download(url, "the sample", signal);
       const [folder] = openableFiles(unpack(new Uint8Array(await response.arrayBuffer())));

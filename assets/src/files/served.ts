@@ -19,7 +19,7 @@ interface ServedAnswer {
 export async function fetchServedSources(url: string): Promise<Openable[]> {
   const response = await download(url, "the server's tables");
   const sources = (await response.json()) as ServedSource[];
-  return sources.map((source) => openable(source.url ? { name: source.name, logged: servedFolder(source.url) } : source));
+  return sources.map((source) => openable(source.url ? { name: source.name, logged: servedFolder(source.url) } : source, { kind: "server" }));
 }
 
 function servedFolder(base: string): LoggedFolder {

@@ -1,23 +1,25 @@
 import type { TableSource } from "../engine/types";
+import type { Origin } from "../tables/origin";
 import { discover, type Found } from "./discover";
 import { type Folder, ListedFolder } from "./folder";
 
 /** A file or folder to open. Listing or fetching it takes a while, so that starts on demand. */
 export interface Openable {
   name: string;
+  origin: Origin;
   find(signal: AbortSignal): Promise<Found>;
 }
 
-export function openable(source: TableSource): Openable {
-  return { name: source.name, find: () => Promise.resolve({ sources: [source] }) };
+export function openable(source: TableSource, origin: Origin): Openable {
+  return { name: source.name, origin, find: () => Promise.resolve({ sources: [source] }) };
 }
 
 export function openableFile(file: File): Openable {
-  return openable({ name: file.name, folder: false, files: [{ path: file.name, file }] });
+  return openable({ name: file.name, folder: false, files: [{ path: file.name, file }] }, { kind: "file", name: file.name });
 }
 
 export function openableFolder(folder: Folder): Openable {
-  return { name: folder.name, find: (signal) => discover(folder, signal) };
+  return { name: folder.name, origin: { kind: "folder", name: folder.name }, find: (signal) => discover(folder, signal) };
 }
 
 /** A file's path is the one that a folder picker gave it, or else its name. Files with a folder in their path open as that folder. */

@@ -63,6 +63,13 @@ export class Grid {
     return Math.max(1, Math.floor(this.bodyHeight / rowHeight));
   }
 
+  /** The active row while it is in sight, and otherwise the first that is. */
+  get rowInSight(): number {
+    const { position } = this.scroll;
+    const top = this.active.row * rowHeight;
+    return top + rowHeight > position && top < position + this.bodyHeight ? this.active.row : Math.ceil(position / rowHeight);
+  }
+
   private get bodyHeight(): number {
     return Math.max(0, this.element.clientHeight - headerHeight);
   }
@@ -94,6 +101,13 @@ export class Grid {
     this.active = { row: clamp(row, -1, known - 1), column: clamp(column, 0, this.columns.length - 1) };
     this.revealActive();
     this.actions.onMove(this.active);
+  }
+
+  /** Makes a row the active one. If it is out of sight, it goes to the top. */
+  jumpTo(row: number): void {
+    const { position } = this.scroll;
+    this.moveTo({ row, column: this.active.column });
+    if (this.scroll.position !== position) this.scroll.moveTo(this.active.row * rowHeight);
   }
 
   revealActive(): void {

@@ -6,12 +6,21 @@ export type HistoryTab = "history" | "changes";
 /** A longer cell is left out of the search for a row, since it would have to be spelled out in SQL. */
 const longestCell = 2000;
 
-export function homeRoute(table: string, tab: HistoryTab): string {
-  return `/tables/${encodeURIComponent(table)}/${tab}`;
+/** A section is what follows the table's name in a route. A tab's first view has the tab's name. */
+export function routeTo(table: string, section: string): string {
+  return `/tables/${encodeURIComponent(table)}/${section}`;
+}
+
+export function sectionOf(route: string): string {
+  return route.replace(/^\/tables\/[^/]*\//, "");
+}
+
+export function isSection(text: string): boolean {
+  return /^(history|changes|rows|versions\/\d+)(\?[^#]*)?$/.test(text);
 }
 
 export function commitRoute(table: string, version: number): string {
-  return `${homeRoute(table, "changes")}?from=${version}&to=${version}`;
+  return routeTo(table, `changes?from=${version}&to=${version}`);
 }
 
 export function rowRoute(table: string, version: number, columns: readonly Column[], cells: Cell[]): string {
@@ -21,9 +30,9 @@ export function rowRoute(table: string, version: number, columns: readonly Colum
     if (cell === null) query.append("null", name);
     else if (cell.length <= longestCell) query.append(`is.${name}`, cell);
   });
-  return `/tables/${encodeURIComponent(table)}/rows?${query.toString()}`;
+  return routeTo(table, `rows?${query.toString()}`);
 }
 
-export function tabOf(route: string): HistoryTab {
-  return /^\/tables\/[^/]*\/(changes|rows)\b/.test(route) ? "changes" : "history";
+export function tabOfSection(section: string): HistoryTab {
+  return /^(changes|rows)\b/.test(section) ? "changes" : "history";
 }

@@ -2,7 +2,7 @@ import type { Column, Engine, TableInfo } from "../engine/types";
 import type { Cell } from "../result/blocks";
 import { byId, element, setAttribute, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
-import { Explorer, type Subject } from "../view/explorer";
+import { Explorer, type ExplorerEvents, type Subject } from "../view/explorer";
 import { quoteName } from "../view/quote";
 import { isPlain, plainView, viewSql } from "../view/view";
 
@@ -18,8 +18,8 @@ export class DataPanel {
   private readonly bar = element("progress", { "aria-label": "Footers loaded" });
   private readonly banner = element("div", { id: "loading-footers", class: "banner", hidden: true }, this.message, this.bar);
 
-  constructor(engine: Engine, onEditSql: (sql: string) => void, private readonly onRowHistory: OnRowHistory) {
-    this.explorer = new Explorer(engine, "Table data", { onEditSql });
+  constructor(engine: Engine, events: ExplorerEvents, private readonly onRowHistory: OnRowHistory) {
+    this.explorer = new Explorer(engine, "Table data", events);
     byId("panel-data", HTMLElement).append(this.banner, this.explorer.element);
   }
 

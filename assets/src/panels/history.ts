@@ -1,7 +1,7 @@
 import type { TableInfo } from "../engine/types";
 import { asError } from "../errors";
 import type { Renderer } from "../history/renderer";
-import { type HistoryTab, homeRoute } from "../history/routes";
+import { type HistoryTab, routeTo, sectionOf } from "../history/routes";
 import { describeFailure } from "../result/failure";
 import { button, byId, element, fill, icon, setAttribute, setText } from "../ui/dom";
 import { type TabName, tabLabel } from "../ui/tabs";
@@ -11,6 +11,8 @@ export interface HistoryEvents {
   onVersion(version: number): void;
   onSql(sql: string): void;
   onLeave(to: TabName): void;
+  /** The route on show may have changed. */
+  onChange(): void;
 }
 
 /** One step of the way through a table's views. */
@@ -67,13 +69,28 @@ export class HistoryPanel {
     if (!this.panel.hidden) this.load(true);
   }
 
+  /** The chosen table's route here, less the table. Null is the tab's first view. */
+  get section(): string | null {
+    const section = sectionOf(this.trail().at(-1)?.route ?? this.tab);
+    return section === this.tab ? null : section;
+  }
+
+  /** Goes where a link says. A step already taken is gone back to, so that the browser's Back and this tab's agree. */
+  restore(section: string | null): void {
+    const [trail, sought] = [this.trail(), section ?? this.tab];
+    const index = trail.findLastIndex(({ route }) => sectionOf(route) === sought);
+    this.noteScroll();
+    if (index < 0) trail.push({ route: routeTo(this.table?.name ?? "", sought), from: this.tab, scrollTop: 0 });
+    else trail.length = index + 1;
+  }
+
   forget(name: string): void {
     this.trails.delete(name);
   }
 
   private trail(): Stop[] {
     const name = this.table?.name ?? "";
-    const trail = this.trails.get(name) ?? [{ route: homeRoute(name, this.tab), from: this.tab, scrollTop: 0 }];
+    const trail = this.trails.get(name) ?? [{ route: routeTo(name, this.tab), from: this.tab, scrollTop: 0 }];
     this.trails.set(name, trail);
     return trail;
   }
@@ -134,6 +151,7 @@ export class HistoryPanel {
     const from = trail.at(-1)?.from ?? this.tab;
     this.back.hidden = this.panel.hidden !== false || trail.length < 2;
     setText(this.backLabel, from === this.tab ? "Back" : `Back to ${tabLabel(from)}`);
+    this.events.onChange();
   }
 
   private load(takeFocus: boolean): void {

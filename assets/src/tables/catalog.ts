@@ -1,10 +1,13 @@
+import { Broadcast } from "../broadcast";
 import type { Engine, Point, TableInfo, TableSource } from "../engine/types";
-import type { Found } from "../files/discover";
+import type { Openable } from "../files/sources";
+import type { Origin, Provenance } from "./origin";
 
-type Attempt = { source: TableSource; table: TableInfo } | { error: unknown };
+type Attempt = { source: TableSource; table: TableInfo; origin: Origin; alone: boolean } | { error: unknown };
 
 /** The open tables, and the one that the page shows. */
 export class Catalog {
+  readonly changes = new Broadcast();
   chosen: TableInfo | null = null;
   /** Loose files that were opened together, which the page offers to combine. */
   combinable: string[] = [];
@@ -13,10 +16,12 @@ export class Catalog {
   private readonly early = new Map<string, TableInfo>();
   /** The versions that the user went to. Every other table is shown at its latest. */
   private readonly visited = new Map<string, TableInfo>();
-  private readonly live = new Set<string>();
+  /** Tables whose version a link named. The address keeps it even if it is the latest. */
+  private readonly pinned = new Set<string>();
+  private readonly provenances = new Map<string, Provenance>();
   private opening = 0;
 
-  constructor(private readonly engine: Engine, private readonly onChange: () => void) {
+  constructor(private readonly engine: Engine) {
     engine.onTableChange((table) => this.update(table));
   }
 
@@ -25,36 +30,66 @@ export class Catalog {
     return this.chosen && (this.visited.get(this.chosen.name) ?? this.chosen);
   }
 
-  /** Whether the table's folder can show new commits. */
+  /** The version on show, unless the page just follows the latest. */
+  get pinnedVersion(): number | null {
+    const { chosen, shown } = this;
+    const version = shown?.detail?.version;
+    return chosen && version !== undefined && (version !== chosen.detail?.version || this.pinned.has(chosen.name)) ? version : null;
+  }
+
+  /** Whether the table can show new commits. */
   isLive(name: string): boolean {
-    return this.live.has(name);
+    return this.provenances.get(name)?.sources.every((source) => "logged" in source && source.logged.live) ?? false;
+  }
+
+  table(name: string): TableInfo | undefined {
+    return this.byName.get(name);
+  }
+
+  provenance(name: string): Provenance | undefined {
+    return this.provenances.get(name);
+  }
+
+  namesWhere(wanted: (provenance: Provenance) => boolean): string[] {
+    return [...this.provenances].filter(([, provenance]) => wanted(provenance)).map(([name]) => name);
+  }
+
+  /** Resolves once all footers are in, or to nothing if the table is closed first. */
+  async whenLoaded(name: string): Promise<TableInfo | undefined> {
+    await this.changes.until(() => !this.byName.get(name)?.loading);
+    return this.byName.get(name);
+  }
+
+  /** Resolves once nothing is being opened. */
+  whenIdle(): Promise<void> {
+    return this.changes.until(() => this.opening === 0);
   }
 
   get tables(): TableInfo[] {
     return [...this.byName.values()];
   }
 
-  /** Opens every source that can be opened, and shows the first of them. */
-  async open(searches: Promise<Found>[], signal: AbortSignal, onListed: (name: string, first: boolean) => void): Promise<{ names: string[]; errors: unknown[]; leftOut: string[] }> {
+  /** Opens every source that can be opened, and hands the first of them to `onFirst`. */
+  async open(items: Openable[], signal: AbortSignal, onFirst: (name: string) => void): Promise<{ names: string[]; errors: unknown[]; leftOut: string[] }> {
     const names: string[] = [];
     const loose: string[] = [];
     const errors: unknown[] = [];
     const leftOut: string[][] = [];
     // Namesakes open in turn, so that the same one gets the "_2" here as in the server's links.
     const turns = new Map<string, Promise<Attempt>>();
-    const attempt = (source: TableSource): Promise<Attempt> => {
+    const attempt = (source: TableSource, origin: Origin, alone: boolean): Promise<Attempt> => {
       const stem = source.name.toLowerCase().replace(/\.[a-z][^.]*$/, "");
-      const open = async (): Promise<Attempt> => ({ source, table: await this.engine.open(source, signal) });
+      const open = async (): Promise<Attempt> => ({ source, origin, alone, table: await this.engine.open(source, signal) });
       const turn = (turns.get(stem)?.then(open) ?? open()).catch((error: unknown) => ({ error }));
       turns.set(stem, turn);
       return turn;
     };
     this.opening++;
-    const groups = searches.map((search) =>
-      search.then(
+    const groups = items.map((item) =>
+      item.find(signal).then(
         (found) => {
           leftOut.push(found.leftOut ?? []);
-          return found.sources.map(attempt);
+          return found.sources.map((source) => attempt(source, item.origin, found.sources.length === 1));
         },
         (error: unknown) => [Promise.resolve({ error })],
       ),
@@ -66,16 +101,15 @@ export class Catalog {
           errors.push(outcome.error);
           continue;
         }
-        const { source, table } = outcome;
-        if ("logged" in source && source.logged.live) this.live.add(table.name);
+        const { source, table, origin, alone } = outcome;
         if ("folder" in source && !source.folder) loose.push(table.name);
-        this.add(table, names.length === 0);
-        onListed(table.name, names.length === 0);
+        this.add(table, { origin, sources: [source], alone });
+        if (names.length === 0) onFirst(table.name);
         names.push(table.name);
       }
     }
-    if (--this.opening === 0) this.early.clear();
     if (loose.length > 1) this.offer(loose.filter((name) => this.byName.has(name)));
+    this.endOpening();
     return { names, errors, leftOut: leftOut.flat() };
   }
 
@@ -83,7 +117,25 @@ export class Catalog {
     const table = await this.engine.tableAt(name, point, signal);
     if (!this.byName.has(name)) return;
     this.visited.set(name, table);
-    this.onChange();
+    this.pinned.delete(name);
+    this.changes.send();
+  }
+
+  /** Describes a version without going there. The latest needs no history, which a provider may withhold. */
+  async describe(table: TableInfo, version: number, signal: AbortSignal): Promise<TableInfo> {
+    const known = [table, this.visited.get(table.name)].find((each) => each?.detail?.version === version);
+    return known ?? this.engine.tableAt(table.name, { version }, signal);
+  }
+
+  /** Shows a table at a version from `describe`, or at its latest. */
+  chooseAt(name: string, version: TableInfo | null): void {
+    this.visited.delete(name);
+    this.pinned.delete(name);
+    if (version) {
+      this.visited.set(name, version);
+      this.pinned.add(name);
+    }
+    this.choose(name);
   }
 
   async refresh(name: string, signal: AbortSignal): Promise<TableInfo> {
@@ -92,52 +144,61 @@ export class Catalog {
     return table;
   }
 
-  /** Whoever looks at the latest version moves on with it. */
+  /** Whoever looks at the latest version moves on with it, unless a link pinned it. */
   private update(table: TableInfo): void {
     const old = this.byName.get(table.name);
     if (!old) {
       if (this.opening > 0) this.early.set(table.name, table);
       return;
     }
-    if (this.visited.get(table.name)?.detail?.version === old.detail?.version) this.visited.delete(table.name);
+    if (!this.pinned.has(table.name) && this.visited.get(table.name)?.detail?.version === old.detail?.version) this.visited.delete(table.name);
     this.byName.set(table.name, table);
     if (this.chosen?.name === table.name) this.chosen = table;
-    this.onChange();
+    this.changes.send();
   }
 
-  async combine(): Promise<void> {
+  async combine(names: string[]): Promise<string> {
+    const sources = names.flatMap((name) => this.provenances.get(name)?.sources ?? []);
     this.opening++;
     try {
-      this.add(await this.engine.combine(this.combinable, "combined"), true);
+      const table = await this.engine.combine(names, "combined");
+      this.add(table, { origin: { kind: "combined", files: sources.map(({ name }) => name) }, sources, alone: true });
+      this.choose(table.name);
       this.offer([]);
+      return table.name;
     } finally {
-      if (--this.opening === 0) this.early.clear();
+      this.endOpening();
     }
+  }
+
+  private endOpening(): void {
+    if (--this.opening === 0) this.early.clear();
+    this.changes.send();
   }
 
   offer(names: string[]): void {
     this.combinable = names.length > 1 ? names : [];
-    this.onChange();
+    this.changes.send();
   }
 
   choose(name: string): void {
     this.chosen = this.byName.get(name) ?? null;
-    this.onChange();
+    this.changes.send();
   }
 
   async close(name: string): Promise<void> {
     const index = this.tables.findIndex((table) => table.name === name);
-    for (const known of [this.byName, this.visited, this.live]) known.delete(name);
+    for (const known of [this.byName, this.visited, this.pinned, this.provenances]) known.delete(name);
     if (this.chosen?.name === name) this.chosen = this.tables[index] ?? this.tables.at(-1) ?? null;
     this.offer(this.combinable.filter((each) => each !== name));
     await this.engine.close(name);
   }
 
-  private add(opened: TableInfo, choose: boolean): void {
+  private add(opened: TableInfo, provenance: Provenance): void {
     const table = (opened.loading ? this.early.get(opened.name) : undefined) ?? opened;
     this.early.delete(table.name);
     this.byName.set(table.name, table);
-    if (choose) this.chosen = table;
-    this.onChange();
+    this.provenances.set(table.name, provenance);
+    this.changes.send();
   }
 }

@@ -21,7 +21,7 @@ export class Sidebar {
   constructor(private readonly catalog: Catalog, private readonly onClose: (name: string) => void) {
     const combine = button({ class: "button primary small" }, (self) => {
       self.disabled = true;
-      catalog.combine().catch(showError).finally(() => (self.disabled = false));
+      catalog.combine(catalog.combinable).catch(showError).finally(() => (self.disabled = false));
     }, "Combine");
     const decline = button({ class: "button quiet small" }, () => catalog.offer([]), "Keep apart");
     fill(this.offer, this.question, element("div", { class: "actions" }, combine, decline));

@@ -21,6 +21,17 @@ export function showError(error: unknown): void {
   post(notice);
 }
 
+/** Shows what is amiss with something that worked in part, until the user dismisses it. */
+export function showWarning(...sentences: string[]): void {
+  const text = element("div", {}, ...sentences.map((sentence) => element("p", {}, sentence)));
+  for (const earlier of document.querySelectorAll(".notice.caution")) {
+    if (earlier.textContent === text.textContent) earlier.remove();
+  }
+  const notice = element("div", { class: "notice caution", role: "alert" }, icon("alert"), text);
+  notice.append(iconButton("close", "Dismiss", () => notice.remove()));
+  post(notice);
+}
+
 /** Shows a remark until the user dismisses it. */
 export function showNote(message: string): void {
   const notice = element("div", { class: "notice", role: "status" }, icon("info"), element("p", {}, message));

@@ -4,6 +4,10 @@ const names = ["data", "sql", "columns", "history", "changes"] as const;
 
 export type TabName = (typeof names)[number];
 
+export function isTabName(text: string): text is TabName {
+  return names.some((name) => name === text);
+}
+
 export function tabLabel(name: TabName): string {
   return byId(`tab-${name}`, HTMLElement).textContent;
 }

@@ -9,9 +9,11 @@ import { describeFailure } from "../result/failure";
 import { StatusLine } from "../result/status-line";
 import { copy } from "../ui/clipboard";
 import { button, element, fill, icon } from "../ui/dom";
-import { showError, showWhile } from "../ui/notices";
+import { formatCount, plural } from "../ui/format";
+import { showError, showWarning, showWhile } from "../ui/notices";
 import { allColumns, chosenNames, withColumn } from "./column-choice";
 import { showCellMenu, showColumnMenu } from "./menus";
+import { sameView } from "./spec";
 import { Toolbar, type ViewControl } from "./toolbar";
 import { applicable, isPlain, plainView, type View, viewSql, withNextSort } from "./view";
 
@@ -33,6 +35,8 @@ export interface Subject {
 
 export interface ExplorerEvents {
   onEditSql(sql: string): void;
+  /** The view or the row in sight may have changed. */
+  onChange(): void;
   onFailure?(error: Error, sql: string): void;
 }
 
@@ -89,6 +93,10 @@ export class Explorer implements ViewControl {
     return this.subject?.columns?.length && !this.subject.loading ? applicable(this.view, this.subject.columns) : this.view;
   }
 
+  get row(): number {
+    return this.sought && "row" in this.sought ? this.sought.row : this.grid.rowInSight;
+  }
+
   get showRowHistory(): ((row?: number) => void) | null {
     const onRowHistory = this.subject?.onRowHistory;
     if (!onRowHistory || this.applied.counter !== null) return null;
@@ -131,6 +139,18 @@ export class Explorer implements ViewControl {
     if (document.activeElement === document.body) this.focus();
   };
 
+  /** Takes a link's view and row. What is on show already is not asked for again. */
+  restore(view: View, row: number | null): void {
+    if (!this.subject) return;
+    if (!sameView(view, this.view)) {
+      this.subject.view = view;
+      this.run("columns");
+    }
+    if (row === null || row === this.row) return;
+    this.sought = { row };
+    this.grid.repaint();
+  }
+
   cancel(): void {
     this.answer?.cancel();
   }
@@ -150,12 +170,17 @@ export class Explorer implements ViewControl {
     this.grid.repaint();
   }
 
-  private goToSought({ columns }: Answer): void {
+  private goToSought({ columns, known, total }: Answer): void {
     const { sought } = this;
-    if (!sought || !columns) return;
-    this.sought = null;
-    const column = "column" in sought ? columns.findIndex(({ name }) => name === sought.column) : -1;
-    if (column >= 0) this.grid.moveTo({ ...this.grid.active, column });
+    if (!sought || !columns || this.grid.element.clientHeight === 0) return;
+    if ("column" in sought) {
+      this.sought = null;
+      const column = columns.findIndex(({ name }) => name === sought.column);
+      if (column >= 0) this.grid.moveTo({ ...this.grid.active, column });
+    } else if (sought.row < known || total !== null) {
+      this.grid.jumpTo(sought.row);
+      if (sought.row > 0 && sought.row >= known) showWarning(`The link is to row ${formatCount(sought.row + 1)}, but this view has only ${plural(known, "row")}.`);
+    }
   }
 
   /** Hidden columns tell rows apart too. They do not affect the order, so the row keeps its number. */
@@ -187,6 +212,7 @@ export class Explorer implements ViewControl {
     this.answer = new Answer(this.engine, sql, plain && subject.loading, this.refresh);
     this.grid.show(this.answer, (column) => (this.usable.has(column) ? applied : null), keep);
     this.toolbar.refresh();
+    this.events.onChange();
     this.refresh();
   }
 
@@ -208,6 +234,7 @@ export class Explorer implements ViewControl {
     this.goToSought(this.answer);
     this.status.show(this.answer);
     this.showMessage(this.answer);
+    this.events.onChange();
   };
 
   /** Says why there are no rows, or why no more came. */
@@ -255,7 +282,7 @@ export class Explorer implements ViewControl {
 }
 
 /** A result can hold one name twice, and a query over it could then mean either column. */
-function unambiguous(columns: readonly Column[]): Column[] {
+export function unambiguous(columns: readonly Column[]): Column[] {
   const uses = new Map<string, number>();
   for (const { name } of columns) uses.set(name, (uses.get(name) ?? 0) + 1);
   return columns.filter(({ name }) => uses.get(name) === 1);

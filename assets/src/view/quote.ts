@@ -50,3 +50,11 @@ export function asSubquery(sql: string): string | null {
   const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? token : " ")).trim();
   return /^(\(|(select|with|values|from|describe|desc)\b)/i.test(bare) ? `(${bare})` : null;
 }
+
+/** A comment that holds another, or a line comment that might go on, is not skipped: dialects differ on where those end. */
+const leadingSpace = /^(?:[\s(]|--[^\r\n\\]*\r?\n|\/\*(?:(?!\/\*|\*\/).)*\*\/)*/s;
+
+/** Whether a statement only asks for rows. No other kind runs unasked from a link. */
+export function isPlainQuery(sql: string): boolean {
+  return /^(select|with|values|table|from)\b/i.test(sql.replace(leadingSpace, ""));
+}

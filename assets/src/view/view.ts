@@ -21,7 +21,7 @@ export interface View {
 
 export const plainView: View = { filters: [], groups: [], sort: [], columns: allColumns, counter: null };
 
-export function isPlain(view: View): boolean {
+export function isPlain(view: Omit<View, "counter" | "filters"> & { filters: readonly unknown[] }): boolean {
   return view.filters.length + view.groups.length + view.sort.length + view.columns.names.length === 0;
 }
 

@@ -1,0 +1,61 @@
+import type { Origin } from "../tables/origin";
+import { element } from "../ui/dom";
+import { showPopover } from "../ui/popover";
+import type { Link } from "./format";
+import { LinkField } from "./link-field";
+
+export interface LinkOffer {
+  link: Link;
+  /** The version on show, if the table has any to choose from. */
+  version: number | null;
+  /** Whether that version is an earlier one. */
+  past: boolean;
+  /** Who can open the link. */
+  audience: string;
+  url(version: number | null): string;
+}
+
+/** Copies the link to what is on show, and lets the user choose between this version and the latest. */
+export function showCopyDialog(offer: LinkOffer, anchor: DOMRect): void {
+  const field = new LinkField("Link");
+  const dialog = element(
+    "div",
+    { class: "link-dialog", role: "dialog", "aria-label": "Copy link" },
+    element("h2", {}, "Link to this view"),
+    field.element,
+    offer.version !== null && versionChoice(offer, offer.version, (version) => field.showAndCopy(offer.url(version))),
+    element("p", { class: "hint" }, `${offer.audience} It holds your filters' values${offer.link.statement ? " and your statement" : ""}, but no rows.`),
+  );
+  field.showAndCopy(offer.url(offer.link.version));
+  showPopover(dialog, anchor);
+}
+
+function versionChoice({ link, past }: LinkOffer, shown: number, onChoose: (version: number | null) => void): HTMLElement {
+  const option = (label: string, hint: string, version: number | null, disabled = false): HTMLElement => {
+    const radio = element("input", { type: "radio", name: "link-version", checked: version === link.version, disabled });
+    radio.addEventListener("change", () => onChoose(version));
+    return element("label", { class: "choice" }, radio, element("span", {}, label), element("span", { class: "hint" }, hint));
+  };
+  const namesItsOwn = link.tab !== "data" && link.tab !== "columns";
+  return element(
+    "div",
+    { class: "choices", role: "radiogroup", "aria-label": "Version" },
+    option("Latest version", past ? "go back to it first" : "follows new commits", null, past),
+    option(`Version ${shown}`, namesItsOwn ? "in Data and Columns; this tab names its own" : "always the same rows", shown),
+  );
+}
+
+export function audienceOf(origin: Origin): string {
+  switch (origin.kind) {
+    case "file":
+    case "folder":
+    case "profile":
+      return `Whoever opens it needs the ${origin.kind} ${origin.name} too.`;
+    case "combined":
+      return `Whoever opens it needs the same ${origin.files.length} files.`;
+    case "sample":
+      return "It opens the sample.";
+    case "server":
+      return "It opens for anyone who may use this server.";
+  }
+}

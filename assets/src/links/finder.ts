@@ -1,0 +1,82 @@
+import type { Openable } from "../files/sources";
+import type { Catalog } from "../tables/catalog";
+import { isOnThisDevice } from "../tables/origin";
+import { showWhile } from "../ui/notices";
+import type { Workspace } from "../workspace";
+import type { Link } from "./format";
+import type { Request } from "./request";
+
+/** Opens a link's table if need be, and gives its name. Null means that it failed, and a message says why. */
+export type Opener = () => Promise<string | null>;
+
+/** Finds a link's table among what the page has, or says what to ask the user for. */
+export class TableFinder {
+  private readonly catalog: Catalog;
+
+  constructor(private readonly workspace: Workspace, private readonly sample: Openable) {
+    this.catalog = workspace.catalog;
+  }
+
+  find({ table, origin }: Link): Opener | null {
+    const open = (name: string | undefined): Opener | null => (name === undefined ? null : () => Promise.resolve(name));
+    switch (origin.kind) {
+      case "server":
+      case "profile":
+        return open(this.catalog.table(table)?.name);
+      case "sample":
+        return open(this.catalog.namesWhere((each) => each.origin.kind === "sample")[0]) ?? (async () => (await this.workspace.open([this.sample])).names[0] ?? null);
+      case "combined":
+        return open(this.catalog.namesWhere((each) => JSON.stringify(each.origin) === JSON.stringify(origin))[0]) ?? this.combiner(origin.files);
+      case "file":
+      case "folder": {
+        const fromThere = this.catalog.namesWhere((each) => each.origin.kind === origin.kind && each.origin.name === origin.name);
+        if (fromThere.includes(table)) return open(table);
+        // A namesake may have taken the table's name, here or where the link was made.
+        const renamed = fromThere.findLast((name) => this.catalog.provenance(name)?.alone);
+        // The same table can come alone or in a folder of tables.
+        return open(renamed ?? this.catalog.namesWhere((each) => isOnThisDevice(each.origin)).find((name) => name === table));
+      }
+    }
+  }
+
+  /** Throws if there is nothing that the user could hand over. */
+  request({ table, origin }: Link): Request {
+    const substitute = this.catalog.chosen?.name;
+    const then = "and the link's view is restored. It is read on this device.";
+    switch (origin.kind) {
+      case "file":
+        return { title: `This link needs the file ${origin.name}`, text: `Drop it anywhere, ${then}`, picker: "open-files", substitute };
+      case "folder":
+        return { title: `This link needs the folder ${origin.name}`, text: `Drop it anywhere, ${then}`, picker: "open-folder", substitute };
+      case "combined": {
+        const parts = this.parts(origin.files);
+        const missing = origin.files.filter((_, index) => parts[index] === undefined);
+        const named = missing.slice(0, 5).join(", ") + (missing.length > 5 ? ` and ${missing.length - 5} more` : "");
+        return { title: `This link needs ${named}`, text: "Drop the files anywhere. They are combined on this device, and the link's view is restored.", picker: "open-files" };
+      }
+      case "profile":
+      case "server":
+      case "sample":
+        throw new Error(`The link is to the table "${table}", which is not open.`);
+    }
+  }
+
+  /** The open table of each file. Namesakes are taken in turn. */
+  private parts(files: string[]): (string | undefined)[] {
+    const isLoose = (name: string): boolean => this.catalog.provenance(name)?.sources.every((source) => "folder" in source && !source.folder) ?? false;
+    const loose = this.catalog.namesWhere(({ sources }) => sources.length === 1).filter(isLoose);
+    const byFile = Map.groupBy(loose, (name) => this.catalog.provenance(name)?.sources[0]?.name);
+    return files.map((file) => byFile.get(file)?.shift());
+  }
+
+  private combiner(files: string[]): Opener | null {
+    const parts = this.parts(files).filter((name) => name !== undefined);
+    if (parts.length < files.length) return null;
+    return () =>
+      showWhile("Combining the files…", async () => {
+        // The drop that brought the last of them ends by offering to combine them, which is done by then.
+        await this.catalog.whenIdle();
+        return this.catalog.combine(parts);
+      });
+  }
+}

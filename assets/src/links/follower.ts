@@ -1,0 +1,134 @@
+import { showError, showWarning } from "../ui/notices";
+import type { Workspace } from "../workspace";
+import type { AddressBar } from "./address-bar";
+import type { Opener, TableFinder } from "./finder";
+import { type Fingerprints, fingerprintVersion } from "./fingerprint";
+import { type Link, readLink } from "./format";
+import { RequestBanner } from "./request";
+
+/** One go at one link. A later link aborts it. */
+interface Attempt {
+  link: Link;
+  problems: string[];
+  signal: AbortSignal;
+  /** Whether the user was asked for the table. */
+  asked: boolean;
+  /** Set while the address is held. */
+  release: (() => void) | null;
+}
+
+/** Shows what the link in the address describes, as soon as its table is there. */
+export class LinkFollower {
+  private controller = new AbortController();
+  private waiting: Attempt | null = null;
+  private restoring: Promise<void> = Promise.resolve();
+  /** Until then the table may yet come from the server, so nobody is asked for it. */
+  private started = false;
+  private readonly banner = new RequestBanner(
+    (table) => this.proceed(() => Promise.resolve(table)),
+    () => {
+      this.stop();
+      this.address.overwrite();
+    },
+  );
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly finder: TableFinder,
+    private readonly fingerprints: Fingerprints,
+    private readonly address: AddressBar,
+    private readonly onlyTable?: string,
+  ) {}
+
+  /** Whether a link is waiting for its table. */
+  get wanting(): boolean {
+    return this.waiting !== null;
+  }
+
+  follow(fragment: string): void {
+    this.stop();
+    if (fragment === "") {
+      this.address.overwrite();
+      return;
+    }
+    const release = this.address.hold();
+    try {
+      this.waiting = { ...readLink(fragment, this.onlyTable), signal: this.controller.signal, asked: false, release };
+    } catch (error) {
+      showError(error);
+      release();
+    }
+    this.look();
+  }
+
+  /** Says that the server's tables are all there, and resolves once the link has been followed as far as it can be. */
+  finishStart(): Promise<void> {
+    this.started = true;
+    this.look();
+    return this.restoring;
+  }
+
+  /** Called whenever tables come or go. */
+  readonly look = (): void => {
+    const attempt = this.waiting;
+    if (!attempt) return;
+    const opener = this.finder.find(attempt.link);
+    if (opener) {
+      this.proceed(opener);
+    } else if (this.started) {
+      attempt.asked = true;
+      letGo(attempt);
+      try {
+        this.banner.show(this.finder.request(attempt.link));
+      } catch (error) {
+        showError(error);
+        this.stop();
+      }
+    }
+  };
+
+  private stop(): void {
+    this.controller.abort();
+    this.controller = new AbortController();
+    if (this.waiting) letGo(this.waiting);
+    this.waiting = null;
+    this.banner.show(null);
+  }
+
+  private proceed(opener: Opener): void {
+    const attempt = this.waiting;
+    if (!attempt) return;
+    this.waiting = null;
+    this.banner.show(null);
+    attempt.release ??= this.address.hold();
+    attempt.signal.addEventListener("abort", () => letGo(attempt));
+    this.restoring = this.restore(attempt, opener).catch(showError).finally(() => letGo(attempt));
+  }
+
+  private async restore({ link, problems, signal, asked }: Attempt, opener: Opener): Promise<void> {
+    const name = await opener();
+    if (name === null) return;
+    signal.throwIfAborted();
+    const renamed = name !== link.table && link.statement !== null;
+    if (renamed) problems.push(`The link's table ${link.table} is called ${name} here, so its statement waits for you to check it.`);
+    problems.push(...(await this.workspace.restore(name, link, !renamed, signal)));
+    if (problems.length > 0) showWarning(...problems);
+    void this.compare(name, link, asked);
+  }
+
+  private async compare(name: string, { fingerprint, origin, version }: Link, asked: boolean): Promise<void> {
+    if (fingerprint === null) return;
+    const what = "name" in origin ? origin.name : "table";
+    const [then, now] = [fingerprintVersion(fingerprint), this.workspace.catalog.table(name)?.detail?.version];
+    if (!(await this.fingerprints.matches(name, fingerprint))) {
+      if (this.workspace.catalog.table(name)) showWarning(`The table ${name} differs from the ${what} that the link was made with, so you may see other rows.`);
+    } else if (asked && version === null && then !== null && now !== undefined && now !== then) {
+      showWarning(`The table ${name} is at version ${now}, and the link was made at version ${then}, so you may see other rows.`);
+    }
+  }
+}
+
+function letGo(attempt: Attempt): void {
+  attempt.release?.();
+  attempt.release = null;
+}

@@ -1,0 +1,141 @@
+// Links are a stored format: every later release must open them. docs/links.md defines it.
+import { isSection, tabOfSection } from "../history/routes";
+import type { Origin } from "../tables/origin";
+import { isTabName, type TabName } from "../ui/tabs";
+import { plainSpec, type ViewSpec } from "../view/spec";
+import { Fields, joinParts, malformed, splitParts, writeFields } from "./fields";
+
+const formatVersion = 1;
+
+/** What the page shows of one table. */
+export interface Scene {
+  /** Null is the latest. */
+  version: number | null;
+  tab: TabName;
+  view: ViewSpec;
+  /** In the SQL tab: the statement, and the view of its result. */
+  statement: { sql: string; view: ViewSpec } | null;
+  /** In History or Changes: what follows the table's name in the route. Null is the tab's first view. */
+  section: string | null;
+  /** In Data or SQL. The first is 0. */
+  row: number;
+}
+
+export interface Link extends Scene {
+  table: string;
+  origin: Origin;
+  fingerprint: string | null;
+}
+
+export const firstScene: Scene = { version: null, tab: "data", view: plainSpec, statement: null, section: null, row: 0 };
+
+type Field = [name: string, value: string | null];
+
+/** Gives the fragment without its "#". A guest's token goes first, where a cut cannot reach it. */
+export function writeLink(link: Link, guest: string | null = null): string {
+  const { statement } = link;
+  const given = (name: string, value: string | number | null | false): Field[] => (value === null || value === false ? [] : [[name, String(value)]]);
+  const rest = [
+    ...originFields(link.origin),
+    ...given("fingerprint", link.fingerprint),
+    ...given("version", link.version),
+    ...given("view", link.tab !== "data" && link.tab),
+    ...viewFields(link.view, ""),
+    ...(statement ? [...given("sql", statement.sql), ...viewFields(statement.view, "result-")] : []),
+    ...given("route", link.section),
+    ...given("row", link.row > 0 && link.row + 1),
+  ];
+  const framed: Field[] = rest.length > 0 ? [["more", null], ...rest, ["end", null]] : [];
+  return writeFields([...given("guest", guest), ...given("v", formatVersion), ...given("table", link.table), ...framed]);
+}
+
+function originFields(origin: Origin): Field[] {
+  if ("name" in origin) return [[origin.kind, origin.name]];
+  if (origin.kind === "combined") return origin.files.map((name) => ["file", name]);
+  return origin.kind === "sample" ? [["sample", null]] : [];
+}
+
+function viewFields({ filters, groups, sort, columns }: ViewSpec, prefix: string): Field[] {
+  return [
+    ...columns.names.map((name): Field => [prefix + (columns.only ? "column" : "hide"), name]),
+    ...filters.map(({ column, operator, values }): Field => [`${prefix}filter`, joinParts([column, operator, ...values])]),
+    ...groups.map((name): Field => [`${prefix}group`, name]),
+    ...sort.map(({ name, descending }): Field => [`${prefix}sort`, joinParts([name, descending ? "desc" : "asc"])]),
+  ];
+}
+
+export function guestToken(fragment: string): string | null {
+  return new URLSearchParams(fragment).get("guest");
+}
+
+/**
+ * Throws for a fragment that is malformed, cut or of a later format. `problems` name the fields that mean nothing here.
+ * `onlyTable` is a guest's table, which stands in for whatever the link names.
+ */
+export function readLink(fragment: string, onlyTable?: string): { link: Link; problems: string[] } {
+  checkFormatVersion(new URLSearchParams(fragment).get("v"));
+  const fields = new Fields(fragment);
+  for (const known of ["v", "guest"]) fields.one(known);
+  const [promised, ended] = [fields.has("more"), fields.has("end")];
+  if (promised && !ended) throw new Error("This link was cut short: it should end in \"&end\". Ask for the whole link.");
+  const named = fields.one("table");
+  const table = onlyTable ?? named;
+  if (!table) throw malformed("it names no table");
+
+  const tab = fields.one("view") ?? (fields.holds("sql") ? "sql" : "data");
+  if (!isTabName(tab)) throw malformed(`"${tab}" is not one of the page's views`);
+  const sql = tab === "sql" ? fields.one("sql") : null;
+  const section = tab === "history" || tab === "changes" ? fields.one("route") : null;
+  if (section !== null && !(isSection(section) && tabOfSection(section) === tab)) throw malformed(`"${section}" is not a route of the view "${tab}"`);
+  const row = (tab === "data" || sql !== null ? fields.number("row") : null) ?? 1;
+  if (row === 0) throw malformed("rows are counted from 1");
+  const link: Link = {
+    table,
+    origin: readOrigin(fields),
+    fingerprint: fields.one("fingerprint"),
+    version: fields.number("version"),
+    tab,
+    view: readView(fields, ""),
+    statement: sql === null ? null : { sql, view: readView(fields, "result-") },
+    section,
+    row: row - 1,
+  };
+  return { link, problems: fields.unread().map((name) => `The link's "${name}" was left out. It means nothing in this view, or to this release.`) };
+}
+
+function checkFormatVersion(text: string | null): void {
+  if (text === null || text === String(formatVersion)) return;
+  if (!/^[1-9]\d*$/.test(text)) throw malformed(`"${text}" is not the number of a link format`);
+  throw new Error(`This link was made by a newer Lakeglass: it is in format ${text}, and this release reads format ${formatVersion}. Update Lakeglass to open it.`);
+}
+
+function readOrigin(fields: Fields): Origin {
+  const [files, folder, profile] = [fields.all("file"), fields.one("folder"), fields.one("profile")];
+  const origins: Origin[] = [];
+  if (files.length > 0) origins.push(files.length > 1 ? { kind: "combined", files } : { kind: "file", name: files.join() });
+  if (folder !== null) origins.push({ kind: "folder", name: folder });
+  if (profile !== null) origins.push({ kind: "profile", name: profile });
+  if (fields.has("sample")) origins.push({ kind: "sample" });
+  if (origins.length > 1) throw malformed("it gives its table more than one source");
+  return origins[0] ?? { kind: "server" };
+}
+
+function readView(fields: Fields, prefix: string): ViewSpec {
+  const distinct = (name: string): string[] => [...new Set(fields.all(prefix + name))];
+  const [only, hidden] = [distinct("column"), distinct("hide")];
+  if (only.length > 0 && hidden.length > 0) throw malformed(`it has both "${prefix}column" and "${prefix}hide"`);
+  return {
+    filters: fields.all(`${prefix}filter`).map((text) => {
+      const [column = "", operator, ...values] = splitParts(text);
+      if (!operator) throw malformed(`the filter "${text}" has no operator`);
+      return { column, operator, values };
+    }),
+    groups: distinct("group"),
+    sort: distinct("sort").map((text) => {
+      const [name = "", direction = "", ...extra] = splitParts(text);
+      if (!["asc", "desc"].includes(direction) || extra.length > 0) throw malformed(`the sort key "${text}" does not end in ",asc" or ",desc"`);
+      return { name, descending: direction === "desc" };
+    }),
+    columns: { only: only.length > 0, names: [...only, ...hidden] },
+  };
+}

@@ -1,0 +1,39 @@
+import { button, byId, element, fill, icon, iconButton } from "../ui/dom";
+
+/** What a link lacks, and what the user can do about it. */
+export interface Request {
+  title: string;
+  text: string;
+  /** The id of the input that picks what is missing. */
+  picker?: "open-files" | "open-folder";
+  /** An open table that might serve instead. */
+  substitute?: string | undefined;
+}
+
+/** Asks for a link's file, folder or profile, on the landing page or above the table. */
+export class RequestBanner {
+  private readonly slots = [...document.querySelectorAll<HTMLElement>(".link-request")];
+  private shown = "";
+
+  constructor(private readonly onSubstitute: (table: string) => void, private readonly onDismiss: () => void) {}
+
+  show(request: Request | null): void {
+    // Redrawing would take the focus from its buttons.
+    if (JSON.stringify(request) === this.shown) return;
+    this.shown = JSON.stringify(request);
+    for (const slot of this.slots) {
+      slot.hidden = !request;
+      fill(slot, ...(request ? this.content(request) : []));
+    }
+  }
+
+  private content({ title, text, picker, substitute }: Request): Node[] {
+    const actions = element(
+      "div",
+      { class: "actions" },
+      picker && button({ class: "button primary small" }, () => byId(picker, HTMLElement).click(), "Choose…"),
+      substitute !== undefined && button({ class: "button small" }, () => this.onSubstitute(substitute), element("span", {}, `Use ${substitute} instead`)),
+    );
+    return [icon("link"), element("div", {}, element("h2", {}, title), element("p", {}, text)), actions, iconButton("close", "Dismiss the link", this.onDismiss)];
+  }
+}

@@ -1,0 +1,19 @@
+import type { TableSource } from "../engine/types";
+
+/** Where a table came from, as far as someone else needs to know to open it too. */
+export type Origin =
+  | { kind: "file" | "folder" | "profile"; name: string }
+  | { kind: "combined"; files: string[] }
+  | { kind: "sample" | "server" };
+
+export interface Provenance {
+  origin: Origin;
+  /** What the table was opened with. A combined table has several, and a shared one none. */
+  sources: TableSource[];
+  /** Whether its file or folder gave no other table. */
+  alone: boolean;
+}
+
+export function isOnThisDevice({ kind }: Origin): boolean {
+  return kind === "file" || kind === "folder" || kind === "combined";
+}
