@@ -14,6 +14,8 @@ import (
 type catalog struct {
 	tables  []*openTable
 	preview bool
+	// outlines lets a table leave its files unlisted until it is known which are wanted.
+	outlines bool
 
 	used []*openTable
 }
@@ -22,6 +24,14 @@ func (c *catalog) Tables() []string {
 	names := make([]string, len(c.tables))
 	for i, t := range c.tables {
 		names[i] = t.name
+	}
+	return names
+}
+
+func (c *catalog) Qualified() []string {
+	names := make([]string, len(c.tables))
+	for i, t := range c.tables {
+		names[i] = t.qualified
 	}
 	return names
 }
@@ -42,8 +52,8 @@ func (c *catalog) charge() (bytes int64) {
 
 func (c *catalog) notices() (notices []string) {
 	for _, t := range c.used {
-		if t.notice != "" && !slices.Contains(notices, t.notice) {
-			notices = append(notices, t.notice)
+		if notice := t.notice.Load(); notice != nil && !slices.Contains(notices, *notice) {
+			notices = append(notices, *notice)
 		}
 	}
 	return notices
@@ -67,6 +77,13 @@ func (c *catalog) explain(ctx context.Context, err error) error {
 func (c *catalog) Versioned(name string) source.Versioned {
 	versioned, _ := c.use(name).table.(source.Versioned)
 	return versioned
+}
+
+func (c *catalog) Outline(ctx context.Context, name string) (*source.Snapshot, error) {
+	if outlined, ok := c.use(name).table.(source.Outlined); ok && c.outlines {
+		return outlined.Outline(ctx)
+	}
+	return c.Snapshot(ctx, name)
 }
 
 func (c *catalog) Snapshot(ctx context.Context, name string) (*source.Snapshot, error) {

@@ -12,7 +12,7 @@ import (
 // module's WebAssembly entry point and no part of the Go API.
 func StartInstance(h host.Host, settings host.Settings, connectors ...Connector) (receive func(from int, message []byte)) {
 	pace.SetYield(h.Yield)
-	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}))
+	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, relayStore{hostStore{h}}))
 	sizes := exec.DefaultSizes()
 	sizes.LocalBytes = settings.Cache / 3
 	s.node = exec.NewNode(s.env, sizes, settings.ID, settings.Workers, h.Send)

@@ -33,7 +33,7 @@ func (s hostStore) Size(ctx context.Context, object source.Object) (int64, error
 }
 
 func (s hostStore) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
-	return s.host.Read(object.Location, offset, into)
+	return s.host.Read(object.Location, offset, into, nil)
 }
 
 // Folder takes the page's id for a folder, a slash, and the folder's name.

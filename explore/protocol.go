@@ -29,6 +29,7 @@ const (
 	pageOpenLogged        // table name or "", the folder's id and name; the result is null if it has no log
 	pageTableAt           // table, by time, then a version or milliseconds since 1970
 	pageRefresh           // table
+	pageOffer             // catalog or "", the shared table's id and name; the result is the name that it got
 )
 
 const (
@@ -83,6 +84,12 @@ func (p *pageServer) run(ctx context.Context, call int64, operation int, r *wire
 		return p.open(ctx, r.Text(), readListing(r), reply)
 	case pageOpenLogged:
 		return p.openLogged(ctx, r.Text(), r.Text()+"/"+r.Text(), reply)
+	case pageOffer:
+		t, err := p.session.offer(ctx, r.Text(), relayedFolder{hostFolder{host: p.store.host, id: r.Text(), name: r.Text()}})
+		if err == nil {
+			reply.begin().text("name", t.name).end()
+		}
+		return err
 	case pageTableAt:
 		return p.tableAt(ctx, r.Text(), readPoint(r), reply)
 	case pageRefresh:
@@ -201,7 +208,7 @@ func (p *pageServer) announce(t *openTable, reply *jsonWriter) {
 	report := func() {
 		update := new(jsonWriter).begin().key("table")
 		update.table(t)
-		if open, _ := p.find(t.name); open == t {
+		if open, _ := p.session.table(t.name); open == t {
 			p.send(update.end().data)
 		}
 	}
@@ -213,15 +220,6 @@ func (p *pageServer) announce(t *openTable, reply *jsonWriter) {
 	}()
 }
 
-func (p *pageServer) find(name string) (*openTable, error) {
-	p.session.mu.Lock()
-	defer p.session.mu.Unlock()
-	if t := p.session.find(name); t != nil {
-		return t, nil
-	}
-	return nil, fmt.Errorf("no table %q is open", name)
-}
-
 func readPoint(r *wire.Reader) source.Point {
 	if r.Bool() {
 		return source.Point{ByTime: true, Time: time.UnixMilli(r.Int64()).UTC()}
@@ -230,7 +228,7 @@ func readPoint(r *wire.Reader) source.Point {
 }
 
 func (p *pageServer) tableAt(ctx context.Context, name string, point source.Point, reply *jsonWriter) error {
-	t, err := p.find(name)
+	t, err := p.session.table(name)
 	if err != nil {
 		return err
 	}
@@ -249,7 +247,12 @@ func (p *pageServer) refresh(ctx context.Context, name string, reply *jsonWriter
 	if _, err := p.session.Refresh(ctx, name); err != nil {
 		return err
 	}
-	t, err := p.find(name)
+	t, err := p.session.table(name)
+	if err == nil {
+		// The page shows the size of a shared table, which takes its files.
+		defer p.store.host.Growing()()
+		_, err = t.table.Snapshot(ctx)
+	}
 	if err == nil {
 		reply.table(t)
 	}
@@ -260,7 +263,7 @@ func (p *pageServer) refresh(ctx context.Context, name string, reply *jsonWriter
 func (p *pageServer) combine(ctx context.Context, name string, tables []string) (source.Listing, error) {
 	combined, taken := source.Listing{Name: name}, map[source.Object]bool{}
 	for _, table := range tables {
-		t, err := p.find(table)
+		t, err := p.session.table(table)
 		if err != nil {
 			return combined, err
 		}

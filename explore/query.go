@@ -11,6 +11,7 @@ import (
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/plan"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
 )
@@ -36,13 +37,18 @@ func (s *Session) Query(ctx context.Context, statement string) (*Result, error) 
 
 func (s *Session) query(ctx context.Context, statement string, preview bool) (*Result, error) {
 	s.mu.Lock()
-	tables := &catalog{tables: slices.Clone(s.tables), preview: preview}
+	tables := &catalog{tables: slices.Clone(s.tables), preview: preview, outlines: s.env.Shortcuts}
 	s.mu.Unlock()
 	var p *plan.Plan
-	err := pace.Guard(func() (err error) {
+	build := func() (err error) {
 		p, err = plan.Build(ctx, statement, tables)
 		return err
-	})
+	}
+	err := pace.Guard(build)
+	if _, moved := errors.AsType[*source.MovedError](err); moved {
+		tables.outlines = false
+		err = pace.Guard(build)
+	}
 	if fault, ok := errors.AsType[*sql.Error](err); ok {
 		return nil, &SQLError{Message: fault.Message, Line: fault.Line, Column: fault.Column, Start: fault.Start, End: fault.End}
 	} else if err != nil {
@@ -80,6 +86,9 @@ func (s Stats) lines() []string {
 	read := fmt.Sprintf("Read: %s of %s", memory.Size(s.BytesRead), memory.Size(s.BytesTotal))
 	if s.FromMetadata {
 		read += ", metadata alone"
+	}
+	if s.BytesDownloaded+s.BytesSaved > 0 {
+		read += fmt.Sprintf("; %s downloaded, %s saved by the cache", memory.Size(s.BytesDownloaded), memory.Size(s.BytesSaved))
 	}
 	return []string{
 		fmt.Sprintf("Rows: %d in %.1f ms", s.Rows, s.ElapsedMs),

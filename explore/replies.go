@@ -99,7 +99,11 @@ func (w *jsonWriter) snapshot(name string, snapshot *source.Snapshot) *jsonWrite
 }
 
 func (w *jsonWriter) detail(d *source.Detail) *jsonWriter {
-	w.begin().number("version", d.Version).text("time", d.Modified.UTC().Format(time.RFC3339Nano)).text("clock", d.Clock)
+	modified := ""
+	if !d.Modified.IsZero() {
+		modified = d.Modified.UTC().Format(time.RFC3339Nano)
+	}
+	w.begin().number("version", d.Version).text("time", modified).text("clock", d.Clock)
 	w.text("description", d.Description).texts("partitions", d.Partitions).texts("clustering", d.Clustering).texts("features", d.Features)
 	w.properties("constraints", d.Constraints).properties("properties", d.Properties).key("columns").raw("[")
 	for _, c := range d.Columns {
@@ -134,6 +138,7 @@ func (w *jsonWriter) total(r *Result) *jsonWriter {
 
 func (w *jsonWriter) stats(s Stats) *jsonWriter {
 	w.key("stats").begin().number("rows", s.Rows).number("bytesRead", s.BytesRead).number("bytesTotal", s.BytesTotal)
+	w.number("bytesDownloaded", s.BytesDownloaded).number("bytesSaved", s.BytesSaved)
 	w.number("filesRead", int64(s.FilesRead)).number("filesSkipped", int64(s.FilesSkipped))
 	w.number("rowGroupsRead", int64(s.RowGroupsRead)).number("rowGroupsSkipped", int64(s.RowGroupsSkipped))
 	return w.boolean("fromMetadata", s.FromMetadata).float("elapsedMs", s.ElapsedMs).end()

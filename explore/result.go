@@ -38,6 +38,9 @@ type Stats struct {
 	Rows       int64 `json:"rows"`
 	BytesRead  int64 `json:"bytesRead"`
 	BytesTotal int64 `json:"bytesTotal"`
+	// What is read of a shared table is either downloaded from its provider or saved by the disk cache.
+	BytesDownloaded int64 `json:"bytesDownloaded"`
+	BytesSaved      int64 `json:"bytesSaved"`
 	// A file or row group is read if its data was needed, even from the cache, and skipped otherwise.
 	FilesRead        int `json:"filesRead"`
 	FilesSkipped     int `json:"filesSkipped"`
@@ -136,7 +139,8 @@ func (r *Result) Stats() Stats {
 	defer r.mu.Unlock()
 	return Stats{
 		Rows:      max(known, r.reached),
-		BytesRead: cost.BytesRead + r.footerBytes, BytesTotal: cost.BytesTotal,
+		BytesRead: cost.Read + r.footerBytes, BytesTotal: cost.BytesTotal,
+		BytesDownloaded: cost.Downloaded, BytesSaved: cost.Saved,
 		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
 		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
 		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0,

@@ -17,6 +17,7 @@ import (
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/deltalog"
 )
 
 const (
@@ -51,6 +52,17 @@ type Session struct {
 	results map[*Result]struct{} // nil once the session is closed
 }
 
+func init() {
+	deltalog.Of = func(session any, name string) deltalog.Log {
+		if t, err := session.(*Session).table(name); err == nil {
+			if logged, ok := t.table.(interface{ Log() deltalog.Log }); ok {
+				return logged.Log()
+			}
+		}
+		return nil
+	}
+}
+
 var errSessionClosed = errors.New("the session is closed")
 
 // NewSession returns a session without tables. Connectors of one sort are tried in the order given.
@@ -75,6 +87,9 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 	s := &Session{env: &scan.Env{Budget: budget, Shortcuts: shortcuts}, results: map[*Result]struct{}{}}
 	for _, connector := range connectors {
 		switch c := connector.(type) {
+		case source.CatalogStore:
+			// The disk would take any location for a path.
+			s.env.Stores = slices.Insert(s.env.Stores, 0, source.Store(c))
 		case source.Store:
 			s.env.Stores = append(s.env.Stores, c)
 		case source.Format:
@@ -88,8 +103,8 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 	return s
 }
 
-// Open makes a file, folder or glob a table, and waits for all its footers.
-// With an empty name, the table is named after the source, less the extension.
+// Open makes a table of a file, a folder, a glob or PROFILE#share.schema.table, and waits for all its footers.
+// With an empty name, the table is named after the source, less the extension, or share.schema.table.
 func (s *Session) Open(ctx context.Context, name, location string) (Table, error) {
 	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
 	if at < 0 {
@@ -99,8 +114,9 @@ func (s *Session) Open(ctx context.Context, name, location string) (Table, error
 	if err != nil {
 		return Table{}, err
 	}
-	snapshot, err := t.table.Snapshot(ctx)
-	if _, versioned := t.table.(source.Versioned); err != nil && versioned && ctx.Err() == nil {
+	snapshot, err := t.outline(ctx)
+	_, shared := t.table.(source.Outlined)
+	if _, versioned := t.table.(source.Versioned); err != nil && versioned && !shared && ctx.Err() == nil {
 		return Table{Name: t.name, Rows: source.Unknown, Fault: err}, nil
 	} else if err != nil {
 		_ = s.CloseTable(t.name)
@@ -112,18 +128,16 @@ func (s *Session) Open(ctx context.Context, name, location string) (Table, error
 // Refresh makes a table with versions see the commits made since it was opened.
 // Open results keep the version that they started with. Other tables stay as they are.
 func (s *Session) Refresh(ctx context.Context, name string) (Table, error) {
-	s.mu.Lock()
-	t := s.find(name)
-	s.mu.Unlock()
-	if t == nil {
-		return Table{}, fmt.Errorf("no table %q is open", name)
+	t, err := s.table(name)
+	if err != nil {
+		return Table{}, err
 	}
 	if versioned, ok := t.table.(source.Versioned); ok {
 		if err := versioned.Refresh(ctx); err != nil {
 			return Table{}, err
 		}
 	}
-	snapshot, err := t.table.Snapshot(ctx)
+	snapshot, err := t.outline(ctx)
 	if err != nil {
 		return Table{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
@@ -14,13 +15,17 @@ import (
 type Table struct {
 	Name    string
 	Columns []Column
-	Files   int
-	// Rows is -1 if the table's log does not state it; count(*) then does.
+	// A shared table's files are listed only by the queries that need them. Until
+	// one has needed all, Files is what its provider says, or 0, and Bytes is 0.
+	Files int
+	// Rows is -1 if that is so, or if the table's log does not state it; count(*) then does.
 	Rows  int64
 	Bytes int64
 	// Format is "delta" for a table with versions, and Version is then the latest. It is empty for plain files.
 	Format  string
 	Version int64
+	// ID tells a table with versions from one made anew in its place.
+	ID string
 	// Fault says why the latest version cannot be read, in a table that has older ones that can. Only Name is then known.
 	Fault error
 	// Skipped lists what a folder holds that is no part of the table.
@@ -34,9 +39,9 @@ type SkippedFile struct {
 }
 
 func describe(name string, snapshot *source.Snapshot) Table {
-	t := Table{Name: name, Files: len(snapshot.Files), Rows: snapshot.Rows(), Bytes: snapshot.Bytes()}
+	t := Table{Name: name, Files: len(snapshot.Files) + snapshot.Unlisted, Rows: snapshot.Rows(), Bytes: snapshot.Bytes()}
 	if snapshot.Detail != nil {
-		t.Format, t.Version = snapshot.Detail.Format, snapshot.Detail.Version
+		t.Format, t.Version, t.ID = snapshot.Detail.Format, snapshot.Detail.Version, snapshot.Detail.ID
 	}
 	for _, field := range snapshot.Schema {
 		t.Columns = append(t.Columns, newColumn(field.Name, field.Type))
@@ -48,19 +53,31 @@ func describe(name string, snapshot *source.Snapshot) Table {
 }
 
 type openTable struct {
-	name    string
-	listing source.Listing // has only a name if there is a folder
-	folder  source.Folder  // of a logged table
-	table   source.Table
-	opener  *scan.Opener
+	name string
+	// qualified is the second name of a catalog's table.
+	qualified string
+	listing   source.Listing // has only a name if there is a folder
+	folder    source.Folder  // of a logged table
+	table     source.Table
+	opener    *scan.Opener
 	// notice is true of every answer from the table.
-	notice string
+	notice atomic.Pointer[string]
+}
+
+// outline is as much of the latest version as describing the table takes.
+func (t *openTable) outline(ctx context.Context) (*source.Snapshot, error) {
+	if outlined, ok := t.table.(source.Outlined); ok {
+		return outlined.Outline(ctx)
+	}
+	return t.table.Snapshot(ctx)
 }
 
 func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string) (*openTable, error) {
 	if folders, ok := store.(source.FolderStore); ok {
 		folder, err := folders.Folder(ctx, location)
-		if err != nil {
+		if _, named := store.(source.CatalogStore); err != nil && named {
+			return nil, err
+		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", location, err)
 		}
 		if folder != nil {
@@ -77,10 +94,16 @@ func (s *Session) openLocation(ctx context.Context, name string, store source.St
 }
 
 // openFolder returns nil and no error if the folder has no log that a connector knows.
-func (s *Session) openFolder(ctx context.Context, name string, folder source.Folder) (_ *openTable, err error) {
-	t := &openTable{name: name, listing: source.Listing{Name: folder.Name()}, folder: folder, opener: &scan.Opener{Env: s.env}}
+func (s *Session) openFolder(ctx context.Context, name string, folder source.Folder) (*openTable, error) {
+	if _, shared := folder.(source.ResolvedFolder); shared && name == "" {
+		name = folder.Name() // its last part is no extension
+	}
+	return s.openLog(ctx, &openTable{name: name, listing: source.Listing{Name: folder.Name()}, folder: folder, opener: &scan.Opener{Env: s.env}})
+}
+
+func (s *Session) openLog(ctx context.Context, t *openTable) (_ *openTable, err error) {
 	for _, kind := range s.logged {
-		if t.table, err = kind.OpenFolder(ctx, folder, t.opener); err != nil {
+		if t.table, err = kind.OpenFolder(ctx, t.folder, t.opener); err != nil {
 			return nil, err
 		}
 		if t.table != nil {
@@ -96,7 +119,10 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 	if at < 0 {
 		return nil, fmt.Errorf("%s: no table connector reads this", listing.Name)
 	}
-	t := &openTable{name: name, listing: listing, opener: &scan.Opener{Env: s.env}, notice: s.enclosure(ctx, listing)}
+	t := &openTable{name: name, listing: listing, opener: &scan.Opener{Env: s.env}}
+	if warning := s.enclosure(ctx, listing); warning != "" {
+		t.notice.Store(&warning)
+	}
 	var err error
 	if t.table, err = s.kinds[at].Open(ctx, listing, t.opener); err != nil {
 		return nil, err
@@ -136,13 +162,22 @@ func (s *Session) add(t *openTable) error {
 	if s.results == nil {
 		return errSessionClosed
 	}
-	if t.name == "" {
+	if s.yieldName(t); t.name == "" {
 		t.name = tablename.Free(t.listing.Name, s.tables, func(t *openTable) string { return t.name })
 	} else if s.find(t.name) != nil {
 		return fmt.Errorf("a table named %q is already open", t.name)
 	}
 	s.tables = append(s.tables, t)
 	return nil
+}
+
+func (s *Session) table(name string) (*openTable, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t := s.find(name); t != nil {
+		return t, nil
+	}
+	return nil, fmt.Errorf("no table %q is open", name)
 }
 
 func (s *Session) find(name string) *openTable {

@@ -20,7 +20,10 @@ type Host interface {
 	Modified(ctx context.Context, file string) (time.Time, error)
 	Size(ctx context.Context, file string) (int64, error)
 	// Read starts filling into, and delivers one result when it is done with it.
-	Read(file string, offset int64, into []byte) <-chan error
+	// Before a success it tells report, unless that is nil, how many of the bytes the server had to download.
+	Read(file string, offset int64, into []byte, report func(downloaded int64)) <-chan error
+	// Resolve asks the server a question about a shared table.
+	Resolve(ctx context.Context, table, question string) (string, error)
 	// Yield blocks until waiting messages and finished reads have been delivered.
 	Yield()
 	// Growing says that most of what is allocated will be kept, until done is called. Collecting garbage is then mostly in vain.

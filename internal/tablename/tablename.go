@@ -30,3 +30,8 @@ func lessExtension(name string) string {
 	}
 	return name
 }
+
+// OfProfile names a catalog after a profile's file or environment variable.
+func OfProfile(location string) string {
+	return lessExtension(strings.TrimPrefix(location[strings.LastIndexAny(location, `/\`)+1:], "env:"))
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall/js"
 	"time"
+	"unsafe"
 )
 
 var uint8Array = js.Global().Get("Uint8Array")
@@ -100,11 +101,23 @@ func (b *browser) Size(ctx context.Context, file string) (int64, error) {
 	return int64(size.Float()), nil
 }
 
-func (b *browser) Read(file string, offset int64, into []byte) <-chan error {
+func (b *browser) Resolve(ctx context.Context, table, question string) (string, error) {
+	bytes, err := b.ask(ctx, "resolve", table+"/"+question)
+	if err != nil {
+		return "", err
+	}
+	answer := make([]byte, bytes.Length())
+	js.CopyBytesToGo(answer, bytes)
+	return unsafe.String(unsafe.SliceData(answer), len(answer)), nil
+}
+
+func (b *browser) Read(file string, offset int64, into []byte, report func(downloaded int64)) <-chan error {
 	done := make(chan error, 1)
 	b.worker.Call("read", b.expect(func(bytes js.Value, err error) {
 		if err == nil && js.CopyBytesToGo(into, bytes) < len(into) {
 			err = errors.New("the file is shorter than when it was listed; if it was still being written or copied, open it again")
+		} else if err == nil && report != nil {
+			report(int64(bytes.Get("downloaded").Float()))
 		}
 		done <- err
 	}), file, offset, len(into))

@@ -4,7 +4,7 @@ import { EngineCursor } from "./cursor";
 import { Files } from "./files";
 import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
-import { type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type TableInfo, type TableSource } from "./types";
+import { type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
 
 export interface EngineOptions {
   workerUrl: string;
@@ -27,6 +27,8 @@ interface OpenTable {
   /** The name that a combined table was asked for under. */
   combinedAs?: string;
   logged?: boolean;
+  /** Of a shared table: whether the page has had it described. */
+  shared?: { read: boolean };
 }
 
 class Client implements Engine {
@@ -78,6 +80,7 @@ class Client implements Engine {
       try {
         // A logged table may have gained commits meanwhile.
         if (table.logged) this.report(await openLogged(cluster, [name, ...table.sources.flat()]));
+        else if (table.shared) await this.offerAgain(cluster, name, table);
         else await reopen(cluster, name, table);
       } catch (error) {
         const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false };
@@ -96,6 +99,20 @@ class Client implements Engine {
     return this.add({ files, sources: [listing] }, (cluster, options) => cluster.call<TableInfo>(Operation.open, ["", ...listing], options), signal);
   }
 
+  async offer({ name, catalog, url }: SharedSource): Promise<string> {
+    const id = this.files.add({ relay: url });
+    const source = [catalog, id, name];
+    const table = { files: [id], sources: [source], shared: { read: false } };
+    return (await this.add(table, (cluster) => cluster.call<{ name: string }>(Operation.offer, source))).name;
+  }
+
+  /** The table must get the name that it had, even if the one that it made way for is closed. */
+  private async offerAgain(cluster: Cluster, name: string, { sources, shared }: OpenTable): Promise<void> {
+    const [catalog = "", id = "", ownName] = sources.flat();
+    await cluster.call(Operation.offer, [name === ownName ? catalog : "", id, name]);
+    if (shared?.read) this.report(await cluster.call(Operation.refresh, [name]));
+  }
+
   async combine(tables: string[], name: string): Promise<TableInfo> {
     const parts = tables.map((table) => {
       const part = this.tables.get(table);
@@ -108,7 +125,7 @@ class Client implements Engine {
     return this.add({ files, sources, combinedAs: name }, (cluster, options) => cluster.call<TableInfo>(Operation.combine, ["", name, tables.length, ...tables], options));
   }
 
-  private async add(table: OpenTable, open: (cluster: Cluster, options: CallOptions<TableInfo | null>) => Promise<TableInfo>, signal?: AbortSignal): Promise<TableInfo> {
+  private async add<Opened extends { name: string }>(table: OpenTable, open: (cluster: Cluster, options: CallOptions<TableInfo | null>) => Promise<Opened>, signal?: AbortSignal): Promise<Opened> {
     try {
       const cluster = await this.connect();
       const onLate = (late: TableInfo | null): void => {
@@ -130,6 +147,8 @@ class Client implements Engine {
 
   async refresh(table: string, signal?: AbortSignal): Promise<TableInfo> {
     const onLate = (late: TableInfo): void => this.report(late);
+    const shared = this.tables.get(table)?.shared;
+    if (shared) shared.read = true;
     return (await this.connect()).call(Operation.refresh, [table], { ...(signal && { signal }), onLate });
   }
 

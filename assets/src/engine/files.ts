@@ -1,8 +1,13 @@
 import { refusalOf } from "./reader";
 import type { Answer, FileLocation, LoggedFolder, Question, Refusal, SourceFile } from "./types";
 
+/** Where the server answers for a shared table. */
+interface SharedTable {
+  relay: string;
+}
+
 interface Entry {
-  source: SourceFile | LoggedFolder;
+  source: SourceFile | LoggedFolder | SharedTable;
   location?: Promise<FileLocation | Refusal>;
   users: number;
 }
@@ -15,7 +20,7 @@ export class Files {
   private readonly entries = new Map<string, Entry>();
   private last = 0;
 
-  add(source: SourceFile | LoggedFolder): string {
+  add(source: Entry["source"]): string {
     const id = String(++this.last);
     this.entries.set(id, { source, users: 1 });
     return id;
@@ -40,6 +45,8 @@ export class Files {
   async ask(question: Question, folder: string | null, paths: string[]): Promise<Answer[]> {
     if (folder === null) return Promise.all(paths.map((id) => this.locate(id)));
     const source = this.entries.get(folder)?.source;
+    // Workers ask the server themselves, so all that they need of the page is the address.
+    if (source && "relay" in source) return paths.map((path) => ({ url: new URL(source.relay + path, document.baseURI).href, size: -1 }));
     if (!source || !("ask" in source)) return paths.map(() => closed);
     return source.ask(question, paths).catch((error: unknown) => paths.map(() => refusalOf(error)));
   }
@@ -47,7 +54,7 @@ export class Files {
   /** Every instance gets the same File, so all of them read one version or fail. */
   private locate(id: string): Promise<FileLocation | Refusal> {
     const entry = this.entries.get(id);
-    if (!entry || "ask" in entry.source) return Promise.resolve(closed);
+    if (!entry || "ask" in entry.source || "relay" in entry.source) return Promise.resolve(closed);
     return (entry.location ??= resolve(entry.source).catch(refusalOf));
   }
 }

@@ -13,6 +13,7 @@ export const Operation = {
   openLogged: 8,
   tableAt: 9,
   refresh: 10,
+  offer: 11,
 } as const;
 
 export type Argument = number | boolean | string;

@@ -5,6 +5,8 @@ const STREAMED_BYTES = 128 << 10;
 /** A little more than the engine's largest planned read. Pages that no read reaches are never resident. */
 const POOLED_BYTES = (4 << 20) + (64 << 10);
 const POOLED_BUFFERS = 6;
+/** The most that the server's relay holds for one request; see server/shared_tables.go. */
+const RELAYED_BYTES = 4 << 20;
 
 const idle: ArrayBuffer[] = [];
 /** Chromium collects a blob's stream even while a read of it is pending, which then never settles. */
@@ -85,10 +87,34 @@ export function lost(): never {
   throw new Error("the server that holds the file does not answer; is lakeglass serve still running?");
 }
 
-async function fetchRange(url: string, offset: number, length: number): Promise<Uint8Array> {
-  const range = `bytes=${String(offset)}-${String(offset + length - 1)}`;
-  const response = await fetch(url, { headers: { Range: range }, cache: "no-store" }).catch(lost);
-  if (response.status === 206) return new Uint8Array(await response.arrayBuffer().catch(lost));
+/** `downloaded` is how many of the bytes the server had to get from a provider. */
+type Fetched = Uint8Array & { downloaded: number };
+
+async function fetchRange(url: string, offset: number, length: number): Promise<Fetched> {
+  if (length <= RELAYED_BYTES) return fetchBytes(url, 206, { Range: `bytes=${String(offset)}-${String(offset + length - 1)}` });
+  const whole = Object.assign(new Uint8Array(length), { downloaded: 0 });
+  for (let filled = 0; filled < length; filled += RELAYED_BYTES) {
+    const wanted = Math.min(RELAYED_BYTES, length - filled);
+    const part = await fetchRange(url, offset + filled, wanted);
+    // The engine words the error for a file that ends too soon.
+    if (part.length < wanted) return part;
+    whole.set(part, filled);
+    whole.downloaded += part.downloaded;
+  }
+  return whole;
+}
+
+/** Asks the server a question about the shared table at `location`. */
+export function resolveAt(location: FileLocation, question: string): Promise<Uint8Array> {
+  if (!("url" in location)) throw new Error("it is not a shared table");
+  return fetchBytes(`${location.url}?${new URLSearchParams({ ask: question }).toString()}`, 200, {});
+}
+
+async function fetchBytes(url: string, expected: number, headers: Record<string, string>): Promise<Fetched> {
+  const response = await fetch(url, { headers, cache: "no-store" }).catch(lost);
+  if (response.status === expected) {
+    return Object.assign(new Uint8Array(await response.arrayBuffer().catch(lost)), { downloaded: Number(response.headers.get("Lakeglass-Downloaded")) });
+  }
   const cause = response.ok ? "" : (await response.text().catch(lost)).trim();
-  throw new Refused({ error: cause || `the server answered a range request with status ${String(response.status)}`, missing: response.status === 410 });
+  throw new Refused({ error: cause || `the server answered with status ${String(response.status)}`, missing: response.status === 410 });
 }

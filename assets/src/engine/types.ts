@@ -4,6 +4,8 @@ export interface Engine {
   readonly ready: Promise<void>;
   /** Opens one table. It resolves as soon as first rows can be shown; see `TableInfo.loading`. */
   open(source: TableSource, signal?: AbortSignal): Promise<TableInfo>;
+  /** Makes a shared table known to SQL without reading it, and resolves to its name. `refresh` describes it. */
+  offer(source: SharedSource): Promise<string>;
   /** Opens the files of several open tables as one new table. The originals stay open. */
   combine(tables: string[], name: string): Promise<TableInfo>;
   /** Describes a table with versions as it was. The table itself stays at its latest. */
@@ -40,6 +42,16 @@ export type SourceFile =
 export interface LoggedSource {
   name: string;
   logged: LoggedFolder;
+}
+
+/** A table that the server resolves and relays. */
+export interface SharedSource {
+  /** As share.schema.table. If that is taken, the table's name is the catalog's, a dot, and this. */
+  name: string;
+  /** May be empty. */
+  catalog: string;
+  /** Where the server answers for it. It ends in a slash. */
+  url: string;
 }
 
 export interface LoggedFolder {
@@ -92,7 +104,7 @@ export interface TableInfo {
 /** What one version states about a table. */
 export interface Detail {
   version: number;
-  /** As RFC 3339 in UTC, by the clock named. */
+  /** As RFC 3339 in UTC, by the clock named. It is empty if a provider does not say. */
   time: string;
   clock: string;
   description: string;
@@ -176,6 +188,9 @@ export interface Stats {
   rows: number;
   bytesRead: number;
   bytesTotal: number;
+  /** What is read of a shared table is either downloaded from its provider or saved by the server's cache. */
+  bytesDownloaded: number;
+  bytesSaved: number;
   filesRead: number;
   filesSkipped: number;
   rowGroupsRead: number;

@@ -2,7 +2,7 @@
 import "go-wasm-exec";
 import { Locator } from "./locator";
 import { type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
-import { causeOf, readRange, refusalOf } from "./reader";
+import { causeOf, readRange, refusalOf, resolveAt } from "./reader";
 import type { Refusal } from "./types";
 
 type Receive = (from: number, bytes: Uint8Array) => void;
@@ -60,6 +60,13 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
     },
     size(ticket: number, id: string): void {
       locator.locate(id, true).then(({ size }) => settle(ticket, size), fail(ticket, id));
+    },
+    resolve(ticket: number, tableAndQuestion: string): void {
+      const table = tableAndQuestion.slice(0, tableAndQuestion.indexOf("/") + 1);
+      locator
+        .locate(table)
+        .then((at) => resolveAt(at, tableAndQuestion.slice(table.length)))
+        .then((answer) => settle(ticket, answer), fail(ticket, table));
     },
     read(ticket: number, id: string, offset: number, length: number): void {
       const use = (bytes: Uint8Array): void => {

@@ -40,9 +40,9 @@ func events(t *testing.T, options ...parquetgo.WriterOption) opened {
 
 // cost is how many bytes some work reads.
 func (f opened) cost(work func()) int64 {
-	before := f.reader.BytesRead()
+	before := f.reader.Traffic().Read
 	work()
-	return f.reader.BytesRead() - before
+	return f.reader.Traffic().Read - before
 }
 
 func (f opened) row(t *testing.T, name string, row int64) (value string, cost int64) {
@@ -54,12 +54,12 @@ func (f opened) row(t *testing.T, name string, row int64) (value string, cost in
 }
 
 func TestOpeningReadsOnlyTheTail(t *testing.T) {
-	if f := events(t); f.reader.BytesRead() != tailSize {
-		t.Errorf("read %d of %d bytes", f.reader.BytesRead(), f.reader.Size)
+	if f := events(t); f.reader.Traffic().Read != tailSize {
+		t.Errorf("read %d of %d bytes", f.reader.Traffic().Read, f.reader.Size)
 	}
 	long := sketch{schema: []record{leafOf("x", required, int32Type)}, trailing: strings.Repeat("x", 1e5), footer: record{6: strings.Repeat("x", 1e5)}}
-	if f := open(t, long.bytes()); f.reader.BytesRead() > 1e5+200 {
-		t.Errorf("read %d bytes for a footer of 100,000", f.reader.BytesRead())
+	if f := open(t, long.bytes()); f.reader.Traffic().Read > 1e5+200 {
+		t.Errorf("read %d bytes for a footer of 100,000", f.reader.Traffic().Read)
 	}
 }
 

@@ -53,7 +53,7 @@ func (f *feed) versionOf(p position) int64 { return f.pieces[p.piece()].commit.V
 // cut lists the pieces, commit by commit.
 func (f *feed) cut() {
 	var steady map[string]bool
-	if f.Mode == NetChanges {
+	if f.Mode == NetChanges && !f.log.MovesUnknown {
 		steady = steadyFiles(f.log.Commits)
 	}
 	isSteady := func(file *source.DataFile) bool { return steady[file.Object.Location] }

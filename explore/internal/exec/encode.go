@@ -3,6 +3,7 @@ package exec
 import (
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/source"
 
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
@@ -33,7 +34,7 @@ func decodeRequest(r *wire.Reader) *request {
 }
 
 func (p *reply) encode(w *wire.Writer) {
-	for _, v := range []int64{p.count, p.below, p.next, p.bytesRead} {
+	for _, v := range []int64{p.count, p.below, p.next, p.traffic.Read, p.traffic.Downloaded, p.traffic.Saved} {
 		w.Int64(v)
 	}
 	w.Bool(p.exchanged)
@@ -46,7 +47,8 @@ func (p *reply) encode(w *wire.Writer) {
 
 func decodeReply(r *wire.Reader) *reply {
 	return &reply{
-		count: r.Int64(), below: r.Int64(), next: r.Int64(), bytesRead: r.Int64(),
+		count: r.Int64(), below: r.Int64(), next: r.Int64(),
+		traffic:   source.Traffic{Read: r.Int64(), Downloaded: r.Int64(), Saved: r.Int64()},
 		exchanged: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r),
 		batch: vector.DecodeBatch(r), high: vector.DecodeBatch(r), parts: decodeParts(r),
 	}

@@ -99,7 +99,7 @@ type reply struct {
 	exchanged bool // opAggregate sent groups to other nodes
 	parts     []part
 
-	bytesRead int64
+	traffic   source.Traffic
 	decoded   []chunkMark // the chunks whose data was needed
 	described []chunkMark // the last chunk of each whole file whose footer was read
 }

@@ -9,7 +9,8 @@ import (
 
 // Cost is what a cursor has taken so far.
 type Cost struct {
-	BytesRead, BytesTotal int64
+	source.Traffic
+	BytesTotal int64
 	// A file or chunk counts as read once its data was needed, from the store or from the cache.
 	FilesRead, FilesTotal int
 	// The total leaves out the files whose footers have not been read.
@@ -54,6 +55,7 @@ func (m *meter) addTotals(s Source) {
 		m.addTotals(s.Input.Source)
 	case *TableScan:
 		m.cost.Tables++
+		m.cost.FilesTotal += s.Snapshot.Unlisted
 		for _, file := range s.Snapshot.Files {
 			m.cost.FilesTotal++
 			m.cost.ChunksTotal += len(file.ChunkRows)
@@ -68,7 +70,7 @@ func (m *meter) update(change func(*Cost)) {
 	change(&m.cost)
 }
 
-func (m *meter) addBytes(bytes int64) { m.update(func(c *Cost) { c.BytesRead += bytes }) }
+func (m *meter) addBytes(traffic source.Traffic) { m.update(func(c *Cost) { c.Add(traffic) }) }
 
 func (m *meter) setProgress(done, total int) {
 	m.update(func(c *Cost) { c.Progress = float64(done) / float64(max(total, 1)) })
@@ -94,7 +96,7 @@ func (m *meter) record(q *request, p *reply) {
 		m.addChunks(q.splits[last.split].file, last.chunk+1)
 	}
 	m.update(func(c *Cost) {
-		c.BytesRead += p.bytesRead
+		c.Add(p.traffic)
 		for _, mark := range p.decoded {
 			decoded := m.use(q.splits[mark.split].file).decoded
 			if len(decoded) == 0 {

@@ -22,7 +22,7 @@ func (r *relation) verify(ctx context.Context, files []*source.DataFile) error {
 	if !r.node.env.Shortcuts || len(files) > verifiedFiles || len(files) > 0 && files[0].ChunkRows == nil {
 		return nil
 	}
-	r.meter.addBytes(int64(len(files)))
+	r.meter.addBytes(source.Traffic{Read: int64(len(files))})
 	return pace.Parallel(ctx, len(files), len(files), func(ctx context.Context, i int) error {
 		return r.node.env.Verify(ctx, files[i])
 	})

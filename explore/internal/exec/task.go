@@ -53,7 +53,7 @@ func (t *task) walk(ctx context.Context, w walk) error {
 	defer func() {
 		t.scanner.Stop()
 		for _, file := range files {
-			t.reply.bytesRead += file.Close()
+			t.reply.traffic.Add(file.Close())
 		}
 	}()
 	for i, more := 0, true; i < len(t.splits) && more && err == nil; i++ {

@@ -247,3 +247,9 @@ func describeRow(b *vector.Batch, row int) string {
 	}
 	return strings.Join(parts, " ")
 }
+
+func (c catalog) Qualified() []string { return nil }
+
+func (c catalog) Outline(ctx context.Context, name string) (*source.Snapshot, error) {
+	return c.Snapshot(ctx, name)
+}

@@ -80,7 +80,7 @@ func (p *planner) describe(d *sql.Describe) *relation {
 	}
 	name := p.tableName(d.Table)
 	if aspect == "DETAIL" {
-		return tabulate([]source.Snapshot{*p.snapshotAt(name, d.Table.AsOf)}, detailRow)
+		return tabulate([]source.Snapshot{*p.snapshotAt(name, d.Table.AsOf, p.catalog.Snapshot)}, detailRow)
 	}
 	history := must(p.versioned(d.Table, name).History(p.ctx))
 	p.notice(history.Notices...)

@@ -29,6 +29,7 @@ func (p *planner) finishQuery(q *exec.Query) {
 		all = append(all, &q.Order[i].Expr)
 	}
 	p.finishPipeline(&q.Pipeline, all)
+	p.listFiles(&q.Pipeline, anyRows(q))
 }
 
 // settleOrder drops keys that decide nothing. Groups come in an order that
@@ -71,6 +72,7 @@ func (p *planner) finishPipeline(pipeline *exec.Pipeline, all uses) {
 			}
 		}
 		p.finishPipeline(&from.Input, inputs)
+		p.listFiles(&from.Input, 0)
 	}
 	pipeline.Filter = p.arrange(pipeline.Filter)
 }

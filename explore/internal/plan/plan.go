@@ -20,6 +20,10 @@ import (
 // Catalog holds the tables that a statement may read.
 type Catalog interface {
 	Tables() []string
+	// Qualified has a second name, or "", for each of Tables.
+	Qualified() []string
+	// Outline is Snapshot, except that its files may have to be listed yet.
+	Outline(ctx context.Context, name string) (*source.Snapshot, error)
 	// Snapshot takes a name exactly as Tables spells it.
 	Snapshot(ctx context.Context, name string) (*source.Snapshot, error)
 	// Versioned returns nil for a table without a history.

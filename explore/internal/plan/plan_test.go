@@ -189,3 +189,9 @@ func BenchmarkWideStatements(b *testing.B) {
 		}
 	}
 }
+
+func (s schemas) Qualified() []string { return nil }
+
+func (s schemas) Outline(ctx context.Context, name string) (*source.Snapshot, error) {
+	return s.Snapshot(ctx, name)
+}

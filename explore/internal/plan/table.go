@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ func (p *planner) table(t *sql.Table) *relation {
 	if t.Changes != nil {
 		return p.changes(name, t.Changes)
 	}
-	snapshot := p.snapshotAt(name, t.AsOf)
+	snapshot := p.snapshotAt(name, t.AsOf, p.catalog.Outline)
 	table := &exec.TableScan{Name: name, Snapshot: snapshot}
 	if snapshot.Detail != nil {
 		table.Remark = "version " + strconv.FormatInt(snapshot.Detail.Version, 10)
@@ -54,6 +55,9 @@ func (p *planner) commonTable(t *sql.Table) *relation {
 // tableName returns the name as the catalog spells it.
 func (p *planner) tableName(t *sql.Table) string {
 	i := p.resolve(indexNames(p.tables), writtenName(t))
+	if i < 0 && writtenName(t).Text != "" {
+		i = p.resolve(indexNames(p.catalog.Qualified()), writtenName(t))
+	}
 	if i < 0 {
 		p.noTable(writtenName(t))
 	}
@@ -102,9 +106,9 @@ func (p *planner) versioned(at sql.Node, name string) source.Versioned {
 	return table
 }
 
-func (p *planner) snapshotAt(name string, asOf *sql.Version) (snapshot *source.Snapshot) {
+func (p *planner) snapshotAt(name string, asOf *sql.Version, latest func(context.Context, string) (*source.Snapshot, error)) (snapshot *source.Snapshot) {
 	if asOf == nil {
-		snapshot = must(p.catalog.Snapshot(p.ctx, name))
+		snapshot = must(latest(p.ctx, name))
 	} else {
 		snapshot = must(p.versioned(asOf, name).At(p.ctx, p.point(asOf)))
 	}

@@ -22,8 +22,8 @@ type File struct {
 	chunkRows []int64
 	bindings  map[int]*binding
 	selection *selection
-	// selectionBytes is what reading deletion vectors has cost.
-	selectionBytes int64
+	// selectionTraffic is what reading deletion vectors has cost.
+	selectionTraffic source.Traffic
 }
 
 // OpenFile reads nothing yet. The pass is as in memory.Cache.
@@ -33,9 +33,11 @@ func (e *Env) OpenFile(data *source.DataFile, columns []Column, pass int64) (*Fi
 }
 
 // Close releases the file's memory and returns the bytes that were read through it.
-func (f *File) Close() int64 {
+func (f *File) Close() source.Traffic {
 	f.reader.Memory.Close()
-	return f.reader.BytesRead() + f.selectionBytes
+	traffic := f.reader.Traffic()
+	traffic.Add(f.selectionTraffic)
+	return traffic
 }
 
 func (f *File) fail(err error) error { return inFile(f.data.Object, err) }

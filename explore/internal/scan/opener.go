@@ -37,7 +37,7 @@ func (o *Opener) lend(ctx context.Context, object source.Object, use func(*sourc
 	defer func() {
 		r.Drop()
 		r.Memory.Close()
-		o.BytesRead.Add(r.BytesRead())
+		o.BytesRead.Add(r.Traffic().Read)
 	}()
 	if err == nil {
 		r.Size, err = r.Store.Size(ctx, object)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
 
@@ -44,7 +45,7 @@ func (f *File) loadRows(ctx context.Context, set *source.RowSet) (*roaring64.Bit
 	}
 	defer func() {
 		r.Memory.Close()
-		f.selectionBytes += r.BytesRead()
+		f.selectionTraffic.Add(r.Traffic())
 	}()
 	key := r.Key("rows", set.Offset, set.Count)
 	if cached, ok := r.Cache.Get(key).(*roaring64.Bitmap); ok {
@@ -67,6 +68,12 @@ func readRows(ctx context.Context, r *source.Reader, set *source.RowSet) (_ []by
 	}
 	if set.Size < 0 {
 		return nil, errDamagedRows
+	}
+	if r.Size == source.Unknown {
+		// What is read of the file is then not all of it, and must not be cached as that.
+		cache := r.Cache
+		defer func() { r.Cache = cache }()
+		r.Size, r.Cache = set.Offset+set.Size+8, memory.Cache{}
 	}
 	if err := r.CheckRange(set.Offset, set.Size+8); err != nil {
 		return nil, err

@@ -23,7 +23,8 @@ type Reader struct {
 	// all that it planned. At 0, streams start with small reads and grow.
 	ReadAhead int
 
-	bytesRead  atomic.Int64
+	read, downloaded, saved atomic.Int64
+
 	loading    sync.Mutex
 	whole      []byte // of a small file
 	prefetched []*window
@@ -37,8 +38,22 @@ func (r *Reader) Key(part string, start, count int64) memory.Key {
 	return memory.Key{File: r.Object.ID(), Part: part, Start: start, Count: count}
 }
 
-// BytesRead is how much has been asked of the store.
-func (r *Reader) BytesRead() int64 { return r.bytesRead.Load() }
+// Traffic is how much has been asked of the store.
+func (r *Reader) Traffic() Traffic {
+	return Traffic{r.read.Load(), r.downloaded.Load(), r.saved.Load()}
+}
+
+func (r *Reader) ask(ctx context.Context, into []byte, offset int64) <-chan error {
+	r.read.Add(int64(len(into)))
+	remote, ok := r.Store.(RemoteStore)
+	if !ok {
+		return r.Store.Read(ctx, r.Object, offset, into)
+	}
+	return remote.Fetch(ctx, r.Object, offset, into, func(downloaded int64) {
+		r.downloaded.Add(downloaded)
+		r.saved.Add(int64(len(into)) - downloaded)
+	})
+}
 
 // CheckRange fails if a range that the file states is not inside it. Call it before allocating for one.
 func (r *Reader) CheckRange(offset, length int64) error {
@@ -63,8 +78,7 @@ func (r *Reader) ReadAt(ctx context.Context, into []byte, offset int64) error {
 
 func (r *Reader) start(ctx context.Context, into []byte, offset int64) <-chan error {
 	if r.Size > SmallFile {
-		r.bytesRead.Add(int64(len(into)))
-		return r.Store.Read(ctx, r.Object, offset, into)
+		return r.ask(ctx, into, offset)
 	}
 	done := make(chan error, 1)
 	whole, err := r.readWhole(ctx)
@@ -85,8 +99,7 @@ func (r *Reader) readWhole(ctx context.Context) ([]byte, error) {
 	whole, cached := r.Cache.Get(key).([]byte)
 	if !cached {
 		whole = make([]byte, r.Size)
-		r.bytesRead.Add(r.Size)
-		if err := <-r.Store.Read(ctx, r.Object, 0, whole); err != nil {
+		if err := <-r.ask(ctx, whole, 0); err != nil {
 			return nil, err
 		}
 		r.Cache.Offer(key, whole, r.Size)

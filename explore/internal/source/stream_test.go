@@ -58,8 +58,8 @@ func TestStreamReadsItsPlanOnceInBoundedMemory(t *testing.T) {
 				}
 			}
 		}
-		if r.BytesRead() != 20_000_000 {
-			t.Errorf("read %d bytes of a plan of 20,000,000", r.BytesRead())
+		if r.Traffic().Read != 20_000_000 {
+			t.Errorf("read %d bytes of a plan of 20,000,000", r.Traffic().Read)
 		}
 	}
 }

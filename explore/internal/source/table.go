@@ -54,6 +54,10 @@ type Table interface {
 type Snapshot struct {
 	Schema []vector.Field
 	Files  []*DataFile
+	// List is set in an outline, whose Files are nil. It returns the same version with the files that a scan may need.
+	List func(ctx context.Context, hint Hint) (*Snapshot, error)
+	// Unlisted counts the files that an outline or a hint has left out, as far as that is known.
+	Unlisted int
 	// Pending counts the files that a preview lacks.
 	Pending int
 	Skipped []Skipped
@@ -68,6 +72,9 @@ type Skipped struct{ Path, Reason string }
 
 // Rows is the number of rows net of deletes, or Unknown if some file does not state it.
 func (s *Snapshot) Rows() (rows int64) {
+	if s.List != nil {
+		return Unknown
+	}
 	for _, file := range s.Files {
 		live := file.LiveRows()
 		if live == Unknown {

@@ -38,7 +38,7 @@ type Detail struct {
 	Format                string // "delta"
 	ID, Name, Description string
 	Version               int64
-	// Created is zero if the table does not say. Modified is this version's time, by Clock.
+	// Modified is this version's time, by Clock. Either time is zero if the table does not say.
 	Created, Modified       time.Time
 	Clock                   string
 	Partitions, Clustering  []string // dotted names
@@ -70,7 +70,7 @@ type History struct {
 type Commit struct {
 	Version int64
 	Time    time.Time
-	// Clock names where Time comes from: "in-commit timestamp", "file time" or "commit info".
+	// Clock names where Time comes from: "in-commit timestamp", "file time", "commit info" or "provider".
 	Clock                           string
 	Operation, User, Engine, Remark string
 	Parameters, Metrics             []Property
@@ -103,7 +103,9 @@ type ChangeLog struct {
 	ID string
 	// TracksRows says that every added and removed file has a Lineage.
 	TracksRows bool
-	Notices    []string
+	// MovesUnknown says that the commits may have rearranged files which Moved does not list.
+	MovesUnknown bool
+	Notices      []string
 }
 
 // ChangeType is the column in which a change data file states what each row is.

@@ -12,7 +12,7 @@ import (
 
 const formatName = "delta"
 
-// New returns the connector for folders that hold a _delta_log.
+// New returns the connector for folders that hold a _delta_log, and for the tables of package shared.
 func New() source.Connector { return kind{} }
 
 type kind struct{}
@@ -21,6 +21,9 @@ func (kind) Name() string { return formatName }
 
 // OpenFolder fails only if no version can be read. If just the latest cannot, the error is Snapshot's.
 func (kind) OpenFolder(ctx context.Context, folder source.Folder, files source.FileOpener) (source.Table, error) {
+	if resolved, ok := folder.(source.ResolvedFolder); ok {
+		return &resolvedTable{folder: resolved, budget: files.Budget()}, nil
+	}
 	names, err := folder.List(ctx, logFolder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

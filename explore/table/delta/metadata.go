@@ -66,6 +66,14 @@ func (m *metadata) tracksRows() bool { return m.enabled("delta.enableRowTracking
 
 func (m *metadata) isMapped() bool { return m.mapping.Columns != nil }
 
+// unprepared returns a copy that shares nothing which building files would change.
+func (m *metadata) unprepared() *metadata {
+	return &metadata{
+		id: m.id, name: m.name, description: m.description, provider: m.provider, schema: m.schema,
+		created: m.created, partitionNames: m.partitionNames, properties: m.properties,
+	}
+}
+
 func (m *metadata) prepare() error {
 	if !m.prepared {
 		m.prepared, m.err = true, m.interpret()

@@ -30,13 +30,15 @@ type refusal struct {
 
 func (r *refusal) Unwrap() error { return r.error }
 
-func (t *table) named(err error) error {
+func (t *table) named(err error) error { return named(t.name, err) }
+
+func named(table string, err error) error {
 	for _, stop := range [...]error{context.Canceled, context.DeadlineExceeded} {
 		if errors.Is(err, stop) {
 			return stop
 		}
 	}
-	return fmt.Errorf("%s: %w", t.name, err)
+	return fmt.Errorf("%s: %w", table, err)
 }
 
 func (t *table) refuse(ctx context.Context, cause error) error {

@@ -45,6 +45,7 @@ type view struct {
 
 // latest is the outcome of loading the latest version.
 type latest struct {
+	version  int64
 	snapshot *source.Snapshot
 	err      error
 	// The newest file of the log and its time, by which Refresh notices a table made anew.
@@ -110,7 +111,7 @@ func (t *table) load(ctx context.Context, names []string) *latest {
 		return &latest{err: fmt.Errorf("%s: %s holds no complete commit or checkpoint, so no version can be read", t.name, logFolder)}
 	}
 	t.version = versions[len(versions)-1]
-	l := &latest{witness: t.listing.fileOf(t.version)}
+	l := &latest{version: t.version, witness: t.listing.fileOf(t.version)}
 	l.witnessTime, _ = t.log.modified(ctx, l.witness)
 	err := t.catchUp(ctx)
 	if err == nil {

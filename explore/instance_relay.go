@@ -1,0 +1,37 @@
+package explore
+
+import (
+	"context"
+
+	"lakeglass/explore/internal/source"
+)
+
+// relayStore reads the files of shared tables through the server.
+type relayStore struct{ hostStore }
+
+var _ source.RemoteStore = relayStore{}
+
+const relayStoreName = "relay"
+
+func (relayStore) Name() string { return relayStoreName }
+
+func (relayStore) RequestCost() int64 { return source.PaidRequestCost }
+
+func (relayStore) Size(context.Context, source.Object) (int64, error) { return source.Unknown, nil }
+
+func (s relayStore) Fetch(_ context.Context, object source.Object, offset int64, into []byte, report func(int64)) <-chan error {
+	return s.host.Read(object.Location, offset, into, report)
+}
+
+// relayedFolder is a shared table that the server resolves.
+type relayedFolder struct{ hostFolder }
+
+var _ source.ResolvedFolder = relayedFolder{}
+
+func (f relayedFolder) Ask(ctx context.Context, question string) (string, error) {
+	return f.host.Resolve(ctx, f.id, question)
+}
+
+func (f relayedFolder) Object(id, version string) source.Object {
+	return source.Object{Store: relayStoreName, Location: f.id + "/" + id, Name: f.name + "/" + id, Version: version}
+}
