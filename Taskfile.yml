@@ -17,12 +17,14 @@ tasks:
     cmd: '"{{.TASK_EXE}}" --list'
 
   run:
-    desc: Build, serve the page with its sample, and open the browser. Arguments for "serve" follow --.
+    desc: Build, serve the page with its sample as a live share, and open the browser. Arguments for "serve" follow --.
     cmds:
       # Over loopback, strong compression would cost a minute and save nothing.
       - go run ./internal/build -quick
       - task: binary
-      - bin/lakeglass{{exeExt}} serve {{.CLI_ARGS}}
+      - rm -rf .cache/sample
+      - go run ./internal/sample/write .cache/sample
+      - bin/lakeglass{{exeExt}} serve --provide lake_readings=.cache/sample {{.CLI_ARGS}}
 
   build:
     desc: Write bin/lakeglass, with the page embedded.

@@ -17,7 +17,7 @@ import (
 func (s *Session) OpenCatalog(ctx context.Context, name, location string) (tables []string, err error) {
 	for _, store := range s.env.Stores {
 		catalogs, ok := store.(source.CatalogStore)
-		if !ok || !store.Handles(location) {
+		if !ok {
 			continue
 		}
 		own, folders, err := catalogs.Catalog(ctx, location)

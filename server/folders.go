@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -80,8 +79,7 @@ func (f folderRelay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			answers[i] = answer{Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist)}
 		}
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(answers)
+	sendJSON(w, answers)
 }
 
 func (f folderRelay) list(path string) (answer, error) {
@@ -115,19 +113,7 @@ func (f folderRelay) open(path string) (*os.File, int64, error) {
 	if err := f.check(path); err != nil {
 		return nil, 0, err
 	}
-	file, err := f.files.Open(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("not a regular file")
-	}
-	if err != nil {
-		_ = file.Close()
-		return nil, 0, localfiles.Cause(err)
-	}
-	return file, info.Size(), nil
+	return f.files.OpenRegular(path)
 }
 
 func (f folderRelay) serveRange(w http.ResponseWriter, request *http.Request, path string) {

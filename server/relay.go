@@ -78,10 +78,14 @@ func (r *relay) offer(file localfiles.File) string {
 	return handle
 }
 
-// ServeHTTP answers a failure with its cause in plain text, which the page shows after the file's name.
 func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	r.serveFile(w, request, request.PathValue("handle"))
+}
+
+// serveFile answers a failure with its cause in plain text, which the page shows after the file's name.
+func (r *relay) serveFile(w http.ResponseWriter, request *http.Request, handle string) {
 	r.mutex.RLock()
-	listed, known := r.versions[request.PathValue("handle")]
+	listed, known := r.versions[handle]
 	r.mutex.RUnlock()
 	if !known {
 		http.Error(w, notOffered, http.StatusNotFound)

@@ -121,7 +121,7 @@ func TestDeletedSourceFailsAlone(t *testing.T) {
 }
 
 func TestMissingSourceStopsTheStart(t *testing.T) {
-	_, err := newHandler(testPage, []string{filepath.Join(t.TempDir(), "absent.parquet")})
+	_, err := newApp(testPage, Options{Addr: "127.0.0.1:0", Sources: []string{filepath.Join(t.TempDir(), "absent.parquet")}})
 	if err == nil || !strings.Contains(err.Error(), "absent.parquet") {
 		t.Errorf("got %v", err)
 	}

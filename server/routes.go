@@ -5,51 +5,79 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"net/url"
 
+	"lakeglass/internal/provider"
 	"lakeglass/internal/site"
 	"lakeglass/web"
 )
 
 // Routes below appPrefix are private to the page and may change in any release.
 const (
-	appPrefix    = "/_app/"
-	sourcesRoute = appPrefix + "sources"
-	relayPrefix  = appPrefix + "files/"
-	folderPrefix = appPrefix + "folders/"
+	appPrefix     = "/_app/"
+	sourcesRoute  = appPrefix + "sources"
+	relayPrefix   = appPrefix + "files/"
+	folderPrefix  = appPrefix + "folders/"
+	sharesRoute   = appPrefix + "shares"
+	grantedPrefix = appPrefix + "granted/"
+	linksRoute    = appPrefix + "guest-links"
+	arrivalRoute  = appPrefix + "guest"
+	// guestPage is in every guest link.
+	guestPage = "/guest"
 )
 
-func newHandler(page site.Site, sources []string) (http.Handler, error) {
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, "ok\n")
-	})
-
-	var settings web.Assets
-	if len(sources) > 0 {
-		catalog, err := newCatalog(sources)
-		if err != nil {
-			return nil, err
-		}
+func (a *app) routes(page site.Site) (http.Handler, error) {
+	settings := web.Assets{Shares: sharesRoute}
+	if len(a.catalog.sources) > 0 {
 		settings.Sources = sourcesRoute
-		routes.Handle("GET "+sourcesRoute, sameOriginOnly(catalog))
-		routes.Handle("GET "+relayPrefix+"{handle}", sameOriginOnly(catalog.relay))
-		routes.Handle("GET "+folderPrefix+"{handle}/{question}", sameOriginOnly(http.HandlerFunc(catalog.relay.serveFolder)))
 	}
-
-	if err := mountViews(routes, page, sources); err != nil {
-		return nil, err
-	}
-
 	shell, err := shellHandler(page, settings)
 	if err != nil {
 		return nil, err
 	}
-	routes.Handle("GET /{$}", shell)
+	guestShell, err := shellHandler(page, web.Assets{Guest: true})
+	if err != nil {
+		return nil, err
+	}
+	routes := http.NewServeMux()
+
+	// Open to anyone, or with credentials of their own.
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "ok\n")
+	})
 	for _, file := range page {
 		routes.Handle("GET "+appPrefix+file.Path(), asset(file))
 	}
-	return guard(http.NewCrossOriginProtection().Handler(routes)), nil
+	routes.Handle("GET "+guestPage, guestShell)
+	routes.Handle("POST "+arrivalRoute, sameOriginOnly(http.HandlerFunc(a.admitGuest)))
+	routes.Handle("GET "+grantedPrefix+"{handle}/{file...}", sameOriginOnly(http.HandlerFunc(a.serveGranted)))
+	if a.provided != nil {
+		routes.Handle(provider.Prefix+"/", a.provided.Handler(a.place.publicURL()))
+	}
+
+	// Pages, which offer to sign in.
+	for path, answer := range map[string]ownerHandler{"/{$}": anyOwner(shell), "/tables/{$}": a.serveView, "/tables/{name}/": a.serveView} {
+		routes.Handle("GET "+path, a.forOwner(answer, a.askForKey))
+		if a.key != nil {
+			routes.HandleFunc("POST "+path, a.signIn)
+		}
+	}
+
+	// The owner's data.
+	for pattern, answer := range map[string]ownerHandler{
+		"GET " + sourcesRoute:                         anyOwner(a.catalog),
+		"GET " + relayPrefix + "{handle}":             anyOwner(a.catalog.relay),
+		"GET " + folderPrefix + "{handle}/{question}": anyOwner(http.HandlerFunc(a.catalog.relay.serveFolder)),
+		"GET " + sharesRoute:                          a.listProfiles,
+		"POST " + sharesRoute:                         a.addProfile,
+		"DELETE " + sharesRoute + "/{profile}":        a.removeProfile,
+		"GET " + sharesRoute + "/{profile}/tables":    a.listSharedTables,
+		"GET " + linksRoute:                           a.listLinks,
+		"POST " + linksRoute:                          a.addLink,
+		"DELETE " + linksRoute + "/{link}":            a.revokeLink,
+	} {
+		routes.Handle(pattern, sameOriginOnly(a.forOwner(answer, refuseWithoutKey)))
+	}
+	return http.NewCrossOriginProtection().Handler(routes), nil
 }
 
 func shellHandler(page site.Site, settings web.Assets) (http.Handler, error) {
@@ -70,34 +98,18 @@ func htmlHandler(status int, html []byte) http.Handler {
 	})
 }
 
-// guard sets the headers that every response carries, and checks Host: a site that points
-// its own name at 127.0.0.1 would otherwise be same-origin with this server.
-// Any port passes, so that forwarded ports work.
-func guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", site.Policy+"; frame-ancestors 'self'")
-		header.Set("Cross-Origin-Opener-Policy", "same-origin")
-		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Cache-Control", "no-store")
-		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
-			http.Error(w, "this server answers only to localhost and loopback addresses", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+// isSameOrigin is false for "same-site" too, which is what a page on another port of localhost sends.
+func isSameOrigin(r *http.Request) bool {
+	from := r.Header.Get("Sec-Fetch-Site")
+	return from == "" || from == "none" || from == "same-origin"
 }
 
 // sameOriginOnly protects data routes, since CrossOriginProtection lets every GET through.
-// It refuses "same-site" too, which is what a page on another port of localhost sends.
 func sameOriginOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch r.Header.Get("Sec-Fetch-Site") {
-		case "", "none", "same-origin":
+		if isSameOrigin(r) {
 			next.ServeHTTP(w, r)
-		default:
+		} else {
 			http.Error(w, "only the Lakeglass page may read this", http.StatusForbidden)
 		}
 	})

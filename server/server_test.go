@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,10 +21,17 @@ var (
 
 func handlerFor(t *testing.T, page site.Site, sources ...string) http.Handler {
 	t.Helper()
-	handler, err := newHandler(page, sources)
+	return appFor(t, page, Options{Sources: sources})
+}
+
+func appFor(t *testing.T, page site.Site, options Options) *app {
+	t.Helper()
+	options.Addr = cmp.Or(options.Addr, "127.0.0.1:0")
+	handler, err := newApp(page, options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(handler.close)
 	return handler
 }
 
@@ -115,15 +123,15 @@ func TestOtherSitesMayLinkToThePageButNotPost(t *testing.T) {
 	expect(t, record(handler, post), http.StatusForbidden, "")
 }
 
-func TestOnlyLoopbackAddressesAreTaken(t *testing.T) {
+func TestOnlyLoopbackAddressesAreTakenWithoutAKey(t *testing.T) {
 	for _, address := range []string{":7420", "0.0.0.0:7420", "[::]:7420", "192.0.2.1:7420", "example.test:80", "7420", "localhost:70000"} {
-		if _, err := loopbackAddress(address); !errors.As(err, new(*net.AddrError)) {
+		if _, err := (Options{Addr: address}).place(); !errors.As(err, new(*net.AddrError)) {
 			t.Errorf("%q: got %v, want a refusal", address, err)
 		}
 	}
 	for address, want := range map[string]string{"localhost:0": "127.0.0.1:0", "[::1]:7420": "[::1]:7420"} {
-		if got, err := loopbackAddress(address); got != want {
-			t.Errorf("%q: got %q, %v", address, got, err)
+		if got, err := (Options{Addr: address}).place(); got.address != want {
+			t.Errorf("%q: got %q, %v", address, got.address, err)
 		}
 	}
 }

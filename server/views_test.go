@@ -35,7 +35,7 @@ func TestViewsOfTheSample(t *testing.T) {
 	t.Run("history", func(t *testing.T) {
 		history := open(t, "history").says(ok, "23 commits", "by in-commit timestamp", "14 RESTORE The report job wrote Fahrenheit",
 			"2025-07-04 08:47:00 quality-review", "ADD COLUMNS Schema changed", "Version 22, MERGE: 105,048 rows").lacks("<script")
-		if got := history.href("Open version 13 in the grid"); got != "/#table=lake_readings&version=13" {
+		if got := history.href("Open version 13 in the grid"); got != "/#v=1&table=lake_readings&version=13" {
 			t.Errorf("version 13 links to %q", got)
 		}
 		open(t, "history?operation=DELETE").says(ok, "ashore for repairs").lacks("Fahrenheit")

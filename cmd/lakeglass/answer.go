@@ -14,6 +14,7 @@ import (
 	"lakeglass/explore/store/disk"
 	"lakeglass/explore/table/delta"
 	"lakeglass/explore/table/folder"
+	"lakeglass/explore/table/shared"
 	"lakeglass/internal/atomicfile"
 	"lakeglass/internal/hidden"
 	"lakeglass/internal/output"
@@ -25,7 +26,7 @@ const answerFlagsUsage = `  --format FORMAT         table (default), csv, jsonl 
   --stats                 end standard error with the query's cost, as one line of JSON
   --no-pushdown           turn off pruning, answers from metadata, and caches
   --memory SIZE           the engine's budget, such as 500MB or 4GiB (default 2GiB)
-
+` + sharingFlagsUsage + `
 Exit status: 0 done, 1 an error in the data or the query, 2 a wrong call, 130 interrupted.
 `
 
@@ -34,6 +35,7 @@ const namedSkips = 5
 
 // answerFlags are those of every command that prints rows.
 type answerFlags struct {
+	sharingFlags
 	format  output.Format
 	output  string
 	stats   bool
@@ -41,6 +43,7 @@ type answerFlags struct {
 }
 
 func (a *answerFlags) define(flags *flag.FlagSet) {
+	a.sharingFlags.define(flags)
 	a.format = output.Table
 	flags.Var(&a.format, "format", "")
 	flags.Func("output", "", func(path string) error {
@@ -63,14 +66,27 @@ type answerer struct {
 	*explore.Session
 	stdout, stderr io.Writer
 	noticed        map[string]bool
+	doneSharing    func()
 }
 
 func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
 	if a.format == output.Arrow && a.output == "" && terminal.Is(stdout) {
 		return nil, wrongCall("arrow output is binary; redirect it to a file or a program")
 	}
-	session := explore.NewSession(a.options, disk.New(), parquet.New(), delta.New(), folder.New())
-	return &answerer{*a, session, stdout, stderr, map[string]bool{}}, nil
+	if a.options.NoPushdown {
+		a.cache = "off"
+	}
+	client, done, err := a.client(stderr)
+	if err != nil {
+		return nil, err
+	}
+	session := explore.NewSession(a.options, disk.New(), shared.New(shared.Options{Client: client}), parquet.New(), delta.New(), folder.New())
+	return &answerer{*a, session, stdout, stderr, map[string]bool{}, done}, nil
+}
+
+func (a *answerer) Close() {
+	a.Session.Close()
+	a.doneSharing()
 }
 
 func (a *answerer) say(format string, args ...any) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"lakeglass/internal/localfiles"
 	"lakeglass/internal/sqltext"
 )
 
@@ -118,7 +119,7 @@ func (c *changesCall) run(ctx context.Context, arguments []string, stdout, stder
 		return err
 	}
 	if c.follow {
-		return follow(ctx, c, a, table)
+		return follow(ctx, c, a, table, localfiles.IsShared(source))
 	}
 	commits := c.from.sql()
 	if c.to != nil {

@@ -16,11 +16,15 @@ import (
 // Looking for a commit costs two file times. File system events would miss network drives.
 const pollInterval = 200 * time.Millisecond
 
+// A provider is asked half as often each time that nothing is new, down to the pace that the protocol asks of Spark.
+const firstSharedInterval, lastSharedInterval = 500 * time.Millisecond, 10 * time.Second
+
 // A follower prints a table's commits one at a time, so that it can stop between any two.
 type follower struct {
 	*answerer
 	call   *changesCall
 	table  string
+	shared bool
 	stream *output.Stream
 	// started says that the stream has been given its columns.
 	started bool
@@ -31,8 +35,8 @@ type follower struct {
 	id     string
 }
 
-func follow(ctx context.Context, call *changesCall, a *answerer, table explore.Table) error {
-	f := &follower{answerer: a, call: call, table: table.Name, stream: call.format.NewStream(a.stdout), next: *call.from}
+func follow(ctx context.Context, call *changesCall, a *answerer, table explore.Table, shared bool) error {
+	f := &follower{answerer: a, call: call, table: table.Name, shared: shared, stream: call.format.NewStream(a.stdout), next: *call.from}
 	if f.isDone() {
 		return fmt.Errorf("the range starts at version %d, after its end at version %d", call.from.version, call.to.version)
 	}
@@ -100,8 +104,9 @@ func (f *follower) note(ctx context.Context, table explore.Table) (err error) {
 	if table.Fault != nil {
 		f.latest, err = f.askHistory(ctx, "max(version)")
 	} else {
-		f.latest = table.Version
-		f.id, err = f.idAt(ctx, "")
+		f.latest, f.id = table.Version, table.ID
+		// This shows the version's notices, such as that a newer commit is half written.
+		_, err = f.value(ctx, fmt.Sprintf("SELECT count(*) FROM (DESCRIBE %s)", sqltext.QuoteName(f.table)))
 	}
 	if err == nil && f.next.time != "" {
 		// Counting on from the last earlier commit cannot step over a gap in the log.
@@ -118,17 +123,16 @@ func (f *follower) askHistory(ctx context.Context, aggregate string) (int64, err
 	return strconv.ParseInt(text, 10, 64)
 }
 
-func (f *follower) idAt(ctx context.Context, asOf string) (string, error) {
-	return f.value(ctx, fmt.Sprintf("SELECT id FROM (DESCRIBE DETAIL %s %s)", sqltext.QuoteName(f.table), asOf))
-}
-
 func (f *follower) awaitCommit(ctx context.Context) error {
 	known, id := f.latest, f.id
-	for f.latest == known {
+	for wait := firstSharedInterval; f.latest == known; wait = min(2*wait, lastSharedInterval) {
+		if !f.shared {
+			wait = pollInterval
+		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(pollInterval):
+		case <-time.After(wait):
 		}
 		table, err := f.Refresh(ctx, f.table)
 		if err == nil && table.Version != known {
@@ -141,7 +145,7 @@ func (f *follower) awaitCommit(ctx context.Context) error {
 	// A commit may give the table a new id, but cannot change the id of an earlier version.
 	replaced := f.latest < known
 	if !replaced && id != "" && id != f.id {
-		idThen, err := f.idAt(ctx, fmt.Sprint("VERSION AS OF ", known))
+		idThen, err := f.value(ctx, fmt.Sprintf("SELECT id FROM (DESCRIBE DETAIL %s VERSION AS OF %d)", sqltext.QuoteName(f.table), known))
 		if err != nil {
 			return err
 		}

@@ -14,15 +14,16 @@ import (
 	"lakeglass/internal/terminal"
 )
 
-const usage = `Lakeglass explores Parquet files and Delta tables, in a browser or from the command line.
+const usage = `Lakeglass explores Parquet files, Delta tables and Delta Sharing tables, in a browser or from the command line.
 
 Usage:
   lakeglass serve [flags] [SOURCE]...         open the page in a browser
   lakeglass query [flags] SQL                 run a query and print its answer
   lakeglass history SOURCE [flags]            list a Delta table's commits
   lakeglass changes SOURCE --from V [flags]   print the rows that commits changed
+  lakeglass tables PROFILE                    list the tables of a Delta Sharing profile
 
-A SOURCE is a file, a folder or a glob. Each command explains itself with --help.
+A SOURCE is a file, a folder, a glob or PROFILE#share.schema.table. Each command explains itself with --help.
 
 Examples:
   lakeglass serve orders.parquet
@@ -50,6 +51,7 @@ var commands = map[string]command{
 	"history": {historyUsage, defineHistory},
 	"query":   {queryUsage, defineQuery},
 	"serve":   {serveUsage, defineServe},
+	"tables":  {tablesUsage, defineTables},
 }
 
 func main() {

@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"lakeglass/explore"
+	"lakeglass/internal/localfiles"
+	"lakeglass/internal/tablename"
 	"lakeglass/internal/terminal"
 )
 
@@ -16,27 +18,57 @@ const queryUsage = `Usage: lakeglass query [flags] SQL
 Runs one SQL statement and prints its answer. Flags may also follow the SQL.
 
 Flags:
-  --table [NAME=]SOURCE   a file, a folder, a glob or a Delta table; may be repeated.
-                          Without NAME, the table is named after the source.
+  --table [NAME=]SOURCE   a file, a folder, a glob, a Delta table or PROFILE#share.schema.table;
+                          may be repeated. Without NAME, the table is named after the source.
+  --profile FILE          a Delta Sharing profile, or env:NAME; may be repeated. SQL names its
+                          tables as share.schema.table. --table [NAME=]FILE.share does the same.
 ` + answerFlagsUsage + `
 Examples:
   lakeglass query --table orders.parquet 'DESCRIBE orders'
   lakeglass query --table t=events/ --stats 'SELECT day, count(*) FROM t GROUP BY day'
   lakeglass query --table orders/ 'SELECT * FROM orders VERSION AS OF 3'
+  lakeglass query --profile acme.share 'SELECT count(*) FROM sales.default.orders'
   lakeglass query --table 't=logs/**/*.parquet' --format csv --output errors.csv \
     "SELECT * FROM t WHERE level = 'error'"
 `
 
 type queryCall struct {
 	answerFlags
-	tables tableList
+	tables   tableList
+	profiles list
 }
 
 func defineQuery(flags *flag.FlagSet) action {
 	call := &queryCall{}
 	call.define(flags)
 	flags.Var(&call.tables, "table", "")
+	flags.Var(&call.profiles, "profile", "")
 	return call.run
+}
+
+// open takes single tables first, so that none loses its name to a catalog's.
+func (c *queryCall) open(ctx context.Context, a *answerer) error {
+	var catalogs []namedSource
+	for _, wanted := range c.tables {
+		if _, table := tablename.SplitShared(wanted.source); table == "" && localfiles.IsShared(wanted.source) {
+			catalogs = append(catalogs, wanted)
+			continue
+		}
+		table, err := a.Open(ctx, wanted.name, wanted.source)
+		if err != nil {
+			return err
+		}
+		a.reportForeignFiles(table)
+	}
+	for _, profile := range c.profiles {
+		catalogs = append(catalogs, namedSource{source: profile})
+	}
+	for _, catalog := range catalogs {
+		if _, err := a.OpenCatalog(ctx, catalog.name, catalog.source); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *queryCall) run(ctx context.Context, arguments []string, stdout, stderr io.Writer) error {
@@ -51,12 +83,8 @@ func (c *queryCall) run(ctx context.Context, arguments []string, stdout, stderr 
 		return err
 	}
 	defer a.Close()
-	for _, wanted := range c.tables {
-		table, err := a.Open(ctx, wanted.name, wanted.source)
-		if err != nil {
-			return err
-		}
-		a.reportForeignFiles(table)
+	if err := c.open(ctx, a); err != nil {
+		return err
 	}
 	err = a.print(ctx, arguments[0])
 	if fault, ok := errors.AsType[*explore.SQLError](err); ok {

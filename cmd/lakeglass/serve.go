@@ -6,51 +6,115 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
+	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 
 	"lakeglass/server"
 )
 
 const serveUsage = `Usage: lakeglass serve [flags] [SOURCE]...
 
-Serves the page on this computer, prints its URL and opens it in a browser.
-Each SOURCE (a file, a folder, a glob or a Delta table) opens in the page as one table.
+Serves the page, prints its URL and opens it in a browser. Each SOURCE (a file, a folder,
+a glob, a Delta table or PROFILE#share.schema.table) is one table in the page.
 
 Flags:
-  --addr HOST:PORT   a loopback address; port 0 picks a free one (default 127.0.0.1:7420)
-  --no-open          do not start a browser
-
+  --addr HOST:PORT        port 0 picks a free one; any host but loopback needs a key (default 127.0.0.1:7420)
+  --no-open               do not start a browser
+  --profile FILE          offer the tables of a Delta Sharing profile, or of env:NAME; may be repeated
+  --provide NAME=DIR      share the Delta table in DIR as local.default.NAME; may be repeated
+  --write-profile FILE    save the profile that reads those tables; its token is kept until FILE is deleted
+  --access-key KEY        ask everyone for this key, and allow guest links (or set LAKEGLASS_ACCESS_KEY)
+  --public-url URL        where others reach the server, for links and written profiles
+  --allow-host HOST       HOST, HOST:PORT or *.DOMAIN that a dropped profile and its storage may use; may be repeated.
+                          On a server that other computers can reach, no other is allowed.
+  --tls-cert FILE         serve HTTPS with this PEM certificate chain
+  --tls-key FILE          and this PEM key
+  --log-level LEVEL       debug (every request), info (default), warn or error; JSON lines on standard error
+` + sharingFlagsUsage + `
 Examples:
   lakeglass serve
   lakeglass serve orders.parquet events/
+  lakeglass serve --profile acme.share
+  lakeglass serve --provide orders=orders/ --write-profile orders.share
   lakeglass serve --addr 127.0.0.1:0 --no-open 'logs/**/*.parquet'
 `
 
+// accessKeyVariable keeps the key out of the list of processes.
+const accessKeyVariable = "LAKEGLASS_ACCESS_KEY"
+
+type serveCall struct {
+	sharingFlags
+	options  server.Options
+	noOpen   bool
+	logLevel slog.Level
+}
+
 func defineServe(flags *flag.FlagSet) action {
-	addr := flags.String("addr", "127.0.0.1:7420", "")
-	noOpen := flags.Bool("no-open", false, "")
-	return func(ctx context.Context, sources []string, stdout, stderr io.Writer) error {
-		listening, err := server.Listen(server.Options{Addr: *addr, Sources: sources})
-		if refused, ok := errors.AsType[*net.AddrError](err); ok {
-			return wrongCallf("--addr %q: %s", *addr, refused.Err)
+	call := &serveCall{}
+	call.define(flags)
+	options := &call.options
+	flags.StringVar(&options.Addr, "addr", "127.0.0.1:7420", "")
+	flags.BoolVar(&call.noOpen, "no-open", false, "")
+	flags.Var((*list)(&options.Profiles), "profile", "")
+	flags.Func("provide", "", func(value string) error {
+		name, dir, _ := strings.Cut(value, "=")
+		if options.Provide = append(options.Provide, server.ProvidedTable{Name: name, Dir: dir}); name == "" || dir == "" {
+			return errors.New("expected NAME=DIR")
 		}
-		if failed, ok := errors.AsType[*net.OpError](err); ok {
-			return fmt.Errorf("cannot listen on %s (%w); --addr 127.0.0.1:0 picks a free port", *addr, failed.Err)
+		return nil
+	})
+	flags.StringVar(&options.WriteProfile, "write-profile", "", "")
+	options.AccessKey = strings.TrimSpace(os.Getenv(accessKeyVariable))
+	flags.Func("access-key", "", func(key string) error {
+		// An unset variable in a script must not leave the server open.
+		if options.AccessKey = strings.TrimSpace(key); options.AccessKey == "" {
+			return errors.New("expected a key")
 		}
-		if err != nil {
-			return err
+		return nil
+	})
+	flags.StringVar(&options.PublicURL, "public-url", "", "")
+	flags.Var((*list)(&options.AllowedHosts), "allow-host", "")
+	flags.StringVar(&options.TLSCert, "tls-cert", "", "")
+	flags.StringVar(&options.TLSKey, "tls-key", "", "")
+	flags.Func("log-level", "", func(level string) error {
+		if call.logLevel.UnmarshalText([]byte(level)) != nil {
+			return errors.New("expected debug, info, warn or error")
 		}
-		fmt.Fprintln(stdout, listening.URL())
-		if !listening.HasPage() {
-			fmt.Fprintln(stderr, `This binary was built without the page. Run the "build" task to make one that has it.`)
-		} else if !*noOpen && openBrowser(listening.URL()) != nil {
-			fmt.Fprintln(stderr, "No browser could be started; open the URL yourself.")
-		}
-		fmt.Fprintln(stderr, "Press Ctrl+C to stop.")
-		return listening.Serve(ctx)
+		return nil
+	})
+	return call.run
+}
+
+func (c *serveCall) run(ctx context.Context, sources []string, stdout, stderr io.Writer) error {
+	sharing, done, err := c.client(stderr)
+	if err != nil {
+		return err
 	}
+	defer done()
+	c.options.Sources, c.options.Sharing, c.options.StateDir = sources, sharing, c.folder(os.UserConfigDir)
+	c.options.Log = slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: c.logLevel}))
+	listening, err := server.Listen(c.options)
+	if refused, ok := errors.AsType[*net.AddrError](err); ok {
+		return wrongCallf("--addr %q: %s", c.options.Addr, refused.Err)
+	} else if mistake, ok := errors.AsType[server.OptionError](err); ok {
+		return wrongCall(mistake)
+	} else if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("cannot listen on %s (%w); --addr 127.0.0.1:0 picks a free port", c.options.Addr, failed.Err)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprintln(stdout, listening.URL())
+	if !listening.HasPage() {
+		fmt.Fprintln(stderr, `This binary was built without the page. Run the "build" task to make one that has it.`)
+	} else if !c.noOpen && openBrowser(listening.URL()) != nil {
+		fmt.Fprintln(stderr, "No browser could be started; open the URL yourself.")
+	}
+	fmt.Fprintln(stderr, "Press Ctrl+C to stop.")
+	return listening.Serve(ctx)
 }
 
 func openBrowser(url string) error {

@@ -20,7 +20,7 @@ func (t *tableList) String() string { return "" }
 func (t *tableList) Set(value string) error {
 	name, source, named := strings.Cut(value, "=")
 	// In events/day=1 the sign belongs to the path.
-	if !named || strings.ContainsAny(name, `/\`) {
+	if !named || strings.ContainsAny(name, `/\#`) {
 		name, source, named = "", value, false
 	}
 	if source == "" || named && name == "" {

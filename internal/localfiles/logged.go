@@ -107,6 +107,23 @@ func (l Logged) Open(path string) (*os.File, error) {
 		func(root *os.Root, path string) (*os.File, error) { return root.OpenFile(path, ReadFlags, 0) })
 }
 
+// OpenRegular opens a regular file, refuses anything else, and gives the size.
+func (l Logged) OpenRegular(path string) (*os.File, int64, error) {
+	file, err := l.Open(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, 0, Cause(err)
+	}
+	return file, info.Size(), nil
+}
+
 // Stat describes a regular file, and refuses anything else.
 func (l Logged) Stat(path string) (fs.FileInfo, error) {
 	info, err := reach(l, l.Normalize(path), os.Stat, (*os.Root).Stat)

@@ -35,3 +35,12 @@ func lessExtension(name string) string {
 func OfProfile(location string) string {
 	return lessExtension(strings.TrimPrefix(location[strings.LastIndexAny(location, `/\`)+1:], "env:"))
 }
+
+// SplitShared takes PROFILE#share.schema.table apart. A profile whose own name has a # stays whole.
+func SplitShared(location string) (profile, table string) {
+	at := strings.LastIndexByte(location, '#')
+	if at < 0 || strings.EqualFold(path.Ext(location), ".share") && strings.Count(location[at:], ".") < 2 || strings.ContainsAny(location[at:], `/\`) {
+		return location, ""
+	}
+	return location[:at], location[at+1:]
+}

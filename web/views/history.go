@@ -85,7 +85,8 @@ func (s *historyScreen) summary() string {
 		return ""
 	}
 	text := counted(s.log.commits, "commit") + ", newest first."
-	if s.log.first > 0 {
+	// A provider's history has a notice of why it starts late.
+	if s.log.first > 0 && !slices.Contains(s.clocks, "provider") {
 		text += fmt.Sprintf(" The log no longer has those before version %d.", s.log.first)
 	}
 	if len(s.clocks) == 1 {

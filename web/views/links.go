@@ -67,5 +67,5 @@ func (l links) intoApp(name, value string) templ.Attributes {
 	if l.host == InPage {
 		return templ.Attributes{"href": "#", "data-" + name: value}
 	}
-	return templ.Attributes{"href": "/#" + url.Values{"table": {l.table}, name: {value}}.Encode()}
+	return templ.Attributes{"href": "/#v=1&" + url.Values{"table": {l.table}, name: {value}}.Encode()}
 }

@@ -8,12 +8,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/localfiles"
 	"lakeglass/internal/resolver"
 	"lakeglass/internal/tablename"
 	"lakeglass/share"
@@ -39,32 +37,6 @@ func Only(name string, table resolver.Table) source.Connector {
 	return s
 }
 
-// IsProfile reports whether a location is a whole profile: env:NAME, or a path that ends in .share.
-func IsProfile(location string) bool {
-	return !strings.Contains(location, "#") && strings.HasPrefix(location, "env:") || strings.EqualFold(filepath.Ext(location), ".share") && isFile(location)
-}
-
-// IsTable reports whether a location has the form PROFILE#name, and is not a file or folder of that name.
-func IsTable(location string) bool {
-	profile, _ := split(location)
-	if _, err := os.Stat(location); err == nil || profile == location {
-		return false
-	}
-	return strings.HasPrefix(profile, "env:") || strings.EqualFold(filepath.Ext(profile), ".share") || isFile(profile)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
-}
-
-func split(location string) (profile, table string) {
-	if at := strings.LastIndexByte(location, '#'); at >= 0 && !isFile(location) {
-		return location[:at], location[at+1:]
-	}
-	return location, ""
-}
-
 type store struct {
 	options Options
 	only    *folder
@@ -83,8 +55,8 @@ var (
 func (s *store) Name() string { return "shared" }
 
 func (s *store) Handles(location string) bool {
-	profile, _ := split(location)
-	return s.only != nil || s.options.Profiles[profile] != nil || IsProfile(location) || IsTable(location)
+	profile, _ := tablename.SplitShared(location)
+	return s.only != nil || s.options.Profiles[profile] != nil || localfiles.IsShared(location)
 }
 
 func (s *store) List(context.Context, string) (source.Listing, error) {
@@ -110,7 +82,7 @@ func (s *store) Folder(_ context.Context, location string) (source.Folder, error
 	if s.only != nil {
 		return s.only, nil
 	}
-	profile, table := split(location)
+	profile, table := tablename.SplitShared(location)
 	client, err := s.client(profile)
 	if err != nil {
 		return nil, err

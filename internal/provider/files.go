@@ -1,0 +1,111 @@
+package provider
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"lakeglass/internal/deltalog"
+	"lakeglass/internal/livetable"
+	"lakeglass/internal/localfiles"
+)
+
+func filesOf(table *livetable.Table) localfiles.Logged {
+	return localfiles.Logged{Root: table.Location, Confined: true}
+}
+
+// complete makes a file's paths relative to the table's folder, and finds a size that the log lacks. The file may be nil.
+func (r *request) complete(file *deltalog.File) error {
+	if file == nil {
+		return nil
+	}
+	files, paths := filesOf(r.table), []*string{&file.Path}
+	if v := file.DeletionVector; v != nil && v.Storage == deltalog.AtPath {
+		paths = append(paths, &v.Location)
+	}
+	for _, path := range paths {
+		if *path = files.Normalize(*path); !localfiles.IsInside(*path) {
+			return invalid("the table's log names a file outside its folder, which is not shared")
+		}
+	}
+	if file.Size <= 0 {
+		info, err := files.Stat(file.Path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+		file.Size = info.Size()
+	}
+	return nil
+}
+
+// idOf covers the folder, so that two copies of a table which went their own ways share no id in a recipient's cache.
+func (r *request) idOf(path string) string {
+	digest := sha256.Sum256([]byte(r.table.Location + "\x00" + path))
+	return hex.EncodeToString(digest[:16])
+}
+
+func (p *Provider) signature(table, path, expires string) string {
+	mac := hmac.New(sha256.New, p.key)
+	mac.Write([]byte(table + "\x00" + path + "\x00" + expires))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// sign spells the path in base64, since clients differ in how often they unescape a URL.
+// Delta Kernel fetches a URL over HTTP only if it has the parameter of some cloud's signature, such as sp.
+func (r *request) sign(path string, expires int64) string {
+	origin := r.origin
+	if origin == "" && r.TLS != nil {
+		origin = "https://" + r.Host
+	} else if origin == "" {
+		origin = "http://" + r.Host
+	}
+	table, when, name := base64.RawURLEncoding.EncodeToString([]byte(r.table.Name)), strconv.FormatInt(expires, 10), "data.parquet"
+	if filepath.Ext(path) == ".bin" {
+		name = "deletes.bin"
+	}
+	path = base64.RawURLEncoding.EncodeToString([]byte(path))
+	params := url.Values{"sp": {"r"}, "expires": {when}, "signature": {r.provider.signature(table, path, when)}}
+	return origin + Prefix + "/files/" + table + "/" + path + "/" + name + "?" + params.Encode()
+}
+
+// serveFile words its refusals as S3 does, which is what clients look for.
+func (p *Provider) serveFile(w http.ResponseWriter, r *http.Request) {
+	refuse := func(status int, code string) {
+		w.Header().Set("Content-Type", "application/xml")
+		w.WriteHeader(status)
+		fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", code)
+	}
+	table, path, when := r.PathValue("table"), r.PathValue("path"), r.FormValue("expires")
+	if !hmac.Equal([]byte(r.FormValue("signature")), []byte(p.signature(table, path, when))) {
+		refuse(http.StatusForbidden, "SignatureDoesNotMatch")
+		return
+	}
+	// The signature shows that these are well formed.
+	expires, _ := strconv.ParseInt(when, 10, 64)
+	name, _ := base64.RawURLEncoding.DecodeString(table)
+	inside, _ := base64.RawURLEncoding.DecodeString(path)
+	if time.Now().UnixMilli() > expires {
+		refuse(http.StatusForbidden, "ExpiredToken")
+		return
+	}
+	file, _, err := filesOf(p.find(string(name))).OpenRegular(string(inside))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		refuse(http.StatusNotFound, "NoSuchKey")
+	case err != nil:
+		refuse(http.StatusForbidden, "AccessDenied")
+	default:
+		defer file.Close()
+		w.Header().Set("Content-Type", "application/octet-stream")
+		http.ServeContent(w, r, "", time.Time{}, file)
+	}
+}

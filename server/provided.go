@@ -1,0 +1,123 @@
+package server
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lakeglass/internal/atomicfile"
+	"lakeglass/internal/livetable"
+	"lakeglass/internal/localfiles"
+	"lakeglass/internal/provider"
+	"lakeglass/share"
+)
+
+// tokenPrefix tells the profiles that this server wrote from those of other providers.
+const tokenPrefix = "lakeglass_"
+
+// provided is a provider, and the profile by which this server reads it like any other.
+type provided struct {
+	*provider.Provider
+	folders []provider.Folder
+	token   string
+	profile *profile
+	stop    func()
+}
+
+var sharedName = regexp.MustCompile(`^[^\x00-\x20\x7f./]{1,255}$`)
+
+func provide(tables []ProvidedTable, profilePath string, cache *share.Cache) (*provided, error) {
+	var folders []provider.Folder
+	for _, table := range tables {
+		path, err := filepath.Abs(table.Dir)
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		switch {
+		case !sharedName.MatchString(table.Name):
+			return nil, wrongOption("--provide %q: a table's name may have no space, dot or slash", table.Name)
+		case slices.ContainsFunc(folders, func(f provider.Folder) bool { return strings.EqualFold(f.Name, table.Name) }):
+			return nil, wrongOption("--provide: the name %q is used twice", table.Name)
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", table.Dir, localfiles.Cause(err))
+		case !hasLog(path):
+			return nil, fmt.Errorf("%s: only a Delta table can be provided, and this has no _delta_log", table.Dir)
+		}
+		folders = append(folders, provider.Folder{Name: table.Name, Path: path})
+	}
+	token, err := tokenIn(profilePath)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", profilePath, err)
+	}
+	return startProvider(folders, token, cache)
+}
+
+// tokenIn keeps the token of a profile that an earlier run wrote, so that its recipients outlast a restart.
+func tokenIn(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	if path == "" || errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		return tokenPrefix + rand.Text(), nil
+	} else if err != nil {
+		return "", localfiles.Cause(err)
+	}
+	var written struct{ BearerToken string }
+	if json.Unmarshal(text, &written) != nil || !strings.HasPrefix(written.BearerToken, tokenPrefix) {
+		return "", errors.New("this is not a profile that Lakeglass wrote, so --write-profile leaves it alone")
+	}
+	return written.BearerToken, nil
+}
+
+func provideToGuests(tables []*livetable.Table) (*provided, error) {
+	var folders []provider.Folder
+	for _, table := range tables {
+		folders = append(folders, provider.Folder{Name: table.Name, Path: table.Location})
+	}
+	return startProvider(folders, rand.Text(), nil)
+}
+
+func startProvider(folders []provider.Folder, token string, cache *share.Cache) (_ *provided, err error) {
+	p := &provided{Provider: provider.New(token, folders), folders: folders, token: token, profile: &profile{name: provider.Share}}
+	for _, folder := range folders {
+		p.profile.only = append(p.profile.only, providedName(folder))
+	}
+	p.profile.client, p.stop, err = p.Client(cache)
+	return p, err
+}
+
+func providedName(folder provider.Folder) share.Name {
+	return share.Name{Share: provider.Share, Schema: provider.Schema, Table: folder.Name}
+}
+
+// folderWhere may be called on nil.
+func (p *provided) folderWhere(matches func(provider.Folder) bool) (provider.Folder, bool) {
+	if p != nil {
+		if at := slices.IndexFunc(p.folders, matches); at >= 0 {
+			return p.folders[at], true
+		}
+	}
+	return provider.Folder{}, false
+}
+
+func (p *provided) writeProfile(path, origin string) error {
+	// An existing file keeps its permissions, so the token is never in one that others may read.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = errors.Join(file.Close(), atomicfile.WriteBytes(path, provider.Profile(origin, p.token)))
+	}
+	return err
+}
+
+// close may be called on nil.
+func (p *provided) close() {
+	if p != nil && p.stop != nil {
+		p.stop()
+		p.Close()
+	}
+}

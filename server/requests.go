@@ -1,0 +1,98 @@
+package server
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"lakeglass/internal/site"
+)
+
+const (
+	mostRequests = 2048
+	largestBody  = 1 << 20
+	// A client must take each slowWrite bytes within writePatience. A limit on the whole answer would cut long downloads.
+	slowWrite     = 256 << 10
+	writePatience = time.Minute
+)
+
+// ServeHTTP does what every request needs: limits, headers, the check of Host, and the log.
+func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	out, started := &response{ResponseWriter: w, control: http.NewResponseController(w), status: http.StatusOK}, time.Now()
+	defer func() {
+		_ = out.control.SetWriteDeadline(time.Now().Add(writePatience)) // for what is still buffered
+		level := slog.LevelDebug
+		if out.status >= http.StatusInternalServerError || out.status == http.StatusForbidden || out.status == http.StatusTooManyRequests {
+			level = slog.LevelWarn
+		}
+		// The route stands for the path and the query, which hold handles and signatures.
+		a.log.Log(r.Context(), level, "request", "method", r.Method, "route", r.Pattern, "status", out.status,
+			"bytes", out.bytes, "ms", time.Since(started).Milliseconds(), "client", clientOf(r))
+	}()
+	header := w.Header()
+	header.Set("Content-Security-Policy", site.Policy+"; frame-ancestors 'self'")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-store")
+	select {
+	case a.busy <- struct{}{}:
+		defer func() { <-a.busy }()
+	default:
+		header.Set("Retry-After", "1")
+		http.Error(out, "the server has too many requests under way; try again", http.StatusServiceUnavailable)
+		return
+	}
+	switch {
+	case a.place.answersTo(r.Host):
+		r.Body = http.MaxBytesReader(w, r.Body, largestBody)
+		a.handler.ServeHTTP(out, r)
+	case a.place.public == nil:
+		http.Error(out, "this server answers only to localhost and loopback addresses", http.StatusForbidden)
+	default:
+		http.Error(out, "this server answers only to its public URL and to localhost", http.StatusForbidden)
+	}
+}
+
+// drain waits a little for cancelled requests to end, so that none writes to a cache that is being removed.
+func (a *app) drain() {
+	for deadline := time.Now().Add(2 * time.Second); len(a.busy) > 0 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func clientOf(r *http.Request) string {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return host
+}
+
+type response struct {
+	http.ResponseWriter
+	control *http.ResponseController
+	status  int
+	bytes   int
+}
+
+func (r *response) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+// Write ignores a writer that has no deadlines.
+func (r *response) Write(data []byte) (written int, err error) {
+	defer func() { _ = r.control.SetWriteDeadline(time.Time{}) }()
+	for n := 0; written < len(data) && err == nil; written += n {
+		_ = r.control.SetWriteDeadline(time.Now().Add(writePatience))
+		n, err = r.ResponseWriter.Write(data[written:min(written+slowWrite, len(data))])
+	}
+	r.bytes += written
+	return written, err
+}
+
+func sendJSON(w http.ResponseWriter, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(value) // the client has gone
+}

@@ -1,0 +1,150 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"regexp"
+	"strconv"
+
+	"lakeglass/internal/resolver"
+	"lakeglass/share"
+)
+
+const (
+	// relayPiece is the longest range. assets/src/engine/reader.ts asks for no more at once.
+	relayPiece   = 4 << 20
+	callerMemory = 4 * relayPiece
+	relayMemory  = 16 * relayPiece
+	// An answer is counted as this much of its caller's memory, which bounds how many are worked out at once.
+	answerWeight = relayPiece / 2
+	// downloadedHeader says how much of a range did not come from the cache.
+	downloadedHeader = "Lakeglass-Downloaded"
+)
+
+// A grant is what one handle lets one caller read: a shared table, or else some of the relay's local files.
+type grant struct {
+	table resolver.Table
+	files map[string]bool
+	// profile is the id of the profile that an owner's grant came from, and link that of a guest's link.
+	profile, link string
+}
+
+// serveGranted takes no location from the request: only a handle, and the id of a file that the table has listed.
+func (a *app) serveGranted(w http.ResponseWriter, r *http.Request) {
+	var g *grant
+	c, _ := a.identify(r)
+	if c != nil {
+		g = c.grant(r.PathValue("handle"))
+	}
+	if g == nil {
+		http.Error(w, "the server does not offer this table to this browser; if it was restarted, reload the page", http.StatusForbidden)
+		return
+	}
+	if err := a.stillHolds(g); err != nil {
+		http.Error(w, err.Error(), http.StatusForbidden)
+		return
+	}
+	switch file := r.PathValue("file"); {
+	case g.files[file]:
+		a.catalog.relay.serveFile(w, r, file)
+	case g.table == nil:
+		http.Error(w, notOffered, http.StatusNotFound)
+	case file == "":
+		serveAnswer(w, r, c, g.table)
+	default:
+		a.relayFile(w, r, c, g, file)
+	}
+}
+
+func (a *app) stillHolds(g *grant) (err error) {
+	if g.link != "" {
+		_, err = a.links.Find(g.link)
+	}
+	return err
+}
+
+// refuse answers with a failure's cause in plain text, which the page shows. A 401 of the provider's is not passed on as one of ours.
+func refuse(w http.ResponseWriter, err error) {
+	status := http.StatusUnprocessableEntity
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		status = http.StatusGone
+	case errors.Is(err, fs.ErrPermission):
+		status = http.StatusForbidden
+	case errors.Is(err, share.ErrNotFound):
+		status = http.StatusNotFound
+	case errors.Is(err, resolver.ErrQuestion):
+		status = http.StatusBadRequest
+	case errors.Is(err, share.ErrUnreachable), errors.Is(err, share.ErrUnavailable), errors.Is(err, share.ErrCut), errors.Is(err, share.ErrAnswer):
+		status = http.StatusBadGateway
+	}
+	http.Error(w, err.Error(), status)
+}
+
+func serveAnswer(w http.ResponseWriter, r *http.Request, c *caller, table resolver.Table) {
+	if c.relayed.Acquire(r.Context(), answerWeight) != nil {
+		return
+	}
+	defer c.relayed.Release(answerWeight)
+	answer, err := table.Ask(r.Context(), r.URL.Query().Get("ask"))
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	// With its length, an answer that is cut on the way fails in the browser.
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+	w.Header().Set("Content-Type", "application/octet-stream")
+	_, _ = w.Write(answer)
+}
+
+var rangeShape = regexp.MustCompile(`^bytes=(\d{1,18})-(\d{1,18})$`)
+
+func (a *app) relayFile(w http.ResponseWriter, r *http.Request, c *caller, g *grant, file string) {
+	bounds := rangeShape.FindStringSubmatch(r.Header.Get("Range"))
+	var first, last int64
+	if bounds != nil {
+		first, _ = strconv.ParseInt(bounds[1], 10, 64)
+		last, _ = strconv.ParseInt(bounds[2], 10, 64)
+	}
+	if bounds == nil || last < first || last-first >= relayPiece {
+		http.Error(w, "ask for one range of at most 4 MiB, as bytes=FIRST-LAST", http.StatusRequestedRangeNotSatisfiable)
+		return
+	}
+	release, err := a.reserve(r.Context(), c, last+1-first)
+	if err != nil {
+		return
+	}
+	defer release()
+	// The whole range is read first, so that a failure is an error and never a short answer.
+	data := make([]byte, last+1-first)
+	downloaded, err := g.table.ReadAt(r.Context(), file, data, first)
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	header := w.Header()
+	header.Set("Content-Type", "application/octet-stream")
+	header.Set("Content-Range", fmt.Sprintf("bytes %d-%d/*", first, last))
+	header.Set("Content-Length", strconv.Itoa(len(data)))
+	header.Set(downloadedHeader, strconv.FormatInt(downloaded, 10))
+	w.WriteHeader(http.StatusPartialContent)
+	_, _ = w.Write(data)
+}
+
+// reserve waits for memory. It fails only when the request ends.
+func (a *app) reserve(ctx context.Context, c *caller, size int64) (release func(), err error) {
+	if err := c.relayed.Acquire(ctx, size); err != nil {
+		return nil, err
+	}
+	if err := a.relayed.Acquire(ctx, size); err != nil {
+		c.relayed.Release(size)
+		return nil, err
+	}
+	return func() {
+		a.relayed.Release(size)
+		c.relayed.Release(size)
+	}, nil
+}
