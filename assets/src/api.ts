@@ -1,8 +1,8 @@
 import { checkCount } from "./engine/cursor";
 import type { Diagnostics, Engine, Stats } from "./engine/types";
 import { asError } from "./errors";
-import { openableFiles } from "./files/sources";
-import type { Workspace } from "./workspace";
+import { type Openable, openableFiles } from "./files/sources";
+import type { Opened } from "./intake";
 
 const defaultLimit = 1000;
 
@@ -23,11 +23,11 @@ declare global {
   }
 }
 
-export function makeApi(engine: Engine, workspace: Workspace, ready: Promise<void>): Lakeglass {
+export function makeApi(engine: Engine, openItems: (items: Openable[]) => Promise<Opened>, ready: Promise<void>): Lakeglass {
   return {
     ready,
     async open(files) {
-      const { names, errors } = await workspace.open(openableFiles(files));
+      const { names, errors } = await openItems(openableFiles(files));
       if (errors.length > 0) throw asError(errors[0]);
       return names;
     },

@@ -3,9 +3,13 @@ import { startEngine } from "./engine/client";
 import { acceptDrops } from "./files/drop";
 import { sample } from "./files/sample";
 import { fetchServedSources } from "./files/served";
-import { openableFiles } from "./files/sources";
+import { type Openable, openableFiles } from "./files/sources";
+import { startVisit } from "./guests/visit";
 import { Renderer } from "./history/renderer";
+import { Intake, type Opened } from "./intake";
 import { Links } from "./links/links";
+import { showProfileList } from "./shares/profile-list";
+import { type Profile, Profiles } from "./shares/profiles";
 import { byId } from "./ui/dom";
 import { showError } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
@@ -14,6 +18,8 @@ import { Workspace } from "./workspace";
 function assetUrl(name: string): string {
   return new URL(document.body.getAttribute(`data-${name}`) ?? "", document.baseURI).href;
 }
+
+const has = (name: string): boolean => document.body.hasAttribute(`data-${name}`);
 
 /** A positive whole number from the page's address. */
 function setting(name: string): number | undefined {
@@ -32,13 +38,57 @@ engine.ready.catch(showError);
 
 startThemeSwitch();
 const workspace = new Workspace(engine, new Renderer(engine, assetUrl("views-worker"), assetUrl("views")));
-acceptDrops((dropped) => void workspace.open(dropped));
-byId("open-sample", HTMLElement).addEventListener("click", () => void workspace.open([sample(assetUrl("sample"))]));
+const profiles = new Profiles(engine, workspace, has("shares") ? assetUrl("shares") : null);
+const sampleTable = sample(assetUrl("sample"));
 
+interface Page {
+  /** Resolves once the server's tables are there and the link has been followed. */
+  started: Promise<void>;
+  open: (items: Openable[]) => Promise<Opened>;
+}
+
+function startForOwner(): Page {
+  const { follower } = new Links(workspace, profiles, sampleTable, null);
+  const intake = new Intake(workspace, profiles, follower);
+  showProfileList(profiles, workspace.catalog);
+  byId("open-sample", HTMLElement).addEventListener("click", () => void intake.open([sampleTable]));
+
+  const linked = location.hash !== "";
+  const opened = openServedSources().catch(showError);
+  const listed = profiles.start().catch(showError);
+  const greeted = opened.then(() => (linked ? undefined : showFirstSharedTable(listed))).catch(showError);
+  return { started: Promise.all([listed, greeted]).then(() => follower.finishStart()), open: (items) => intake.open(items) };
+}
+
+async function openServedSources(): Promise<void> {
+  const sources = has("sources") ? await fetchServedSources(assetUrl("sources")) : [];
+  if (sources.length > 0) await workspace.open(sources, true);
+}
+
+/** A newcomer sees rows at once. A slow profile does not keep the others waiting. */
+async function showFirstSharedTable(listed: Promise<void>): Promise<void> {
+  const listings = (): Profile[] => profiles.all.filter(({ tables }) => tables?.length);
+  await Promise.race([listed, profiles.changes.until(() => listings().length > 0)]);
+  const first = listings()[0]?.tables?.[0];
+  if (first && !workspace.catalog.chosen && location.hash === "") await profiles.show(first);
+}
+
+function startForGuest(): Page {
+  const started = startVisit(engine, workspace).then((guest) => (guest ? new Links(workspace, profiles, sampleTable, guest).follower.finishStart() : undefined));
+  const refuse = (): Promise<Opened> => {
+    const error = new Error("A guest view shows its one table, and opens no others.");
+    showError(error);
+    return Promise.resolve({ names: [], errors: [error] });
+  };
+  return { started, open: refuse };
+}
+
+const { started, open } = has("guest") ? startForGuest() : startForOwner();
+acceptDrops((dropped) => void open(dropped));
 for (const id of ["open-files", "open-folder"]) {
   const input = byId(id, HTMLInputElement);
   input.addEventListener("change", () => {
-    void workspace.open(openableFiles(input.files ?? []));
+    void open(openableFiles(input.files ?? []));
     // Otherwise choosing the same file again would not count as a change.
     input.value = "";
   });
@@ -47,14 +97,7 @@ for (const id of ["open-files", "open-folder"]) {
   }
 }
 
-async function openServedSources(): Promise<void> {
-  const sources = document.body.hasAttribute("data-sources") ? await fetchServedSources(assetUrl("sources")) : [];
-  if (sources.length > 0) await workspace.open(sources, true);
-}
-
-const links = new Links(workspace, sample(assetUrl("sample")));
-const served = openServedSources().catch(showError).then(() => links.follower.finishStart());
-const ready = engine.ready.then(() => served);
+const ready = engine.ready.then(() => started);
 // The failure is already on show. Scripts that wait for `ready` still get it.
 ready.catch(() => undefined);
-window.lakeglass = makeApi(engine, workspace, ready);
+window.lakeglass = makeApi(engine, open, ready);

@@ -3,6 +3,7 @@ import type { Engine } from "./engine/types";
 import type { Openable } from "./files/sources";
 import type { Renderer } from "./history/renderer";
 import { commitRoute, type HistoryTab, rowRoute, sectionOf, tabOfSection } from "./history/routes";
+import type { Opened } from "./intake";
 import { firstScene, type Scene } from "./links/format";
 import { prepareScene } from "./links/prepare";
 import { ColumnsPanel } from "./panels/columns";
@@ -41,10 +42,7 @@ export class Workspace {
       this.showChosen();
       this.refreshSidebar();
     });
-    this.sidebar = new Sidebar(this.catalog, (name) => {
-      this.catalog.close(name).catch(showError);
-      for (const panel of [this.data, ...Object.values(this.histories)]) panel.forget(name);
-    });
+    this.sidebar = new Sidebar(this.catalog, (name) => this.close(name));
     this.versions = new VersionBar(this.catalog, (version) => {
       this.showRoute(commitRoute(this.catalog.chosen?.name ?? "", version), this.tabs.selected);
     });
@@ -72,7 +70,7 @@ export class Workspace {
   }
 
   /** Opens all that it can, and shows a message for each of the rest. With `modest`, a table on show stays there. */
-  async open(items: Openable[], modest = false): Promise<{ names: string[]; errors: unknown[] }> {
+  async open(items: Openable[], modest = false): Promise<Opened> {
     const what = items.length === 1 ? (items[0]?.name ?? "") : plural(items.length, "table");
     const onFirst = (name: string): void => {
       if (!modest || !this.catalog.chosen) this.showTable(name);
@@ -84,6 +82,11 @@ export class Workspace {
       showNote(`Left out, as neither Delta nor Parquet: ${outcome.leftOut.slice(0, maxLeftOutNamed).join(", ")}${more > 0 ? ` and ${formatCount(more)} more` : ""}`);
     }
     return outcome;
+  }
+
+  close(name: string): void {
+    this.catalog.close(name).catch(showError);
+    for (const panel of [this.data, ...Object.values(this.histories)]) panel.forget(name);
   }
 
   showTable(name: string): void {
@@ -146,7 +149,7 @@ export class Workspace {
     const { chosen, shown } = this.catalog;
     document.body.setAttribute("data-view", chosen ? "workspace" : "landing");
     document.title = chosen ? `${chosen.name} · Lakeglass` : "Lakeglass";
-    this.data.show(shown, shown?.detail?.version !== chosen?.detail?.version);
+    this.data.show(shown, shown?.detail?.version !== chosen?.detail?.version, this.catalog.oneVersion);
     this.columns.show(shown);
     this.showAroundTab();
     if (chosen) this.sql.suggest(chosen.name);
@@ -160,7 +163,7 @@ export class Workspace {
     const described = versioned ? shown : chosen;
     if (described) this.heading.show(described);
     this.versions.show(versioned);
-    for (const panel of Object.values(this.histories)) panel.show(chosen);
+    for (const panel of Object.values(this.histories)) panel.show(chosen, this.catalog.oneVersion);
     this.changes.send();
   }
 }

@@ -4,7 +4,7 @@ import type { LoggedFolder, PlainSource } from "../engine/types";
 import { download, type Openable, openable } from "./sources";
 
 /** A logged table has an address, and its files are not listed. */
-type ServedSource = PlainSource & { url?: string };
+export type ServedSource = PlainSource & { url?: string };
 
 interface ServedAnswer {
   names?: string[];
@@ -19,7 +19,11 @@ interface ServedAnswer {
 export async function fetchServedSources(url: string): Promise<Openable[]> {
   const response = await download(url, "the server's tables");
   const sources = (await response.json()) as ServedSource[];
-  return sources.map((source) => openable(source.url ? { name: source.name, logged: servedFolder(source.url) } : source, { kind: "server" }));
+  return sources.map(openableServed);
+}
+
+export function openableServed(source: ServedSource): Openable {
+  return openable(source.url ? { name: source.name, logged: servedFolder(source.url) } : source, { kind: "server" });
 }
 
 function servedFolder(base: string): LoggedFolder {

@@ -7,6 +7,8 @@ import { type Folder, ListedFolder } from "./folder";
 export interface Openable {
   name: string;
   origin: Origin;
+  /** Set for a loose file, which may be a profile. */
+  file?: File;
   find(signal: AbortSignal): Promise<Found>;
 }
 
@@ -15,7 +17,7 @@ export function openable(source: TableSource, origin: Origin): Openable {
 }
 
 export function openableFile(file: File): Openable {
-  return openable({ name: file.name, folder: false, files: [{ path: file.name, file }] }, { kind: "file", name: file.name });
+  return { ...openable({ name: file.name, folder: false, files: [{ path: file.name, file }] }, { kind: "file", name: file.name }), file };
 }
 
 export function openableFolder(folder: Folder): Openable {

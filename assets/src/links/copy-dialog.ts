@@ -1,5 +1,5 @@
 import type { Origin } from "../tables/origin";
-import { element } from "../ui/dom";
+import { button, element, icon } from "../ui/dom";
 import { showPopover } from "../ui/popover";
 import type { Link } from "./format";
 import { LinkField } from "./link-field";
@@ -13,21 +13,33 @@ export interface LinkOffer {
   /** Who can open the link. */
   audience: string;
   url(version: number | null): string;
+  /** Null for a guest. */
+  onGuestLink: ((version: number | null) => void) | null;
 }
 
 /** Copies the link to what is on show, and lets the user choose between this version and the latest. */
 export function showCopyDialog(offer: LinkOffer, anchor: DOMRect): void {
   const field = new LinkField("Link");
+  let { version } = offer.link;
+  const choose = (chosen: number | null): void => {
+    version = chosen;
+    field.showAndCopy(offer.url(version));
+  };
+  const toGuestLink = (): void => {
+    close();
+    offer.onGuestLink?.(version);
+  };
   const dialog = element(
     "div",
     { class: "link-dialog", role: "dialog", "aria-label": "Copy link" },
     element("h2", {}, "Link to this view"),
     field.element,
-    offer.version !== null && versionChoice(offer, offer.version, (version) => field.showAndCopy(offer.url(version))),
+    offer.version !== null && versionChoice(offer, offer.version, choose),
     element("p", { class: "hint" }, `${offer.audience} It holds your filters' values${offer.link.statement ? " and your statement" : ""}, but no rows.`),
+    offer.onGuestLink && element("footer", {}, element("span", { class: "hint" }, "For someone without access"), button({ class: "button" }, toGuestLink, icon("guest"), "Guest link…")),
   );
-  field.showAndCopy(offer.url(offer.link.version));
-  showPopover(dialog, anchor);
+  choose(version);
+  const close = showPopover(dialog, anchor);
 }
 
 function versionChoice({ link, past }: LinkOffer, shown: number, onChoose: (version: number | null) => void): HTMLElement {

@@ -1,4 +1,5 @@
 import type { Openable } from "../files/sources";
+import type { Profile, Profiles, SharedTable } from "../shares/profiles";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
 import { showWhile } from "../ui/notices";
@@ -13,16 +14,24 @@ export type Opener = () => Promise<string | null>;
 export class TableFinder {
   private readonly catalog: Catalog;
 
-  constructor(private readonly workspace: Workspace, private readonly sample: Openable) {
+  constructor(private readonly workspace: Workspace, readonly profiles: Profiles, private readonly sample: Openable) {
     this.catalog = workspace.catalog;
   }
 
-  find({ table, origin }: Link): Opener | null {
-    const open = (name: string | undefined): Opener | null => (name === undefined ? null : () => Promise.resolve(name));
+  /** For a table that is open, or that a profile lists. */
+  opener(name: string): Opener {
+    const shared = this.profiles.table(name);
+    return () => (shared ? this.profiles.open(shared) : Promise.resolve(name));
+  }
+
+  /** A profile that is not among those from `before` was dropped for this link, and counts under any name. */
+  find({ table, origin }: Link, before: readonly Profile[] | null): Opener | null {
+    const open = (name: string | undefined): Opener | null => (name === undefined ? null : this.opener(name));
     switch (origin.kind) {
       case "server":
+        return open((this.catalog.table(table) ?? this.profiles.table(table))?.name);
       case "profile":
-        return open(this.catalog.table(table)?.name);
+        return open(this.sharedAs(table).findLast(({ profile }) => profile.name === origin.name || (before && !before.includes(profile)))?.name);
       case "sample":
         return open(this.catalog.namesWhere((each) => each.origin.kind === "sample")[0]) ?? (async () => (await this.workspace.open([this.sample])).names[0] ?? null);
       case "combined":
@@ -55,10 +64,23 @@ export class TableFinder {
         return { title: `This link needs ${named}`, text: "Drop the files anywhere. They are combined on this device, and the link's view is restored.", picker: "open-files" };
       }
       case "profile":
+        return { ...this.profileRequest(table, origin.name), picker: "open-files", substitute: this.sharedAs(table)[0]?.name };
       case "server":
       case "sample":
         throw new Error(`The link is to the table "${table}", which is not open.`);
     }
+  }
+
+  private profileRequest(table: string, name: string): Request {
+    const profile = this.profiles.all.findLast((each) => each.name === name);
+    if (profile?.tables) return { title: `The profile ${name} does not list ${table}`, text: "The provider may no longer share it. Drop a profile that has it." };
+    if (profile) return { title: `This link waits for the tables of the profile ${name}`, text: "If they cannot be listed, try again in the sidebar, or drop a newer profile." };
+    const text = this.profiles.settings ? `Drop its .share file anywhere, and ${table} opens with the link's view.` : "Profiles need a server. Run \"lakeglass serve\", and open the link there.";
+    return { title: `This link needs the profile ${name}`, text };
+  }
+
+  private sharedAs(path: string): SharedTable[] {
+    return this.profiles.all.flatMap(({ tables }) => tables?.find((table) => table.path === path) ?? []);
   }
 
   /** The open table of each file. Namesakes are taken in turn. */

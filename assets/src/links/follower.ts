@@ -1,3 +1,5 @@
+import type { Profile } from "../shares/profiles";
+import { isOnThisDevice } from "../tables/origin";
 import { showError, showWarning } from "../ui/notices";
 import type { Workspace } from "../workspace";
 import type { AddressBar } from "./address-bar";
@@ -11,8 +13,8 @@ interface Attempt {
   link: Link;
   problems: string[];
   signal: AbortSignal;
-  /** Whether the user was asked for the table. */
-  asked: boolean;
+  /** The profiles that were there when the user was first asked for the table. Null if nobody was. */
+  before: readonly Profile[] | null;
   /** Set while the address is held. */
   release: (() => void) | null;
 }
@@ -22,10 +24,10 @@ export class LinkFollower {
   private controller = new AbortController();
   private waiting: Attempt | null = null;
   private restoring: Promise<void> = Promise.resolve();
-  /** Until then the table may yet come from the server, so nobody is asked for it. */
+  /** Until then the server's tables are still coming: nobody is asked for one, and they do not take the link's place in the address. */
   private started = false;
   private readonly banner = new RequestBanner(
-    (table) => this.proceed(() => Promise.resolve(table)),
+    (table) => this.proceed(this.finder.opener(table)),
     () => {
       this.stop();
       this.address.overwrite();
@@ -41,7 +43,7 @@ export class LinkFollower {
   ) {}
 
   /** Whether a link is waiting for its table. */
-  get wanting(): boolean {
+  isWaiting(): boolean {
     return this.waiting !== null;
   }
 
@@ -53,7 +55,7 @@ export class LinkFollower {
     }
     const release = this.address.hold();
     try {
-      this.waiting = { ...readLink(fragment, this.onlyTable), signal: this.controller.signal, asked: false, release };
+      this.waiting = { ...readLink(fragment, this.onlyTable), signal: this.controller.signal, before: null, release };
     } catch (error) {
       showError(error);
       release();
@@ -72,12 +74,12 @@ export class LinkFollower {
   readonly look = (): void => {
     const attempt = this.waiting;
     if (!attempt) return;
-    const opener = this.finder.find(attempt.link);
+    const opener = this.finder.find(attempt.link, attempt.before);
     if (opener) {
       this.proceed(opener);
-    } else if (this.started) {
-      attempt.asked = true;
-      letGo(attempt);
+    } else if (this.started || isOnThisDevice(attempt.link.origin)) {
+      attempt.before ??= this.finder.profiles.all;
+      if (this.started) letGo(attempt);
       try {
         this.banner.show(this.finder.request(attempt.link));
       } catch (error) {
@@ -105,15 +107,15 @@ export class LinkFollower {
     this.restoring = this.restore(attempt, opener).catch(showError).finally(() => letGo(attempt));
   }
 
-  private async restore({ link, problems, signal, asked }: Attempt, opener: Opener): Promise<void> {
+  private async restore({ link, problems, signal, before }: Attempt, opener: Opener): Promise<void> {
     const name = await opener();
     if (name === null) return;
     signal.throwIfAborted();
-    const renamed = name !== link.table && link.statement !== null;
+    const renamed = mayMeanAnotherTable(link, name);
     if (renamed) problems.push(`The link's table ${link.table} is called ${name} here, so its statement waits for you to check it.`);
     problems.push(...(await this.workspace.restore(name, link, !renamed, signal)));
     if (problems.length > 0) showWarning(...problems);
-    void this.compare(name, link, asked);
+    void this.compare(name, link, before !== null);
   }
 
   private async compare(name: string, { fingerprint, origin, version }: Link, asked: boolean): Promise<void> {
@@ -126,6 +128,11 @@ export class LinkFollower {
       showWarning(`The table ${name} is at version ${now}, and the link was made at version ${then}, so you may see other rows.`);
     }
   }
+}
+
+/** A namesake has the name that the statement uses, unless that is a shared table's with its profile in front. */
+function mayMeanAnotherTable({ table, statement }: Link, name: string): boolean {
+  return statement !== null && name !== table && !(name.endsWith(`.${table}`) && statement.sql.includes(name));
 }
 
 function letGo(attempt: Attempt): void {

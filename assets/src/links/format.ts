@@ -100,6 +100,7 @@ export function readLink(fragment: string, onlyTable?: string): { link: Link; pr
     section,
     row: row - 1,
   };
+  if (onlyTable !== undefined) Object.assign(link, { origin: { kind: "server" }, fingerprint: null });
   return { link, problems: fields.unread().map((name) => `The link's "${name}" was left out. It means nothing in this view, or to this release.`) };
 }
 

@@ -1,5 +1,9 @@
 import { unlessAborted } from "../errors";
 import type { Openable } from "../files/sources";
+import { showGuestDialog } from "../guests/dialog";
+import { eligibility } from "../guests/eligibility";
+import type { Guest } from "../guests/visit";
+import type { Profiles } from "../shares/profiles";
 import { byId } from "../ui/dom";
 import { showError, showWhile } from "../ui/notices";
 import type { Workspace } from "../workspace";
@@ -15,12 +19,13 @@ export class Links {
   readonly follower: LinkFollower;
   private readonly fingerprints: Fingerprints;
 
-  constructor(private readonly workspace: Workspace, sample: Openable) {
-    const address = new AddressBar(() => this.current(), null);
+  constructor(private readonly workspace: Workspace, private readonly profiles: Profiles, sample: Openable, private readonly guest: Guest | null) {
+    const address = new AddressBar(() => this.current(), guest?.token ?? null);
     this.fingerprints = new Fingerprints(workspace.catalog, address.noteChange);
-    this.follower = new LinkFollower(workspace, new TableFinder(workspace, sample), this.fingerprints, address);
+    this.follower = new LinkFollower(workspace, new TableFinder(workspace, profiles, sample), this.fingerprints, address, guest?.table);
     workspace.changes.listen(address.noteChange);
     workspace.catalog.changes.listen(this.follower.look);
+    profiles.changes.listen(this.follower.look);
     // Unlike hashchange, it comes before any timer can write to the entry that Back has led to.
     addEventListener("popstate", () => this.followAddress());
     const copy = byId("copy-link", HTMLElement);
@@ -36,16 +41,29 @@ export class Links {
     const { catalog, scene } = this.workspace;
     const name = catalog.chosen?.name ?? "";
     const origin = catalog.provenance(name)?.origin;
-    return origin ? { ...scene, table: name, origin, fingerprint: this.fingerprints.known(name, scene.version) } : null;
+    if (!origin) return null;
+    return { ...scene, table: this.profiles.table(name)?.path ?? name, origin, fingerprint: this.fingerprints.known(name, scene.version) };
   }
 
   private async offerLink(anchor: HTMLElement): Promise<void> {
+    const { profiles, guest } = this;
+    const { chosen, shown, oneVersion } = this.workspace.catalog;
     const link = this.current();
-    const { chosen, shown } = this.workspace.catalog;
     if (!link || !chosen) return;
-    const version = shown?.detail?.version ?? null;
+    const version = oneVersion ? null : (shown?.detail?.version ?? null);
     const fingerprint = await showWhile("Waiting for the files' footers…", (signal) => unlessAborted(this.fingerprints.of(chosen.name, version), signal));
-    const url = (pinned: number | null): string => `${location.origin}${location.pathname}#${writeLink({ ...link, version: pinned, fingerprint })}`;
-    showCopyDialog({ link, version, past: version !== chosen.detail?.version, audience: audienceOf(link.origin), url }, anchor.getBoundingClientRect());
+    const publicUrl = profiles.settings?.publicUrl;
+    const page = publicUrl ? publicUrl.replace(/\/*$/, "/") : location.origin + location.pathname;
+    showCopyDialog(
+      {
+        link,
+        version,
+        past: version !== chosen.detail?.version,
+        audience: guest ? "Whoever has it is a guest too, on the same terms." : audienceOf(link.origin),
+        url: (pinned) => `${page}#${writeLink({ ...link, version: pinned, fingerprint }, guest?.token)}`,
+        onGuestLink: guest ? null : (pinned) => showGuestDialog({ ...link, version: pinned }, version, eligibility(chosen.name, link.origin, profiles), profiles.settings),
+      },
+      anchor.getBoundingClientRect(),
+    );
   }
 }

@@ -24,8 +24,8 @@ export class DataPanel {
   }
 
   /** Called whenever the chosen table, its version on show, or what is known of it changes. */
-  show(table: TableInfo | null, past: boolean): void {
-    const subject = table && this.subjectOf(table, past);
+  show(table: TableInfo | null, past: boolean, oneVersion: boolean): void {
+    const subject = table && this.subjectOf(table, past, oneVersion);
     if (subject !== this.shown) this.explorer.show(subject);
     else if (table?.detail?.version !== this.shownVersion) this.explorer.reload();
     else if (!table?.loading) this.explorer.finishPreview();
@@ -45,9 +45,9 @@ export class DataPanel {
     this.subjects.delete(name);
   }
 
-  private subjectOf({ name, columns, loading, notices, detail }: TableInfo, past: boolean): Subject {
+  private subjectOf({ name, columns, loading, notices, detail }: TableInfo, past: boolean, oneVersion: boolean): Subject {
     const from = quoteName(name) + (detail && past ? ` VERSION AS OF ${detail.version}` : "");
-    const onRowHistory = detail && ((cells: Cell[]): void => this.onRowHistory(name, detail.version, columns, cells));
+    const onRowHistory = detail && !oneVersion ? (cells: Cell[]): void => this.onRowHistory(name, detail.version, columns, cells) : undefined;
     const now = { sql: viewSql(plainView, from), from, columns, loading, notices, onRowHistory };
     const subject = Object.assign(this.subjects.get(name) ?? { view: plainView }, now);
     this.subjects.set(name, subject);

@@ -52,12 +52,13 @@ export class HistoryPanel {
   }
 
   /** Called whenever the chosen table or the tab in front changes. A hidden panel does no new work. */
-  show(table: TableInfo | null): void {
+  show(table: TableInfo | null, oneVersion: boolean): void {
     if (table?.name !== this.table?.name || table?.detail?.version !== this.table?.detail?.version) this.clear();
     this.table = table;
     this.showWayBack();
     if (!table || this.panel.hidden) return;
-    if (table.versioned) this.load(false);
+    if (oneVersion) fill(this.content, blank("This guest link has no history or changes", "It is to one version of the table. Ask its sender for a link to every version."));
+    else if (table.versioned) this.load(false);
     else fill(this.content, noHistory(table));
   }
 
@@ -208,5 +209,9 @@ export class HistoryPanel {
 
 function noHistory({ name, error }: TableInfo): HTMLElement {
   const hint = error ?? "Plain Parquet files keep none. Open a Delta table to see its versions, and the rows that each one changed.";
-  return element("div", { class: "blank" }, element("p", {}, error === undefined ? `${name} has no history` : `${name} cannot be read`), element("span", { class: "hint" }, hint));
+  return blank(error === undefined ? `${name} has no history` : `${name} cannot be read`, hint);
+}
+
+function blank(title: string, hint: string): HTMLElement {
+  return element("div", { class: "blank" }, element("p", {}, title), element("span", { class: "hint" }, hint));
 }

@@ -11,6 +11,8 @@ export class Catalog {
   chosen: TableInfo | null = null;
   /** Loose files that were opened together, which the page offers to combine. */
   combinable: string[] = [];
+  /** Set for a guest who may read a single version, and so has no history, changes or new commits. */
+  oneVersion = false;
   private readonly byName = new Map<string, TableInfo>();
   /** Reports about tables that are open but wait their turn to be listed. */
   private readonly early = new Map<string, TableInfo>();
@@ -113,6 +115,12 @@ export class Catalog {
     return { names, errors, leftOut: leftOut.flat() };
   }
 
+  /** Reads a shared table that the engine has been offered, and lists it. */
+  async openOffered(name: string, origin: Origin, signal: AbortSignal): Promise<void> {
+    const table = await this.engine.refresh(name, signal);
+    if (!this.byName.has(name)) this.add(table, { origin, sources: [], alone: true });
+  }
+
   async travel(name: string, point: Point, signal: AbortSignal): Promise<void> {
     const table = await this.engine.tableAt(name, point, signal);
     if (!this.byName.has(name)) return;
@@ -188,10 +196,12 @@ export class Catalog {
 
   async close(name: string): Promise<void> {
     const index = this.tables.findIndex((table) => table.name === name);
+    const shared = this.provenances.get(name)?.sources.length === 0;
     for (const known of [this.byName, this.visited, this.pinned, this.provenances]) known.delete(name);
     if (this.chosen?.name === name) this.chosen = this.tables[index] ?? this.tables.at(-1) ?? null;
     this.offer(this.combinable.filter((each) => each !== name));
-    await this.engine.close(name);
+    // SQL can name a shared table for as long as its profile is there.
+    if (!shared) await this.engine.close(name);
   }
 
   private add(opened: TableInfo, provenance: Provenance): void {

@@ -1,4 +1,4 @@
-import type { Point } from "../engine/types";
+import type { Detail, Point } from "../engine/types";
 import { button, byId, element, icon, iconButton, setText } from "../ui/dom";
 import { showConfirmation, showError, showWhile } from "../ui/notices";
 import type { Catalog } from "./catalog";
@@ -8,6 +8,7 @@ const clockHints: Record<string, string> = {
   "in-commit timestamp": "The time is written in the commit, and survives copying the table",
   "file time": "The time is when the commit's file was last modified",
   "commit info": "The time is the writer's own, since the files' times are those of a copy",
+  provider: "The time is as the table's provider states it",
 };
 
 /** Says which version of the chosen table is on show, and moves to another. */
@@ -46,8 +47,8 @@ export class VersionBar {
   /** Where the tab in front names its own versions, the bar only says which is the latest. */
   show(travels: boolean): void {
     this.element.hidden = !this.catalog.chosen?.versioned;
-    this.controls.hidden = !travels;
-    this.summary.hidden = travels;
+    this.controls.hidden = !travels || this.catalog.oneVersion;
+    this.summary.hidden = !this.controls.hidden;
     this.update();
   }
 
@@ -75,7 +76,7 @@ export class VersionBar {
     const [latest, detail] = [chosen.detail, shown?.detail];
     const past = detail?.version !== latest?.version;
     this.element.classList.toggle("past", past && !this.controls.hidden);
-    setText(this.summary, latest ? `The latest version is ${latest.version}, of ${readableTime(latest.time)}` : "The latest version cannot be read");
+    setText(this.summary, summarize(latest, this.catalog.oneVersion));
     if (!this.moving) this.field.value = String(detail?.version ?? "");
     this.field.size = String(latest?.version).length + 1;
     setText(this.of, latest ? (past ? `of ${latest.version}` : "latest") : "the latest cannot be read");
@@ -83,12 +84,12 @@ export class VersionBar {
     this.previous.ariaDisabled = String(!detail?.version);
     this.next.ariaDisabled = String(!past);
     this.time.dateTime = detail?.time ?? "";
-    setText(this.time, detail ? readableTime(detail.time) : "Go to a time");
-    setText(this.clock, detail ? `by ${detail.clock}` : "");
+    setText(this.time, detail?.time ? readableTime(detail.time) : "Go to a time");
+    setText(this.clock, detail?.time ? `by ${detail.clock}` : "");
     this.clock.title = clockHints[detail?.clock ?? ""] ?? "";
     this.latest.hidden = !past || !latest;
     this.changes.hidden = !detail;
-    this.refresh.hidden = !this.catalog.isLive(chosen.name);
+    this.refresh.hidden = this.catalog.oneVersion || !this.catalog.isLive(chosen.name);
   }
 
   private step(by: number): void {
@@ -112,4 +113,10 @@ export class VersionBar {
     const { detail } = await showWhile("Looking for new commits…", (signal) => this.catalog.refresh(chosen.name, signal));
     if (detail) showConfirmation(detail.version === chosen.detail?.version ? "No new commits" : `The latest version is now ${detail.version}`);
   }
+}
+
+function summarize(latest: Detail | undefined, oneVersion: boolean): string {
+  if (!latest) return "The latest version cannot be read";
+  const version = `${latest.version}${latest.time && `, of ${readableTime(latest.time)}`}`;
+  return oneVersion ? `Version ${version}. This guest link has no history or changes.` : `The latest version is ${version}`;
 }

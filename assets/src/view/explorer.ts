@@ -192,7 +192,10 @@ export class Explorer implements ViewControl {
     return showWhile("Reading the row…", async (signal) => {
       const cursor = await this.engine.query(viewSql({ ...applied, columns: allColumns }, from), { signal });
       const [cells] = (await cursor.rows(row, 1, { signal }).finally(() => cursor.close())).rows;
-      if (!cells) throw new Error("The result has no such row.");
+      const seen = await answer.wholeRow(row);
+      const byName = new Map(cursor.columns.map(({ name }, index) => [name, cells?.[index]]));
+      // A provider may list a table's files in another order each time.
+      if (!cells || answer.columns?.some(({ name }, index) => byName.get(name) !== seen[index])) throw new Error("The row could not be found again. Show all columns, and ask once more.");
       return cells;
     });
   }
