@@ -44,15 +44,6 @@ func (b *tab) travel(steps int) {
 	})`, steps)
 }
 
-// load opens an address in a new document, even if only its fragment differs.
-func (b *tab) load(address string) {
-	b.t.Helper()
-	check(b.t, b.page.Navigate("about:blank"))
-	check(b.t, b.page.Navigate(address))
-	check(b.t, b.page.WaitLoad())
-	b.eval(nil, `() => lakeglass.ready`)
-}
-
 func (b *tab) awaitFragment(part string) string {
 	b.t.Helper()
 	return b.await("an address with "+part, func(s screen) bool { return strings.Contains(s.Fragment, part) }).Fragment
@@ -128,7 +119,14 @@ func TestAddressFollowsThePageAndBackRetracesIt(t *testing.T) {
 		t.Errorf("%s should follow the latest version", link)
 	}
 	b.click(".link-dialog label", "Version 3")
-	contains(t, b.linkIn("Link"), "&version=3&")
+	_, pinned, _ := strings.Cut(b.linkIn("Link"), "#")
+	b.press(input.Escape)
+
+	// A link pinned to the latest version stays pinned as the view changes.
+	b.goTo(pinned)
+	b.answer()
+	b.sortBy("units")
+	contains(t, b.awaitFragment("sort=units,asc"), "&version=3&")
 }
 
 func TestLinkAsksForItsFileAndWarnsIfItDiffers(t *testing.T) {
@@ -161,6 +159,11 @@ func TestLinkAsksForItsFileAndWarnsIfItDiffers(t *testing.T) {
 	b.click(".link-request button", "Use other instead")
 	contains(t, b.warned("differs"), "other", "orders.parquet")
 	showsOrders(t, b.await("the link's view", filtered), inCity(rows, "Lima"))
+
+	// The sender had a namesake open, so its statement's name may mean another table here.
+	b.goTo("v=1&table=other_2&file=other.parquet&sql=SELECT+*+FROM+other_2")
+	b.warned("other_2 is called other here")
+	b.find(shown+".blank", "has not been run")
 }
 
 // These links were made by the first release that had any. Every later release must open them, so never edit one.

@@ -31,6 +31,9 @@ func run(m *testing.M) (err error) {
 		return err
 	}
 	defer browser.Stop()
-	m.Run()
+	if m.Run() != 0 {
+		server.Stop()
+		fmt.Fprint(os.Stderr, server.Log())
+	}
 	return nil
 }

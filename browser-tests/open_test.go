@@ -101,10 +101,21 @@ func TestSampleOpensInOneClick(t *testing.T) {
 
 func servedTab(t *testing.T, sources ...string) *tab {
 	t.Helper()
-	own, err := harness.Serve(t.Context(), sources...)
+	return openTab(t, serve(t, sources...).URL, proto.TargetCreateBrowserContext{})
+}
+
+// serve starts a server of the test's own. A failed test shows its log.
+func serve(t *testing.T, arguments ...string) *harness.Server {
+	t.Helper()
+	own, err := harness.Serve(t.Context(), arguments...)
 	check(t, err)
-	t.Cleanup(own.Stop)
-	return openTab(t, own.URL, proto.TargetCreateBrowserContext{})
+	t.Cleanup(func() {
+		own.Stop()
+		if t.Failed() {
+			t.Log(own.Log())
+		}
+	})
+	return own
 }
 
 func TestServeOpensItsFile(t *testing.T) {

@@ -44,3 +44,9 @@ func staticSiteTab(t *testing.T) *tab {
 	equal(t, "a secure context", secure, false)
 	return b
 }
+
+func TestStaticSiteSaysThatAProfileNeedsAServer(t *testing.T) {
+	b := staticSiteTab(t)
+	b.drop(profileFile(t, "acme.share", server.URL, "token", nil))
+	contains(t, b.awaitAlert("acme.share"), "lakeglass serve")
+}

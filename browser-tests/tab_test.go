@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -28,6 +29,8 @@ type tab struct {
 	t       *testing.T
 	page    *rod.Page
 	profile proto.BrowserBrowserContextID
+	// expectsRefusals lets the server answer with an error status, which the console would report.
+	expectsRefusals atomic.Bool
 }
 
 func newTab(t *testing.T) *tab {
@@ -36,6 +39,13 @@ func newTab(t *testing.T) *tab {
 }
 
 func openTab(t *testing.T, url string, options proto.TargetCreateBrowserContext) *tab {
+	t.Helper()
+	b := blankTab(t, options)
+	b.load(url)
+	return b
+}
+
+func blankTab(t *testing.T, options proto.TargetCreateBrowserContext) *tab {
 	t.Helper()
 	profile, err := options.Call(browser)
 	check(t, err)
@@ -46,18 +56,25 @@ func openTab(t *testing.T, url string, options proto.TargetCreateBrowserContext)
 	inProfile.BrowserContextID = profile.BrowserContextID
 	page, err := inProfile.Page(proto.TargetCreateTarget{})
 	check(t, err)
-	failOnConsoleErrors(t, page)
 
 	b := &tab{t: t, page: page, profile: profile.BrowserContextID}
+	b.failOnConsoleErrors()
 	check(t, page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 1360, Height: 820, DeviceScaleFactor: 1}))
-	check(t, page.Navigate(url))
-	check(t, page.WaitLoad())
-	b.eval(nil, `() => lakeglass.ready`)
 	return b
 }
 
+// load opens an address in a new document, even if only its fragment differs.
+func (b *tab) load(address string) {
+	b.t.Helper()
+	check(b.t, b.page.Navigate("about:blank"))
+	check(b.t, b.page.Navigate(address))
+	check(b.t, b.page.WaitLoad())
+	b.eval(nil, `() => lakeglass.ready`)
+}
+
 // The log also gets what workers print, failed requests and breaches of the CSP.
-func failOnConsoleErrors(t *testing.T, page *rod.Page) {
+func (b *tab) failOnConsoleErrors() {
+	t, page := b.t, b.page
 	ctx, stop := context.WithCancel(context.Background())
 	listen := page.Context(ctx).EachEvent(
 		func(e *proto.RuntimeExceptionThrown) { t.Errorf("uncaught: %s", asJSON(e.ExceptionDetails)) },
@@ -67,7 +84,8 @@ func failOnConsoleErrors(t *testing.T, page *rod.Page) {
 			}
 		},
 		func(e *proto.LogEntryAdded) {
-			if e.Entry.Level == proto.LogLogEntryLevelError {
+			expected := b.expectsRefusals.Load() && strings.Contains(e.Entry.Text, "the server responded with a status of")
+			if e.Entry.Level == proto.LogLogEntryLevelError && !expected {
 				t.Errorf("log: %s (%s)", e.Entry.Text, e.Entry.URL)
 			}
 		},
@@ -93,8 +111,8 @@ func (b *tab) query(sql string) (result struct {
 	Rows    [][]string
 	Notices []string
 	Stats   struct {
-		BytesRead    int64
-		FromMetadata bool
+		BytesRead, BytesDownloaded, BytesSaved int64
+		FromMetadata                           bool
 	}
 },
 ) {
