@@ -42,6 +42,12 @@ linters:
           deny:
             - { pkg: lakeglass/server, desc: "server imports web, not the reverse" }
             - { pkg: lakeglass/wasm, desc: "wasm imports web, not the reverse" }
+        share:
+          list-mode: lax
+          files: ["${base-path}/share/*.go"]
+          deny:
+            - { pkg: lakeglass/explore, desc: the client knows nothing of the engine }
+            - { pkg: lakeglass/server, desc: "server imports share, not the reverse" }
         wasm:
           list-mode: lax
           files: ["${base-path}/wasm/**"]
@@ -61,12 +67,16 @@ linters:
             - "${base-path}/explore/**"
             - "${base-path}/wasm/engine/**"
             - "!${base-path}/explore/records/**"
+            - "!${base-path}/explore/table/shared/**"
             - "!${base-path}/explore/internal/testenv/**"
             - "!$test"
           allow: [github.com/parquet-go/parquet-go/]
           deny:
             - { pkg: encoding/json, desc: too large for the first load }
             - { pkg: net/http, desc: too large for the first load }
+            - { pkg: lakeglass/share, desc: it imports net/http }
+            - { pkg: lakeglass/internal/resolver, desc: it imports net/http }
+            - { pkg: lakeglass/explore/table/shared, desc: it imports net/http }
             - { pkg: github.com/andybalholm/brotli, desc: it imports net/http }
             - { pkg: time/tzdata, desc: too large for the first load }
             - { pkg: github.com/apache/arrow-go, desc: "Arrow stays at the edge, in explore/records" }

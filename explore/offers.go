@@ -9,6 +9,7 @@ import (
 
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/tablename"
 )
 
 // OpenCatalog makes every table of a catalog, such as a Delta Sharing profile, known to SQL, and returns their names.
@@ -21,15 +22,29 @@ func (s *Session) OpenCatalog(ctx context.Context, name, location string) (table
 			continue
 		}
 		own, folders, err := catalogs.Catalog(ctx, location)
+		if err == nil {
+			name, err = s.nameCatalog(name, own)
+		}
 		for i := 0; i < len(folders) && err == nil; i++ {
 			var t *openTable
-			if t, err = s.offer(ctx, cmp.Or(name, own), folders[i]); err == nil {
+			if t, err = s.offer(ctx, name, folders[i]); err == nil {
 				tables = append(tables, t.name)
 			}
 		}
 		return tables, err
 	}
 	return nil, fmt.Errorf("%s: no store reads this as a catalog", location)
+}
+
+func (s *Session) nameCatalog(wanted, own string) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name := tablename.Numbered(cmp.Or(wanted, own), s.catalogs, func(taken string) string { return taken })
+	if wanted != "" && name != wanted {
+		return "", fmt.Errorf("a catalog named %q is already open", wanted)
+	}
+	s.catalogs = append(s.catalogs, name)
+	return name, nil
 }
 
 // offer adds a table that reads nothing until it is used. The catalog's name may be empty.

@@ -47,9 +47,10 @@ type Session struct {
 	logged []source.LoggedKind
 	node   *exec.Node
 
-	mu      sync.Mutex
-	tables  []*openTable
-	results map[*Result]struct{} // nil once the session is closed
+	mu       sync.Mutex
+	tables   []*openTable
+	catalogs []string
+	results  map[*Result]struct{} // nil once the session is closed
 }
 
 func init() {

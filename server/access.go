@@ -53,13 +53,15 @@ func (k *accessKey) check(r *http.Request, given string) int {
 
 // identify returns nil, and the status to refuse with, for a stranger.
 func (a *app) identify(r *http.Request) (*caller, int) {
-	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); a.key != nil && strings.EqualFold(scheme, "Bearer") {
+	c := a.callers.find(r)
+	// A proxy in front may add a token of its own to a browser's requests.
+	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); c == nil && a.key != nil && strings.EqualFold(scheme, "Bearer") {
 		if status := a.key.check(r, key); status != http.StatusOK {
 			return nil, status
 		}
 		return a.key.holder, http.StatusOK
 	}
-	return a.callers.find(r), http.StatusUnauthorized
+	return c, http.StatusUnauthorized
 }
 
 // An ownerHandler answers someone who may see all that the server was started with.

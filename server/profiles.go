@@ -37,7 +37,7 @@ func newProfile(name string, credentials *share.Profile, options share.Options) 
 }
 
 func freeName(name string, others []*profile) string {
-	return tablename.Free(name+".share", others, func(p *profile) string { return p.name })
+	return tablename.Numbered(name, others, func(p *profile) string { return p.name })
 }
 
 // loadProfiles takes whole profiles, and sources that are either that or PROFILE#share.schema.table.

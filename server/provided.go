@@ -61,10 +61,11 @@ func provide(tables []ProvidedTable, profilePath string, cache *share.Cache) (*p
 
 // tokenIn keeps the token of a profile that an earlier run wrote, so that its recipients outlast a restart.
 func tokenIn(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	if path == "" || errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && (!info.Mode().IsRegular() || info.Size() == 0) {
 		return tokenPrefix + rand.Text(), nil
-	} else if err != nil {
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
 		return "", localfiles.Cause(err)
 	}
 	var written struct{ BearerToken string }

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"lakeglass/internal/site"
@@ -28,8 +29,11 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			level = slog.LevelWarn
 		}
 		// The route stands for the path and the query, which hold handles and signatures.
-		a.log.Log(r.Context(), level, "request", "method", r.Method, "route", r.Pattern, "status", out.status,
-			"bytes", out.bytes, "ms", time.Since(started).Milliseconds(), "client", clientOf(r))
+		facts := []any{"method", r.Method, "route", r.Pattern, "status", out.status, "bytes", out.bytes, "ms", time.Since(started).Milliseconds(), "client", clientOf(r)}
+		if out.cause != "" {
+			facts = append(facts, "error", out.cause)
+		}
+		a.log.Log(r.Context(), level, "request", facts...)
 	}()
 	header := w.Header()
 	header.Set("Content-Security-Policy", site.Policy+"; frame-ancestors 'self'")
@@ -74,6 +78,8 @@ type response struct {
 	control *http.ResponseController
 	status  int
 	bytes   int
+	// cause is the text of a plain error, which the caller is shown too.
+	cause string
 }
 
 func (r *response) WriteHeader(status int) {
@@ -84,6 +90,9 @@ func (r *response) WriteHeader(status int) {
 // Write ignores a writer that has no deadlines.
 func (r *response) Write(data []byte) (written int, err error) {
 	defer func() { _ = r.control.SetWriteDeadline(time.Time{}) }()
+	if r.status >= http.StatusBadRequest && strings.HasPrefix(r.Header().Get("Content-Type"), "text/plain") {
+		r.cause = strings.TrimSpace(string(data[:min(len(data), 1000)]))
+	}
 	for n := 0; written < len(data) && err == nil; written += n {
 		_ = r.control.SetWriteDeadline(time.Now().Add(writePatience))
 		n, err = r.ResponseWriter.Write(data[written:min(written+slowWrite, len(data))])

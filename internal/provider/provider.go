@@ -44,11 +44,13 @@ type Provider struct {
 	tables  []*livetable.Table
 	// key signs URLs. They end with the process, and clients then ask for new ones.
 	key []byte
+	// listing has a slot for each answer that holds a table's files in memory.
+	listing chan struct{}
 }
 
 // New reads nothing yet.
 func New(token string, folders []Folder) *Provider {
-	p := &Provider{URLLife: time.Hour, token: token, key: []byte(rand.Text())}
+	p := &Provider{URLLife: time.Hour, token: token, key: []byte(rand.Text()), listing: make(chan struct{}, 8)}
 	p.session = explore.NewSession(explore.Options{Memory: 1 << 30}, disk.Confined(), parquet.New(), delta.New())
 	for _, folder := range folders {
 		p.tables = append(p.tables, livetable.New(p.session, folder.Name, folder.Path))
@@ -114,10 +116,22 @@ func (p *Provider) Handler(origin string) http.Handler {
 	onTable("HEAD", "", (*request).version)
 	onTable("GET", "/version", (*request).version)
 	onTable("GET", "/metadata", (*request).metadata)
-	onTable("POST", "/query", (*request).query)
-	onTable("GET", "/changes", (*request).changes)
+	onTable("POST", "/query", p.inTurn((*request).query))
+	onTable("GET", "/changes", p.inTurn((*request).changes))
 	routes.HandleFunc("GET "+Prefix+"/files/{table}/{path}/{name}", p.serveFile)
 	return routes
+}
+
+func (p *Provider) inTurn(answer func(*request) error) func(*request) error {
+	return func(r *request) error {
+		select {
+		case p.listing <- struct{}{}:
+			defer func() { <-p.listing }()
+			return answer(r)
+		case <-r.Context().Done():
+			return r.Context().Err()
+		}
+	}
 }
 
 func (p *Provider) admit(r *http.Request) error {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -161,14 +162,18 @@ func (s *speller) line(e entry) sharewire.Line {
 }
 
 func (s *speller) metadataLine(commit *deltalog.Commit) *sharewire.Metadata {
-	line := &sharewire.Metadata{Delta: commit.Metadata}
-	if !s.isDelta {
-		plain := *commit.Metadata
-		plain.Format.Options, plain.CreatedTime, plain.Configuration = nil, 0, map[string]string{}
+	m := *commit.Metadata
+	line := &sharewire.Metadata{Delta: &m}
+	if s.isDelta {
+		// Clients rebuild a log from these lines, and would look in it for timestamps that the protocol cannot carry.
+		m.Configuration = maps.Clone(m.Configuration)
+		maps.DeleteFunc(m.Configuration, func(name, _ string) bool { return strings.Contains(strings.ToLower(name), "incommittimestamp") })
+	} else {
+		m.Format.Options, m.CreatedTime, m.Configuration = nil, 0, map[string]string{}
 		if hasFeed(commit.Metadata) {
-			plain.Configuration["enableChangeDataFeed"] = "true"
+			m.Configuration["enableChangeDataFeed"] = "true"
 		}
-		line = &sharewire.Metadata{Metadata: &plain}
+		line = &sharewire.Metadata{Metadata: &m}
 	}
 	if s.dated {
 		line.Version = &commit.Version

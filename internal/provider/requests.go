@@ -138,13 +138,15 @@ func (r *request) query() error {
 		return err
 	}
 	answer.whole = answer.head.Added
-	answer.addFiles(&answer.head, added, hinted(sorted(answer.head.Added), q, answer.head.Metadata))
+	answer.addFiles(&answer.head, added, hinted(answer.ordered(answer.head.Added), q, answer.head.Metadata))
 	return r.respond(answer)
 }
 
-// sorted gives every page the same order, whichever checkpoint the log was read from.
-func sorted(files []deltalog.File) []deltalog.File {
-	slices.SortFunc(files, func(a, b deltalog.File) int { return strings.Compare(a.Path, b.Path) })
+// ordered keeps the log's order, in which a local reader shows rows. That depends on the checkpoint read, so pages go by path.
+func (a *reply) ordered(files []deltalog.File) []deltalog.File {
+	if a.pageSize > 0 || a.offset > 0 {
+		slices.SortFunc(files, func(a, b deltalog.File) int { return strings.Compare(a.Path, b.Path) })
+	}
 	return files
 }
 
@@ -199,10 +201,10 @@ func (r *request) respondWithRange(answer *reply, feed bool) error {
 		case feed && !hasFeed(commit.Metadata):
 			return invalid("version %d has no change data feed; it takes delta.enableChangeDataFeed", commit.Version)
 		case feed && (len(commit.ChangeData) > 0 || commit.Quiet):
-			answer.addFiles(commit, changeData, sorted(commit.ChangeData))
+			answer.addFiles(commit, changeData, answer.ordered(commit.ChangeData))
 		default:
-			answer.addFiles(commit, removed, sorted(commit.Removed))
-			answer.addFiles(commit, added, sorted(commit.Added))
+			answer.addFiles(commit, removed, answer.ordered(commit.Removed))
+			answer.addFiles(commit, added, answer.ordered(commit.Added))
 		}
 	}
 	return r.respond(answer)

@@ -61,15 +61,15 @@ func (c *Cache) ReadAt(ctx context.Context, key string, into []byte, offset int6
 			}
 		} else {
 			part.end = gapEnd(span{offset, min(part.end, offset+LargestFetch)}, kept)
-			got, err := c.fill(ctx, file, part, into, fetch)
+			filled, wasKept, err := c.fill(ctx, file, part, into, fetch)
 			if err != nil {
 				return fetched, err
 			}
-			if got == 0 {
+			if part.end = offset + filled; wasKept {
 				kept = file.list()
-				continue
+			} else {
+				fetched += filled
 			}
-			part.end, fetched = offset+got, fetched+got
 		}
 		into, offset = into[part.len():], part.end
 	}
@@ -86,35 +86,36 @@ func gapEnd(wanted span, others []span) int64 {
 	return wanted.end
 }
 
-// fill fetches and keeps the start of a span. If another reader was doing that, it waits for it and returns 0.
-func (c *Cache) fill(ctx context.Context, file segments, wanted span, into []byte, fetch Fetch) (int64, error) {
+// fill fetches and keeps the start of a span. If another reader got there first, it may fill nothing.
+func (c *Cache) fill(ctx context.Context, file segments, wanted span, into []byte, fetch Fetch) (filled int64, wasKept bool, err error) {
 	own, first := c.claim(file.folder, wanted)
 	if !first {
 		select {
 		case <-own.done:
-			return 0, nil
+			return 0, true, nil
 		case <-ctx.Done():
-			return 0, ctx.Err()
+			return 0, false, ctx.Err()
 		}
 	}
 	defer c.release(file.folder, own)
 	// A download may have ended since the folder was listed.
 	kept := file.list()
 	wanted.end = gapEnd(own.span, kept)
-	if at := slices.IndexFunc(kept, func(s span) bool { return s.has(wanted.start) }); at >= 0 &&
-		file.read(kept[at], into[:min(wanted.end, kept[at].end)-wanted.start], wanted.start) {
-		return 0, nil
+	if at := slices.IndexFunc(kept, func(s span) bool { return s.has(wanted.start) }); at >= 0 {
+		if filled = min(wanted.end, kept[at].end) - wanted.start; file.read(kept[at], into[:filled], wanted.start) {
+			return filled, true, nil
+		}
 	}
 	data := into[:wanted.len()]
 	if err := fetch(ctx, data, wanted.start); err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	if c.space.take(storedSize(wanted.len())) {
 		if err := file.write(wanted, data); err != nil && c.onFault != nil {
 			c.warned.Do(func() { c.onFault(err) })
 		}
 	}
-	return wanted.len(), nil
+	return wanted.len(), false, nil
 }
 
 // claim returns a new download of the start of a span, or else the one under way that has it.

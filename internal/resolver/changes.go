@@ -158,11 +158,11 @@ func has(files []share.File, action share.Action) bool {
 func (w *Whole) addChangeData(ctx context.Context, s *stretch, first, last int64) (quiet map[int64]bool, err error) {
 	quiet = map[int64]bool{}
 	for start, end := first, first; start <= last; start = end {
-		rewrites := false
-		for end = start; end <= last && hasFeed(s.stateAt(end)) == hasFeed(s.stateAt(start)); end++ {
-			rewrites = rewrites || has(s.files[end], share.Removed)
+		enabled := hasFeed(s.stateAt(start))
+		for end <= last && hasFeed(s.stateAt(end)) == enabled {
+			end++
 		}
-		if !hasFeed(s.stateAt(start)) || !rewrites {
+		if !enabled {
 			continue
 		}
 		feed, err := readStretch(ctx, w.feed, start, end-1)

@@ -43,23 +43,9 @@ func (p *Pinned) Ask(ctx context.Context, question string) ([]byte, error) {
 	return s.whole, nil
 }
 
-func (p *Pinned) check(id string) error {
-	if ids := p.ids.Load(); ids == nil || !(*ids)[id] {
-		return refusal{p.version}
-	}
-	return nil
-}
-
 func (p *Pinned) ReadAt(ctx context.Context, id string, into []byte, offset int64) (int64, error) {
-	if err := p.check(id); err != nil {
-		return 0, err
+	if ids := p.ids.Load(); ids == nil || !(*ids)[id] {
+		return 0, refusal{p.version}
 	}
 	return p.whole.ReadAt(ctx, id, into, offset)
-}
-
-func (p *Pinned) Size(ctx context.Context, id string) (int64, error) {
-	if err := p.check(id); err != nil {
-		return 0, err
-	}
-	return p.whole.Size(ctx, id)
 }

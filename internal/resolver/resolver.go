@@ -29,9 +29,8 @@ import (
 // Table is what the engine needs of a shared table. It is safe for concurrent use.
 type Table interface {
 	Ask(ctx context.Context, question string) ([]byte, error)
-	// ReadAt and Size take the ids in the answers.
+	// ReadAt takes the ids in the answers.
 	ReadAt(ctx context.Context, id string, into []byte, offset int64) (downloaded int64, err error)
-	Size(ctx context.Context, id string) (int64, error)
 }
 
 // ErrQuestion is for a question that the engine would never ask.

@@ -73,7 +73,9 @@ func (w *Whole) listOrLatest(ctx context.Context, version int64, q share.Query) 
 
 func (w *Whole) hinted(ctx context.Context, version int64, q share.Query) ([]byte, error) {
 	listing, err := w.listOrLatest(ctx, version, q)
-	if err != nil {
+	if errors.Is(err, share.ErrRejected) {
+		return w.current(ctx, version) // it may be the hints that the provider will not have
+	} else if err != nil {
 		return nil, err
 	}
 	var a answer

@@ -9,9 +9,13 @@ import (
 	"unicode"
 )
 
-// Free drops a source's extension, and numbers the name if one of the tables has it in any case.
+// Free drops a source's extension, and numbers the name if need be.
 func Free[T any](source string, tables []T, nameOf func(T) string) string {
-	base := lessExtension(source)
+	return Numbered(lessExtension(source), tables, nameOf)
+}
+
+// Numbered numbers a name if one of the tables has it in any case.
+func Numbered[T any](base string, tables []T, nameOf func(T) string) string {
 	name := base
 	for n := 2; slices.ContainsFunc(tables, func(t T) bool { return strings.EqualFold(nameOf(t), name) }); n++ {
 		name = base + "_" + strconv.Itoa(n)

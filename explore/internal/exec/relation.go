@@ -71,7 +71,9 @@ func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relat
 			r.base.columns = []scan.Column{{Path: source.Path{schema[0].Name}, Type: schema[0].Type}}
 		}
 		files := s.Snapshot.Files
-		if s.Select != nil {
+		if s.Snapshot.List != nil {
+			err = errors.New("internal error: a table's files were never listed")
+		} else if s.Select != nil {
 			files, err = s.Select(ctx, Selection{Columns: s.Columns, Filter: pipeline.Filter, Memory: r.memory, relation: r})
 		}
 		if err == nil {

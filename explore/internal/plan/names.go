@@ -118,6 +118,12 @@ func (r *relation) unqualified(parts []sql.Identifier) []sql.Identifier {
 		(r.names().alike(parts[1].Text) != nil || r.isMetadata(parts[1]) || r.names().alike(parts[0].Text) == nil) {
 		return parts[1:]
 	}
+	// A catalog's table also goes by the end of its name, as orders or default.orders, where no column does.
+	for n := 1; n < len(parts) && r.names().alike(parts[0].Text) == nil; n++ {
+		if strings.HasSuffix("."+strings.ToLower(r.name), "."+strings.ToLower(dottedName(parts[:n]))) {
+			return parts[n:]
+		}
+	}
 	return parts
 }
 

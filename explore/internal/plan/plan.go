@@ -153,13 +153,11 @@ func (p *planner) show(s *sql.Show) *relation {
 	switch {
 	case s.What != "TABLES":
 		p.refuse(s, "SHOW "+s.What)
-	case s.In != nil:
-		p.refuse(s.In, "SHOW TABLES IN")
 	case s.Like != nil:
 		p.refuse(s.Like, "SHOW TABLES LIKE")
 	}
 	var rows [][]vector.Scalar
-	for _, name := range slices.Sorted(slices.Values(p.tables)) {
+	for _, name := range slices.Sorted(slices.Values(p.tablesIn(s.In))) {
 		rows = append(rows, []vector.Scalar{vector.StringOf(""), vector.StringOf(name), vector.BooleanOf(true)})
 	}
 	return valuesOf([]vector.Field{

@@ -64,6 +64,23 @@ func (p *planner) tableName(t *sql.Table) string {
 	return p.tables[i]
 }
 
+// tablesIn returns the tables of a catalog, share or schema, or all for nil.
+func (p *planner) tablesIn(namespace *sql.Name) (names []string) {
+	if namespace == nil {
+		return p.tables
+	}
+	prefix := strings.ToLower(dottedName(namespace.Parts)) + "."
+	for i, qualified := range p.catalog.Qualified() {
+		if strings.HasPrefix(strings.ToLower(p.tables[i]), prefix) || strings.HasPrefix(strings.ToLower(qualified), prefix) {
+			names = append(names, p.tables[i])
+		}
+	}
+	if names == nil {
+		p.fail(namespace, "no catalog, share or schema %q has a table", dottedName(namespace.Parts))
+	}
+	return names
+}
+
 func (p *planner) noTable(name sql.Identifier) {
 	known := slices.Sorted(slices.Values(p.tables))
 	for _, common := range p.common {
