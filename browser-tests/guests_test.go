@@ -15,11 +15,10 @@ const accessKey = "correct-horse-battery-staple"
 func (b *tab) signIn(address string) {
 	b.t.Helper()
 	check(b.t, b.page.Navigate(address))
+	check(b.t, b.page.WaitLoad())
 	b.click("input[name=key]", "")
 	b.write(accessKey)
-	b.press(input.Enter)
-	b.find("#table-heading h1", ".")
-	b.eval(nil, `() => lakeglass.ready`)
+	b.leaveBy(func() { b.press(input.Enter) })
 }
 
 func (b *tab) openGuestDialog() {
@@ -149,7 +148,8 @@ func TestGuestLinksToTheServersSources(t *testing.T) {
 	// A second link, pasted into the same tab.
 	owner.goTo("table=ledger&version=2&sort=id,asc")
 	owner.awaitVersion(2)
-	check(t, guest.page.Navigate(owner.guestLink(true)))
+	second := owner.guestLink(true)
+	guest.leaveBy(func() { check(t, guest.page.Navigate(second)) })
 	guest.find("#guest-terms", "version 2 of ledger")
 	showsOrders(t, guest.awaitTable("ledger"), ledgerAt(2))
 	guest.expectsRefusals.Store(true)

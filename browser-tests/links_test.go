@@ -103,8 +103,7 @@ func TestAddressFollowsThePageAndBackRetracesIt(t *testing.T) {
 
 	b.travel(-4)
 	equal(t, "the address, after all that", b.awaitFragment("row=41"), sorted)
-	check(t, b.page.Reload())
-	b.find("#table-heading h1", "^ledger$")
+	b.leaveBy(func() { check(t, b.page.Reload()) })
 	s := b.await("row 41 after a reload", func(s screen) bool { return s.Active == oslo[40].text()[0] && s.settled() })
 	showsOrders(t, s, oslo)
 	equal(t, "the version", s.Version, "1")

@@ -72,6 +72,17 @@ func (b *tab) load(address string) {
 	b.eval(nil, `() => lakeglass.ready`)
 }
 
+// leaveBy does what makes the page load another document, and waits for that one. A look at the old one could be cut off.
+func (b *tab) leaveBy(action func()) {
+	b.t.Helper()
+	page := b.page.Timeout(patience)
+	defer page.CancelTimeout()
+	loaded := page.WaitEvent(&proto.PageLoadEventFired{})
+	action()
+	loaded()
+	b.eval(nil, `() => lakeglass.ready`)
+}
+
 // The log also gets what workers print, failed requests and breaches of the CSP.
 func (b *tab) failOnConsoleErrors() {
 	t, page := b.t, b.page
