@@ -60,8 +60,9 @@ func (c *Client) Tables(ctx context.Context, share, schema string) (names []Name
 		path = []string{"shares", share, "all-tables"}
 	}
 	items, err := c.list(ctx, path...)
-	if schema == "" && statusOf(err) == http.StatusNotFound {
-		return c.tablesBySchema(ctx, share) // the first servers had no all-tables
+	// The first servers had no all-tables, and the reference server fails it for tables without an id.
+	if status := statusOf(err); schema == "" && (status == http.StatusNotFound || status == http.StatusInternalServerError) {
+		return c.tablesBySchema(ctx, share)
 	}
 	for _, item := range items {
 		names = append(names, Name{share, cmp.Or(item.Schema, schema), item.Name})

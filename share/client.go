@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"lakeglass/internal/sharewire"
+	"lakeglass/internal/turn"
 )
 
 // Options are a client's settings. The zero value is a good default.
@@ -64,7 +65,7 @@ func NewClient(profile *Profile, options Options) *Client {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{
 		profile: profile, options: options, who: "the provider at " + profile.endpoint.Host,
-		access:  &accessToken{turn: make(chan struct{}, 1)},
+		access:  &accessToken{turn: turn.New()},
 		api:     route{&http.Client{Transport: options.Transport, CheckRedirect: stay}, cmp.Or(options.Timeout, 5*time.Minute)},
 		storage: route{&http.Client{Transport: options.Transport, CheckRedirect: followQuietly}, cmp.Or(options.Timeout, time.Minute)},
 	}

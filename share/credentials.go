@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"lakeglass/internal/turn"
 )
 
 // An access token is renewed when this much of its life is left, or half of a shorter one.
@@ -18,8 +20,8 @@ const renewalMargin = 10 * time.Minute
 
 // accessToken is what OAuth client credentials were last exchanged for.
 type accessToken struct {
-	// turn is held during an exchange. Unlike a mutex, waiting for it can be cancelled.
-	turn chan struct{}
+	// turn is held during an exchange.
+	turn turn.Lock
 
 	mutex             sync.Mutex
 	current, previous string
@@ -61,12 +63,10 @@ func (c *Client) authorization(ctx context.Context) (string, error) {
 	case bearerType:
 		return "Bearer " + f.BearerToken, c.checkExpiry()
 	}
-	select {
-	case c.access.turn <- struct{}{}:
-		defer func() { <-c.access.turn }()
-	case <-ctx.Done():
-		return "", ctx.Err()
+	if err := c.access.turn.Take(ctx); err != nil {
+		return "", err
 	}
+	defer c.access.turn.Give()
 	if token := c.access.usable(); token != "" {
 		return "Bearer " + token, nil
 	}

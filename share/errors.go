@@ -57,6 +57,11 @@ func failForNow(kind error, format string, args ...any) *failure {
 	return f
 }
 
+// final keeps a retry further out from repeating the attempts.
+func (f *failure) final(reason string, args ...any) *failure {
+	return &failure{kind: f.kind, status: f.status, message: f.message + "; " + fmt.Sprintf(reason, args...)}
+}
+
 func statusOf(err error) int {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f.status

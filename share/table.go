@@ -117,6 +117,11 @@ func (t *Table) Query(ctx context.Context, q Query) (*Listing, error) {
 		body.LimitHint = &q.Limit
 	}
 	answer, err := t.query(ctx, body)
+	// The reference server cannot make a refresh token for a table that was configured without an id.
+	if body.IncludeRefreshToken && statusOf(err) == http.StatusInternalServerError {
+		body.IncludeRefreshToken = false
+		answer, err = t.query(ctx, body)
+	}
 	if errors.Is(err, ErrRejected) {
 		if p, _ := t.page(ctx, call{method: http.MethodGet, path: t.path("metadata")}, false); p != nil && p.noURLs {
 			err = fail(ErrRejected, "%s shares this table only through cloud credentials (access mode dir), which Lakeglass does not support", t.client.who)
@@ -146,7 +151,7 @@ func (t *Table) snapshotRenewal(first sharewire.Query, version int64, token stri
 			}
 		}
 		pinned.Version, pinned.Timestamp, pinned.IncludeRefreshToken = &version, "", false
-		if answer, err = t.query(ctx, pinned); first.IncludeRefreshToken && errors.Is(err, ErrRejected) {
+		if answer, err = t.query(ctx, pinned); first.Version == nil && first.Timestamp == "" && errors.Is(err, ErrRejected) {
 			return t.query(ctx, first)
 		}
 		return answer, err

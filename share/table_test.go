@@ -33,6 +33,18 @@ func TestQuerySendsHintsAndJoinsPages(t *testing.T) {
 	equal(t, ids(listing), err, "[0:a@7 0:b@7]")
 }
 
+func TestReferenceServerWhoseTablesHaveNoID(t *testing.T) {
+	client := newMock(t,
+		on(500, "A: b\n\n", "all-tables"), on(200, asJSON(`{"items":[{"name":"d"}]}`)), on(200, asJSON(`{"items":[{"name":"t"}]}`)),
+		on(500, "A: b\n\n", "includeRefreshToken"), on(200, atVersion(1, parquetHead, file("a")), "\n{}"),
+	).client(withToken, share.Options{Attempts: 1})
+	names, err := client.Tables(t.Context(), "s", "")
+	if equal(t, names, err, "[s.d.t]"); err == nil {
+		listing, err := client.Table(names[0]).Query(t.Context(), share.Query{})
+		equal(t, ids(listing), err, "[0:a@1]")
+	}
+}
+
 func TestAsyncQueryIsPolledAndPaged(t *testing.T) {
 	pending := func(status string) string { return atVersion(0, `{"queryStatus":{"queryId":"q/1"`+status+`}}`) }
 	m := newMock(t,

@@ -38,9 +38,9 @@ func (c *Client) retry(ctx context.Context, attempt func() error) error {
 		case !known || !f.passing:
 			return err
 		case f.retryAfter > longestRetryAfter:
-			return fail(f.kind, "%s; it asks to wait %s", f.message, f.retryAfter.Round(time.Second))
+			return f.final("it asks to wait %s", f.retryAfter.Round(time.Second))
 		case attempts >= c.options.Attempts:
-			return fail(f.kind, "%s; gave up after %d attempts", f.message, attempts)
+			return f.final("gave up after %d attempts", attempts)
 		}
 		if err := sleep(ctx, max(f.retryAfter, backoff/2+rand.N(backoff))); err != nil {
 			return err

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"lakeglass/internal/turn"
 )
 
 const (
@@ -22,7 +24,7 @@ type renewal func(ctx context.Context) (*page, error)
 type origin struct {
 	renew renewal
 	// turn is held during a renewal, so that all the readers of a scan share one.
-	turn chan struct{}
+	turn turn.Lock
 	// Ids are unique only within one table and one response format.
 	tableID, format string
 }
@@ -77,18 +79,16 @@ func (b *urlBook) enter(urls []signedURL, from *origin) {
 }
 
 func (t *Table) remember(answer *page, renew renewal) {
-	t.urls.enter(answer.urls, &origin{renew: renew, turn: make(chan struct{}, 1), tableID: answer.ID, format: answer.format})
+	t.urls.enter(answer.urls, &origin{renew: renew, turn: turn.New(), tableID: answer.ID, format: answer.format})
 	answer.urls, answer.changed = nil, nil
 }
 
 // renewed returns a newer URL than a stale one.
 func (t *Table) renewed(ctx context.Context, stale signedURL) (signedURL, error) {
-	select {
-	case stale.origin.turn <- struct{}{}:
-		defer func() { <-stale.origin.turn }()
-	case <-ctx.Done():
-		return stale, ctx.Err()
+	if err := stale.origin.turn.Take(ctx); err != nil {
+		return stale, err
 	}
+	defer stale.origin.turn.Give()
 	if current, _ := t.urls.find(stale.id); current.issued.After(stale.issued) {
 		return current, nil
 	}

@@ -9,30 +9,29 @@ import (
 	"strings"
 
 	"lakeglass/explore"
+	"lakeglass/internal/turn"
 )
 
 // Table is opened when it is first refreshed.
 type Table struct {
 	Name, Location string
 	session        *explore.Session
-	// turn is held while the table is opened or refreshed. Unlike a mutex, a request can give up on it.
-	turn chan struct{}
+	// turn is held while the table is opened or refreshed.
+	turn turn.Lock
 	open bool
 }
 
 // New takes an absolute location.
 func New(session *explore.Session, name, location string) *Table {
-	return &Table{Name: name, Location: location, session: session, turn: make(chan struct{}, 1)}
+	return &Table{Name: name, Location: location, session: session, turn: turn.New()}
 }
 
 // Refresh opens the table anew if its log no longer continues the one that was read.
 func (t *Table) Refresh(ctx context.Context) error {
-	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := t.turn.Take(ctx); err != nil {
+		return err
 	}
+	defer t.turn.Give()
 	if t.open {
 		if _, err := t.session.Refresh(ctx, t.Name); err == nil || ctx.Err() != nil {
 			return err

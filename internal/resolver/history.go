@@ -47,12 +47,12 @@ func (s *survey) next() int64 { return s.first + int64(len(s.commits)) }
 func (w *Whole) history(ctx context.Context, latest int64) ([]byte, error) {
 	head, err := w.head(ctx)
 	if err == nil {
-		err = w.surveying.take(ctx)
+		err = w.surveying.Take(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer w.surveying.release()
+	defer w.surveying.Give()
 	latest = min(latest, head.Version)
 	s := &w.survey
 	if s.rows == nil || s.tableID != head.ID || latest < s.first || head.Version < s.next()-1 || latest >= s.first+2*mostCommits {

@@ -23,6 +23,7 @@ import (
 	"sync"
 	"time"
 
+	"lakeglass/internal/turn"
 	"lakeglass/share"
 )
 
@@ -41,10 +42,10 @@ type Whole struct {
 	*share.Table
 
 	// listing is held while a version is listed, so that those who want it at once share the work.
-	listing turn
+	listing turn.Lock
 	recent  []*snapshot
 	// surveying is the lock on the survey.
-	surveying turn
+	surveying turn.Lock
 	survey    survey
 
 	mutex sync.Mutex
@@ -54,22 +55,8 @@ type Whole struct {
 	times  map[int64]time.Time
 }
 
-// A turn is a lock for which waiting can be cancelled.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) release() { <-t }
-
 func New(table *share.Table) *Whole {
-	return &Whole{Table: table, listing: make(turn, 1), surveying: make(turn, 1), times: map[int64]time.Time{}}
+	return &Whole{Table: table, listing: turn.New(), surveying: turn.New(), times: map[int64]time.Time{}}
 }
 
 func (w *Whole) Ask(ctx context.Context, question string) ([]byte, error) {

@@ -96,12 +96,12 @@ func (w *Whole) current(ctx context.Context, version int64) ([]byte, error) {
 func (w *Whole) snapshot(ctx context.Context, version int64, list func(context.Context, int64, share.Query) (*share.Listing, error)) (*snapshot, error) {
 	head, err := w.head(ctx)
 	if err == nil {
-		err = w.listing.take(ctx)
+		err = w.listing.Take(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer w.listing.release()
+	defer w.listing.Give()
 	w.recent = slices.DeleteFunc(w.recent, func(s *snapshot) bool { return s.tableID != head.ID || time.Since(s.listed) > snapshotLife })
 	if at := slices.IndexFunc(w.recent, func(s *snapshot) bool { return s.version == version }); at >= 0 {
 		return w.recent[at], nil

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"math"
 	"sync"
 )
 
@@ -72,7 +73,7 @@ func (c *Cursor) countUpTo(ctx context.Context, rows int64) error {
 		return nil
 	}
 	r, pass := c.relation, c.node.lastID.Add(1)
-	return r.each(ctx, r.shares, func(ctx context.Context, node, i int) (bool, error) {
+	count := func(ctx context.Context, node, i int) (bool, error) {
 		if c.counts.get(i) < 0 {
 			p, err := r.call(ctx, node, r.request(opCount, pass, r.shares[i]))
 			if err != nil {
@@ -81,5 +82,9 @@ func (c *Cursor) countUpTo(ctx context.Context, rows int64) error {
 			c.counts.set(i, p.count)
 		}
 		return !enough(), nil
-	})
+	}
+	if rows == math.MaxInt64 {
+		return r.each(ctx, r.shares, count)
+	}
+	return r.eachInformed(ctx, r.shares, func() {}, count)
 }

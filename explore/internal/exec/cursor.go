@@ -9,6 +9,7 @@ import (
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
+	"lakeglass/internal/turn"
 )
 
 // Cursor gives any stretch of a query's rows, doing only the work that the
@@ -23,33 +24,19 @@ type Cursor struct {
 	mu    sync.Mutex // orders the start of a call against Close
 	calls sync.WaitGroup
 
-	preparing turn
+	preparing turn.Lock
 	relation  *relation
 	counts    counts
 	sorted    sortedRows
 }
 
-// turn is a lock that can be waited for under a context.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) give() { <-t }
-
 // Open returns a cursor. It does no work yet.
 func (n *Node) Open(query *Query) *Cursor { return n.open(query, newMeter(query)) }
 
 func (n *Node) open(query *Query, m *meter) *Cursor {
-	c := &Cursor{node: n, query: query, meter: m, preparing: make(turn, 1)}
+	c := &Cursor{node: n, query: query, meter: m, preparing: turn.New()}
 	c.life, c.end = context.WithCancel(context.Background())
-	c.sorted = sortedRows{cursor: c, turn: make(turn, 1), memory: n.env.Budget.NewAccount()}
+	c.sorted = sortedRows{cursor: c, turn: turn.New(), memory: n.env.Budget.NewAccount()}
 	return c
 }
 
@@ -93,10 +80,10 @@ func (c *Cursor) do(ctx context.Context, work func(context.Context) error) error
 }
 
 func (c *Cursor) prepare(ctx context.Context) error {
-	if err := c.preparing.take(ctx); err != nil {
+	if err := c.preparing.Take(ctx); err != nil {
 		return err
 	}
-	defer c.preparing.give()
+	defer c.preparing.Give()
 	if c.relation != nil {
 		return ctx.Err()
 	}

@@ -10,6 +10,7 @@ import (
 
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
+	"lakeglass/internal/turn"
 )
 
 // coordinator is the number of the node that holds cursors. Workers count from 1.
@@ -49,7 +50,7 @@ type Node struct {
 	siblings []*Node
 	link     *link
 
-	seeking  turn
+	seeking  turn.Lock
 	jobs     jobs
 	lastID   atomic.Int64
 	affinity sync.Map // shareKey -> the worker that took the share from its usual one
@@ -60,7 +61,7 @@ type Node struct {
 func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
 	nodes := make([]*Node, workers+1)
 	for id := range nodes {
-		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, seeking: make(turn, workers), siblings: nodes}
+		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, seeking: make(turn.Lock, workers), siblings: nodes}
 		if encoded {
 			nodes[id] = NewNode(env, sizes, id, workers, func(to int, message []byte) {
 				nodes[to].Receive(id, append([]byte(nil), message...))
@@ -74,7 +75,7 @@ func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
 // the message and deliver it, in order, to the other node's Receive.
 func NewNode(env *scan.Env, sizes Sizes, id, workers int, send func(to int, message []byte)) *Node {
 	// An instance has one thread, so a second task computes while the first waits for a read.
-	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2, seeking: make(turn, 1)}
+	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2, seeking: turn.New()}
 	n.link = newLink(send, n.serve)
 	return n
 }

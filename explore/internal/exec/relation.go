@@ -27,6 +27,8 @@ type relation struct {
 	job int64
 	// spread is set if workers hold some of the job.
 	spread bool
+	// remote is set if the files are downloaded.
+	remote bool
 }
 
 // share is the splits of one task.
@@ -77,6 +79,7 @@ func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relat
 			files, err = s.Select(ctx, Selection{Columns: s.Columns, Filter: pipeline.Filter, Memory: r.memory, relation: r})
 		}
 		if err == nil {
+			r.remote = len(files) > 0 && n.env.IsRemote(files[0].Object)
 			err = r.cutTable(ctx, files)
 		}
 	case *Values:

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"lakeglass/explore/internal/pace"
 )
@@ -29,15 +30,46 @@ type schedule struct {
 	stopped  bool
 }
 
+type shareWork func(ctx context.Context, node, share int) (more bool, err error)
+
 // each runs work for every share, or until some work says that there is no need for more.
-func (r *relation) each(ctx context.Context, shares []*share, work func(ctx context.Context, node, share int) (more bool, err error)) error {
+func (r *relation) each(ctx context.Context, shares []*share, work shareWork) error {
+	return r.wave(ctx, shares, 0, len(shares), work)
+}
+
+// eachInformed is each for work that can spare later work some reading. Learn is called before work
+// starts. Over remote files, that happens in waves, each of which runs whole: what is read then
+// does not depend on timing, so a repeated query finds all of it in the disk cache.
+func (r *relation) eachInformed(ctx context.Context, shares []*share, learn func(), work shareWork) error {
+	if !r.remote {
+		return r.each(ctx, shares, func(ctx context.Context, node, share int) (bool, error) {
+			learn()
+			return work(ctx, node, share)
+		})
+	}
+	var enough atomic.Bool
+	for first, size := 0, 1; first < len(shares) && !enough.Load(); first, size = first+size, min(2*size, 4*r.node.workers*r.node.lanes) {
+		learn()
+		err := r.wave(ctx, shares, first, min(first+size, len(shares)), func(ctx context.Context, node, share int) (bool, error) {
+			more, err := work(ctx, node, share)
+			enough.CompareAndSwap(false, !more)
+			return true, err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *relation) wave(ctx context.Context, shares []*share, first, end int, work shareWork) error {
 	nodes := r.node.workers + 1
-	s := &schedule{node: r.node, shares: shares, queues: make([][]int, nodes), running: make([]int, nodes)}
-	for i, share := range shares {
-		node := r.node.workerOf(share)
+	s := &schedule{node: r.node, shares: shares, queues: make([][]int, nodes), running: make([]int, nodes), finished: first}
+	for i := first; i < end; i++ {
+		node := r.node.workerOf(shares[i])
 		s.queues[node] = append(s.queues[node], i)
 	}
-	r.meter.setProgress(0, len(shares))
+	r.meter.setProgress(first, len(shares))
 	lanes := nodes * r.node.lanes
 	return pace.Parallel(ctx, lanes, lanes, func(ctx context.Context, lane int) error {
 		node := lane % nodes

@@ -10,6 +10,7 @@ import (
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
+	"lakeglass/internal/turn"
 )
 
 // sortedRows serves a cursor with an order. Nothing is ever sorted whole: each
@@ -18,7 +19,7 @@ type sortedRows struct {
 	cursor *Cursor
 	memory *memory.Account
 
-	turn     turn // guards what follows
+	turn     turn.Lock // guards what follows
 	windows  []*window
 	overview *sample
 }

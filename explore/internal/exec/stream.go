@@ -18,14 +18,27 @@ type piece struct {
 // streamInSourceOrder emits rows from up to to. It starts with one share, so
 // that a LIMIT reads no more than it must, and doubles how many run ahead each
 // time that one proves not to be enough.
-func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, outputs []*expr.Expr, emit func(*vector.Batch) error) error {
+func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, outputs []*expr.Expr, emit func(*vector.Batch) error) (err error) {
 	if err := c.countUpTo(ctx, from); err != nil {
 		return err
 	}
 	var fetching sync.WaitGroup
 	defer fetching.Wait()
+	caller := ctx
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	// Downloads that have begun are let finish, so that a repeated query finds them all in the disk cache.
+	tasks := ctx
+	if c.relation.remote {
+		var stop context.CancelFunc
+		tasks, stop = context.WithCancel(caller)
+		defer func() {
+			if cancel(); err == nil {
+				fetching.Wait()
+			}
+			stop()
+		}()
+	}
 
 	shares, pass := c.relation.shares, c.node.lastID.Add(1)
 	next, skip := c.counts.locate(from)
@@ -41,7 +54,7 @@ func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, output
 			q := c.relation.request(opFetch, pass, shares[next])
 			q.outputs, q.skip, q.take, q.bytes = outputs, skip, remaining, c.node.pieceBytes()
 			pieces, share := make(chan piece), next
-			fetching.Go(func() { c.fetchShare(ctx, share, q, pieces) })
+			fetching.Go(func() { c.fetchShare(tasks, share, q, pieces, ctx.Done()) })
 			started, promised = append(started, pieces), promised+max(count, 0)
 		}
 		if len(started) == 0 {
@@ -78,7 +91,7 @@ func leading(batch *vector.Batch, rows int64) *vector.Batch {
 }
 
 // fetchShare sends a share's rows piece by piece, and notes their count if it comes to the end.
-func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces chan<- piece) {
+func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces chan<- piece, unwanted <-chan struct{}) {
 	defer close(pieces)
 	s := c.relation.shares[share]
 	node := c.node.workerOf(s)
@@ -97,7 +110,7 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 		}
 		select {
 		case pieces <- piece{p.batch, err}:
-		case <-ctx.Done():
+		case <-unwanted:
 			return
 		}
 		if more = err == nil && p.next >= 0 && int64(p.batch.Len) < q.take; more {
@@ -110,10 +123,10 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 // neighbouring rows, and each then finds the pages of the last one decoded.
 func (c *Cursor) fetchPiece(ctx context.Context, node int, q *request) (*reply, error) {
 	if node == coordinator && q.splits[0].file != nil && q.take <= scan.BlockRows {
-		if err := c.node.seeking.take(ctx); err != nil {
+		if err := c.node.seeking.Take(ctx); err != nil {
 			return &reply{}, err
 		}
-		defer c.node.seeking.give()
+		defer c.node.seeking.Give()
 	}
 	return c.relation.call(ctx, node, q)
 }

@@ -33,12 +33,18 @@ func (s *sortedRows) top(ctx context.Context, account *memory.Account, query top
 	}
 	var mu sync.Mutex
 	key, pass := s.cursor.query.Order[0].Expr, r.node.lastID.Add(1)
-	err = r.each(ctx, shares, func(ctx context.Context, node, i int) (bool, error) {
+	var cutoff *vector.Batch
+	learn := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		cutoff = best.high()
+	}
+	err = r.eachInformed(ctx, shares, learn, func(ctx context.Context, node, i int) (bool, error) {
 		q := r.request(opTop, pass, shares[i])
 		q.order, q.reverse, q.outputs, q.take = s.cursor.query.Order, query.reverse, query.carried, query.take
 		q.low, q.bytes = query.after, limit/int64(10*r.node.workers*r.node.lanes)
 		mu.Lock()
-		q.high = best.high()
+		q.high = cutoff
 		mu.Unlock()
 		q.splits = slices.DeleteFunc(slices.Clone(q.splits), func(s split) bool {
 			known, ok := stats[chunkID{s.file, s.chunk}]

@@ -23,10 +23,10 @@ func (w *window) end() int64 { return w.first + int64(w.keys.Len) }
 // windowAt returns a window that has the given row and, if it can, those up to
 // to. It returns nil if there is no such row.
 func (s *sortedRows) windowAt(ctx context.Context, row, to int64) (*window, error) {
-	if err := s.turn.take(ctx); err != nil {
+	if err := s.turn.Take(ctx); err != nil {
 		return nil, err
 	}
-	defer s.turn.give()
+	defer s.turn.Give()
 	for {
 		// before and after are the nearest windows on either side.
 		var before, after *window

@@ -50,6 +50,13 @@ func (e *Env) reader(object source.Object, size, pass int64) (*source.Reader, er
 	return r, err
 }
 
+// IsRemote reports whether reading a file downloads it.
+func (e *Env) IsRemote(object source.Object) bool {
+	store, _ := named(e.Stores, object.Store)
+	_, remote := store.(source.RemoteStore)
+	return remote
+}
+
 func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader) (file source.File, err error) {
 	key := r.Key("footer", 0, 0)
 	if cached, ok := r.Cache.Get(key).(source.File); ok {

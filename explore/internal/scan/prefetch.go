@@ -24,6 +24,10 @@ func (h *habits) has(pass int64, column int) bool {
 }
 
 func (s *Scanner) noteHabits() {
+	// A guess would download bytes that may not be needed, and other ones each time.
+	if s.file.env.IsRemote(s.file.data.Object) {
+		return
+	}
 	var planned int64
 	for _, rows := range s.planned {
 		planned += rows.End - rows.Start

@@ -3,12 +3,15 @@
 package shared_test
 
 import (
+	"encoding/base64"
 	"net/http"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"lakeglass/explore"
 	"lakeglass/explore/format/parquet"
@@ -63,6 +66,33 @@ func TestOnlyWhatIsNewIsDownloaded(t *testing.T) {
 	})
 	if _, err := newReader(t, cached(t, dir)).Open(t.Context(), "t", p.Profile+orders); err == nil {
 		t.Error("a refused profile opened the table")
+	}
+}
+
+// Tasks that tighten a cutoff or run ahead of a limit must not read other bytes when their timing differs.
+func TestRepeatedQueryDownloadsNothingWhateverTheTiming(t *testing.T) {
+	table := sharetest.NewTable(t)
+	for day := range int64(4) {
+		table.Append(int(day), day*70_000, day*70_000+69_999)
+	}
+	p := sharetest.Provide(t, table.Dir)
+	// Each file is slower than the one before, so tasks end in another order than they do from the cache.
+	p.Misbehave(func(w http.ResponseWriter, r sharetest.Request, next http.Handler) {
+		if r.IsForData() {
+			name, _ := base64.RawURLEncoding.DecodeString(path.Base(path.Dir(r.URL.Path)))
+			time.Sleep(time.Duration(name[len("part-0000")]-'0') * 2 * time.Millisecond)
+		}
+		next.ServeHTTP(w, r.Request)
+	})
+	for _, statement := range []string{
+		"SELECT * FROM t ORDER BY id % 70000 + day, id LIMIT 3", "SELECT note FROM t WHERE id % 70000 = 69999 LIMIT 2", "SELECT note FROM t WHERE id % 70000 = 69999 LIMIT 1 OFFSET 1",
+	} {
+		dir := t.TempDir()
+		want, _ := openOrders(t, p, cached(t, dir)).try(statement)
+		p.Seen()
+		if openOrders(t, p, cached(t, dir)).gives(statement, want); dataRequests(p) > 0 {
+			t.Errorf("%s downloaded again", statement)
+		}
 	}
 }
 
