@@ -3,6 +3,9 @@ package browser_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -158,4 +161,23 @@ func TestGuestLinksToTheServersSources(t *testing.T) {
 	owner.open(writeFile(t, t.TempDir(), "mine.parquet", encode(t, orders(1, 2))), "mine")
 	owner.openGuestDialog()
 	owner.find(".guest-dialog .advice", "this tab only.*--access-key KEY SOURCE")
+}
+
+// Over plain HTTP to another host, a browser sends no Sec-Fetch-Site and withholds much of its API.
+func TestGuestOfAPlainFileBehindAnUnencryptedProxy(t *testing.T) {
+	const public = "http://lake.example/"
+	own := serve(t, "--access-key", accessKey, "--public-url", public, writeFile(t, t.TempDir(), "few.parquet", encode(t, orders(1, 20))))
+	target, err := url.Parse(own.URL)
+	check(t, err)
+	// As the browser's proxy, it gets the requests for that name without any lookup.
+	proxy := httptest.NewServer(httputil.NewSingleHostReverseProxy(target))
+	t.Cleanup(proxy.Close)
+	owner, guest := blankTab(t, proto.TargetCreateBrowserContext{ProxyServer: proxy.URL}), blankTab(t, proto.TargetCreateBrowserContext{ProxyServer: proxy.URL})
+	owner.expectsRefusals.Store(true)
+	owner.signIn(public + "#v=1&table=few&filter=city,eq,Lima")
+	showsOrders(t, owner.awaitTable("few"), inCity(orders(1, 20), "Lima"))
+	link := owner.guestLink(false)
+	contains(t, link, public+"guest#guest=")
+	guest.load(link)
+	showsOrders(t, guest.awaitTable("few"), inCity(orders(1, 20), "Lima"))
 }

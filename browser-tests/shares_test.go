@@ -16,6 +16,7 @@ import (
 	"github.com/go-rod/rod/lib/input"
 
 	"lakeglass/browser-tests/internal/harness"
+	"lakeglass/internal/sharetest"
 )
 
 const sharedLedger, sharedWages = "local.default.ledger", "local.default.wages"
@@ -142,6 +143,36 @@ func TestDroppedProfileIsBrowsedAndItsTokenStaysOnTheServer(t *testing.T) {
 	own.Stop()
 	upload := "POST " + own.URL + "_app/shares?name="
 	p.keptSecrets(t, traffic, []string{upload + "acme.share", upload + "config.json"}, link, page, own.Log())
+}
+
+func TestProfileDroppedAgainOrRenewedKeepsItsNames(t *testing.T) {
+	p, b := provide(t), servedTab(t)
+	for _, path := range []string{p.profile, p.profile, profileFile(t, "acme.share", p.Endpoint, p.BearerToken, object{"expirationTime": "2999-01-01T00:00:00Z"})} {
+		text, err := os.ReadFile(path)
+		check(t, err)
+		var names []string
+		b.eval(&names, `(text) => lakeglass.open([new File([text], "acme.share")])`, string(text))
+		equal(t, "the names", names, []string{sharedLedger, sharedWages})
+		showsOrders(t, b.awaitTable(sharedLedger), ledgerAt(3))
+	}
+	equal(t, "a table of the renewed profile", b.query("SELECT sum(id) FROM acme."+sharedWages).Rows, [][]string{{"6328"}})
+}
+
+func TestShareWithoutHistorySaysSo(t *testing.T) {
+	table := sharetest.NewTable(t)
+	table.Append(1, 1, 3)
+	table.Append(2, 4, 5)
+	p := sharetest.Provide(t, table.Dir)
+	p.Misbehave(sharetest.WithoutHistory)
+	b := servedTab(t, "--profile", p.Profile)
+	b.expectsRefusals.Store(true)
+	equal(t, "rows", b.awaitVersion(1).Total, 5)
+	b.click("[aria-label='Previous version']", "")
+	b.find(".notice.failure", "its history is not shared")
+	for _, view := range []string{"History", "Changes"} {
+		b.click("[role=tab]", view)
+		b.find(shown+".history-content", "its history is not shared, only its latest version, 1")
+	}
 }
 
 func TestProvidedTableShowsAtOnce(t *testing.T) {

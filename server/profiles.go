@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ type profile struct {
 	id, name, endpoint string
 	client             *share.Client
 	dropped            bool
+	// digest is of a dropped profile's text.
+	digest [sha256.Size]byte
 	// only is nil unless the profile was named just for these tables.
 	only []share.Name
 
@@ -142,7 +145,8 @@ func (a *app) listProfiles(w http.ResponseWriter, _ *http.Request, c *caller) {
 	})
 }
 
-// addProfile keeps a profile only if its provider accepts it. One of the same name and endpoint is replaced, as when a token is rotated.
+// addProfile keeps a profile only if its provider accepts it. Dropped again, it changes
+// nothing. With another token, it replaces the one of the same name and endpoint.
 func (a *app) addProfile(w http.ResponseWriter, r *http.Request, c *caller) {
 	file := cmp.Or(r.URL.Query().Get("name"), "profile")
 	text, err := io.ReadAll(r.Body)
@@ -159,8 +163,12 @@ func (a *app) addProfile(w http.ResponseWriter, r *http.Request, c *caller) {
 		refuse(w, fmt.Errorf("%s: %w", file, err))
 		return
 	}
+	p.digest = sha256.Sum256(text)
 	for _, old := range c.profiles() {
-		if old.name == p.name && old.endpoint == p.endpoint {
+		if old.digest == p.digest {
+			sendJSON(w, old.info())
+			return
+		} else if old.name == p.name && old.endpoint == p.endpoint {
 			c.forget(old.id)
 		}
 	}

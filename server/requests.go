@@ -37,7 +37,10 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}()
 	header := w.Header()
 	header.Set("Content-Security-Policy", site.Policy+"; frame-ancestors 'self'")
-	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	// Anywhere else, browsers ignore it and log an error.
+	if r.TLS != nil || a.callers.secure || isLoopback(hostOf(r)) {
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	}
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("X-Content-Type-Options", "nosniff")

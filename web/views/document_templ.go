@@ -86,7 +86,7 @@ func signInBody(title, problem string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = messageBody(title, "This server shows its tables to those who have the key that it was started with.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = messageBody(title, "Whoever started this server has it.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -85,8 +85,11 @@ func (s *historyScreen) summary() string {
 		return ""
 	}
 	text := counted(s.log.commits, "commit") + ", newest first."
-	// A provider's history has a notice of why it starts late.
-	if s.log.first > 0 && !slices.Contains(s.clocks, "provider") {
+	// Such a history has a notice of why it starts late.
+	if slices.Contains(s.clocks, "provider") {
+		return text + " Times are UTC. A provider does not say what each commit was, or who made it."
+	}
+	if s.log.first > 0 {
 		text += fmt.Sprintf(" The log no longer has those before version %d.", s.log.first)
 	}
 	if len(s.clocks) == 1 {

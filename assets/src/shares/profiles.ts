@@ -67,6 +67,9 @@ export class Profiles {
     if (this.url === null) throw new Error(`${file.name}: a sharing profile needs a server to keep its token; run "lakeglass serve" and drop it on that page`);
     if (file.size > maxProfileBytes) throw new Error(`${file.name}: too large to be a sharing profile, so it was not sent to the server`);
     const served = await askServerFor<ServedProfile>(`${this.url}?${new URLSearchParams({ name: file.name }).toString()}`, { method: "POST", body: file, signal });
+    // A name comes twice only if the server has replaced a profile by one with a newer token.
+    const replaced = this.all.find(({ id, name }) => name === served.name && id !== served.id);
+    if (replaced) await this.forget(replaced);
     const profile = this.all.find(({ id }) => id === served.id) ?? this.adopt(served);
     if (!profile.tables) await unlessAborted(this.list(profile), signal);
     return profile;
