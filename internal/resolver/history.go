@@ -140,7 +140,6 @@ func (s *survey) addUnlisted(last int64, notice string) {
 // addCommit counts as a local table does: a file that only got another deletion vector counts by the difference.
 func (w *Whole) addCommit(ctx context.Context, files []share.File, schema string, lookups *int) error {
 	s, removed := &w.survey, map[string]share.File{}
-	version := s.next()
 	c := summary{DataChange: len(files) > 0, SchemaChanged: s.schema != "" && !sameColumns(s.schema, schema), Rows: unknown}
 	for _, f := range files {
 		if c.time = f.Time; f.Action == share.Removed {
@@ -157,35 +156,37 @@ func (w *Whole) addCommit(ctx context.Context, files []share.File, schema string
 			c.FilesAdded, c.RowsAdded = c.FilesAdded+1, sum(c.RowsAdded, s.liveRows(f))
 		}
 	}
-	looked := false
 	for _, f := range removed {
-		if _, counted := s.rows[f.ID]; !counted && !looked {
-			looked = true
-			if _, err := w.lookUp(ctx, version-1, lookups); err != nil {
-				return err
-			}
-		}
 		c.FilesRemoved, c.RowsRemoved = c.FilesRemoved+1, sum(c.RowsRemoved, s.liveRows(f))
 	}
-	before := int64(0)
-	if version > 0 {
-		if before = unknown; len(s.commits) > 0 {
-			before = s.commits[len(s.commits)-1].Rows
+	err := w.total(ctx, &c, lookups)
+	s.commits, s.schema = append(s.commits, c), schema
+	return err
+}
+
+// total sets the rows after the next commit. If it removed files that were not seen added, as after a compaction,
+// their rows follow from the totals: a file's id may differ between a provider's versions and its commits.
+func (w *Whole) total(ctx context.Context, c *summary, lookups *int) (err error) {
+	s, before := &w.survey, int64(0)
+	if len(s.commits) > 0 {
+		before = s.commits[len(s.commits)-1].Rows
+	} else if s.first > 0 {
+		before = unknown
+	}
+	grown := sum(before, c.RowsAdded)
+	if grown != unknown && c.RowsRemoved != unknown {
+		c.Rows = grown - c.RowsRemoved
+	} else if grown != unknown || len(s.commits) == 0 {
+		if c.Rows, err = w.lookUp(ctx, s.next(), lookups); grown != unknown && c.Rows != unknown && c.Rows <= grown {
+			c.RowsRemoved = grown - c.Rows
 		}
 	}
-	var err error
-	if total := sum(before, c.RowsAdded); total != unknown && c.RowsRemoved != unknown {
-		c.Rows = total - c.RowsRemoved
-	} else if len(s.commits) == 0 {
-		c.Rows, err = w.lookUp(ctx, version, lookups)
-	}
-	s.commits, s.schema = append(s.commits, c), schema
 	return err
 }
 
 // lookUp learns the rows of a version's files, and returns their total.
 func (w *Whole) lookUp(ctx context.Context, version int64, lookups *int) (total int64, err error) {
-	if *lookups <= 0 || version < 0 {
+	if *lookups <= 0 {
 		return unknown, nil
 	}
 	*lookups--
@@ -206,13 +207,11 @@ func (s *survey) learn(f share.File) {
 	}
 	if json.Unmarshal([]byte(f.Stats), &stats) == nil && stats.Rows != nil && *stats.Rows >= deletedRows(f) {
 		s.rows[f.ID] = *stats.Rows
-	} else if _, known := s.rows[f.ID]; !known && f.Action == share.Added {
-		s.rows[f.ID] = unknown
 	}
 }
 
 func (s *survey) liveRows(f share.File) int64 {
-	if rows, known := s.rows[f.ID]; known && rows != unknown {
+	if rows, known := s.rows[f.ID]; known {
 		return rows - deletedRows(f)
 	}
 	return unknown

@@ -207,6 +207,30 @@ func TestHistoryAndTimesComeFromTheProvider(t *testing.T) {
 	r.refuses("SELECT * FROM t CHANGES FROM VERSION 1", "versions 1 to 3 cannot be read")
 }
 
+// The reference server has one reader for versions and another for commits.
+func TestProviderWhoseVersionsHaveOtherIDsAndNoTimes(t *testing.T) {
+	table, p := threeDays(t)
+	table.Replace(2, 1, 10)
+	table.Replace(2, 1, 5)
+	p.Misbehave(func(w http.ResponseWriter, r sharetest.Request, next http.Handler) {
+		if regexp.MustCompile(`ersion":[01]\b`).MatchString(r.Text) {
+			sharetest.WithoutHistory(w, r, next)
+		} else if strings.Contains(r.Text, `"timestamp":"2030`) {
+			w.WriteHeader(http.StatusBadRequest)
+		} else {
+			sharetest.Edit(w, r, next, func(body string) string {
+				if strings.Contains(r.Text, "startingVersion") {
+					return regexp.MustCompile(`("remove":.*)numRecords`).ReplaceAllString(body, "$1")
+				}
+				return strings.NewReplacer(`"file":{"id":"`, `"file":{"id":"other`, `"timestamp":`, `"unknown":`).Replace(body)
+			})
+		}
+	})
+	r := openOrders(t, p, share.Options{})
+	r.gives("SELECT version, rowsRemoved, numRows FROM (DESCRIBE HISTORY t)", "2 0 12000; 3 4000 8010; 4 10 8005")
+	r.gives("SELECT version, lastModified FROM (DESCRIBE DETAIL t TIMESTAMP AS OF '2030-01-01')", "4 2026-01-01T04:00:00Z")
+}
+
 func TestTableWithoutHistorySaysSoAndFollowsItsLatestVersion(t *testing.T) {
 	table, p := threeDays(t)
 	p.Misbehave(sharetest.WithoutHistory)
