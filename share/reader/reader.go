@@ -35,9 +35,10 @@ type Options struct {
 	Where string
 	// Limit is the most rows to read, or 0 for all.
 	Limit int64
-	// Workers is how many parts are read at once. The default is 8, since they mostly wait for the network.
+	// Workers is how many parts are read at once. The default is 4.
 	Workers int
-	// Memory is the budget in bytes. The default is 512 MiB.
+	// Memory is the budget in bytes. The default is 1 GiB. Less for each worker means smaller pieces,
+	// and a page that two pieces share is downloaded twice unless the client has a cache.
 	Memory int64
 }
 
@@ -52,7 +53,7 @@ type Reader struct {
 // Open finds the table's files and downloads none of them. The context also governs the reading.
 func Open(ctx context.Context, table *share.Table, options Options) (*Reader, error) {
 	name := table.Name().String()
-	settings := explore.Options{Workers: cmp.Or(options.Workers, 8), Memory: cmp.Or(options.Memory, 512<<20)}
+	settings := explore.Options{Workers: cmp.Or(options.Workers, 4), Memory: cmp.Or(options.Memory, 1<<30)}
 	r := &Reader{ctx: ctx, session: explore.NewSession(settings, shared.Only(name, resolver.New(table)), parquet.New(), delta.New())}
 	_, err := r.session.Open(ctx, name, name)
 	if err == nil {

@@ -99,7 +99,9 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 		// A plain seek is quick. Here it neither waits for workers to start nor queues behind a scan.
 		node = coordinator
 	}
-	var count int64
+	// A task reads ahead for all that it is asked for. Once one has filled its piece, the next are asked for no more than that.
+	var count, pieceRows int64
+	wanted := q.take
 	for more := true; more; {
 		p, err := c.fetchPiece(ctx, node, q)
 		if count += p.count; err == nil && p.next < 0 {
@@ -113,8 +115,12 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 		case <-unwanted:
 			return
 		}
-		if more = err == nil && p.next >= 0 && int64(p.batch.Len) < q.take; more {
-			q.from, q.skip, q.take = p.next, 0, q.take-int64(p.batch.Len)
+		if more = err == nil && p.next >= 0 && int64(p.batch.Len) < wanted; more {
+			wanted -= int64(p.batch.Len)
+			q.from, q.skip, q.take = p.next, 0, wanted
+			if pieceRows = max(pieceRows, int64(p.batch.Len), scan.BlockRows); s.knownCount() >= 0 {
+				q.take = min(wanted, pieceRows)
+			}
 		}
 	}
 }
