@@ -78,7 +78,9 @@ func (c *Client) readPage(response *http.Response, isRange bool) (*page, error) 
 		if line.End != nil && line.End.Error != "" {
 			return nil, c.lateFailure(line.End)
 		}
-		if err := p.take(line, isRange); err != nil {
+		if err := p.take(line, isRange); errors.Is(err, errNoRange) {
+			return nil, fail(ErrRejected, "%s sent %v", c.who, err)
+		} else if err != nil {
 			return nil, fail(ErrAnswer, "%s sent %v", c.who, err)
 		}
 		ended = line.End != nil
@@ -109,6 +111,9 @@ func (c *Client) lateFailure(end *sharewire.End) error {
 	return f
 }
 
+// A server that does not know startingVersion answers with its latest version.
+var errNoRange = errors.New("a version's files where changes were asked for")
+
 // take ignores a line of an unknown kind, as the protocol asks.
 func (p *page) take(line sharewire.Line, isRange bool) error {
 	switch {
@@ -130,6 +135,8 @@ func (p *page) take(line sharewire.Line, isRange bool) error {
 		return errors.New("a second protocol or schema without its version")
 	case line.Protocol != nil || line.Metadata != nil:
 		p.changed = append(p.changed, line)
+	case isRange && line.File != nil && line.File.Delta == nil:
+		return errNoRange
 	case line.Remove != nil:
 		return p.takeFile(line.Remove, Removed, isRange)
 	case line.CDF != nil:
@@ -184,7 +191,7 @@ func (p *page) takeFile(line *sharewire.File, action Action, isRange bool) error
 	case stated == nil || stated.Path == "":
 		return errors.New("a file without a URL")
 	case isRange && line.Version == nil:
-		return errors.New("a changed file without its version")
+		return errNoRange
 	case !isRange && action != Added:
 		return errors.New("changes where a version's files were asked for")
 	case isRange && action != ChangeData && stated.DataChange != nil && !*stated.DataChange:

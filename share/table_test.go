@@ -114,6 +114,12 @@ func TestRangesDropWhatLiesBeyondTheirEnd(t *testing.T) {
 	equal(t, []any{len(listing.Later), listing.Later[0].Schema, listing.Files[0].Time}, nil, "[1 S2 2022-05-10 00:00:00 +0000 UTC]")
 }
 
+func TestSnapshotIsNotTakenForChanges(t *testing.T) {
+	dated := strings.Replace(file("a"), `"size"`, `"version":1,"size"`, 1)
+	_, err := newMock(t, on(200, atVersion(1, parquetHead, dated))).table(share.Options{}).Commits(t.Context(), 1, 1)
+	fails(t, err, share.ErrRejected, "a version's files where changes were asked for")
+}
+
 func TestVersionAlsoOfTheFirstServers(t *testing.T) {
 	table := newMock(t,
 		on(200, atVersion(4), "/t/version?startingTimestamp=1970-01-01T00%3A00%3A00.001Z"),

@@ -51,6 +51,12 @@ func (a *answer) section(about info) {
 	a.line(map[string]info{"commitInfo": about})
 }
 
+func numbered(version int64) []byte {
+	var a answer
+	a.section(info{Version: version})
+	return a.Bytes()
+}
+
 func (a *answer) state(s share.State) {
 	a.line(deltalog.Action{Protocol: &deltalog.Protocol{
 		MinReaderVersion: s.ReaderVersion, MinWriterVersion: s.WriterVersion, ReaderFeatures: s.ReaderFeatures, WriterFeatures: s.WriterFeatures,

@@ -31,6 +31,9 @@ func (r refusal) Error() string {
 func (p *Pinned) Ask(ctx context.Context, question string) ([]byte, error) {
 	words, own := append(strings.SplitN(question, " ", 3), ""), strconv.FormatInt(p.version, 10)
 	switch kind := words[0]; {
+	case kind == "version":
+		_, err := p.whole.Version(ctx)
+		return numbered(p.version), err
 	case kind == "outline", (kind == "latest" || kind == "hinted") && words[1] == own, kind == "at" && words[1] == "v"+own:
 	default:
 		return nil, refusal{p.version}

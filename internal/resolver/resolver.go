@@ -3,6 +3,7 @@
 //
 // A question is words between spaces. A point is "v" and a version or "t" and microseconds, and then "x" if it is exclusive.
 //
+//	version                           the number of the latest version
 //	outline                           the latest version, without files
 //	latest VERSION                    that version or, if the provider has moved on and keeps no history, the latest
 //	hinted VERSION LIMIT [PREDICATE]  the same, though the provider may leave files out
@@ -66,6 +67,9 @@ func (w *Whole) Ask(ctx context.Context, question string) ([]byte, error) {
 	from, isFrom := parsePoint(words[1])
 	to, isTo := parsePoint(words[2])
 	switch kind := words[0]; {
+	case kind == "version":
+		latest, err := w.Version(ctx)
+		return numbered(latest), err
 	case kind == "outline":
 		return w.outline(ctx)
 	case kind == "latest" && versionErr == nil:

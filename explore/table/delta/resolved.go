@@ -3,19 +3,19 @@ package delta
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/vector"
 )
 
-const providerClock = "provider"
+const (
+	providerClock = "provider"
+	// One action in the page makes several statements, which share a check of the version.
+	checkLife = time.Second
+)
 
 // resolvedTable is a shared table: whoever holds the credentials answers questions about it with Delta actions.
 // It asks nothing until it is first used. Package internal/resolver is the other side.
@@ -25,7 +25,10 @@ type resolvedTable struct {
 
 	mutex sync.Mutex
 	// head is the latest version, without files.
-	head    *section
+	head *section
+	// newest is the provider's latest version, as of checked.
+	newest  int64
+	checked time.Time
 	kept    []keptSnapshot // least recently built first
 	history *source.History
 }
@@ -39,64 +42,6 @@ var (
 	_ source.Versioned = (*resolvedTable)(nil)
 	_ source.Outlined  = (*resolvedTable)(nil)
 )
-
-// A section is one commit of an answer. Its commitInfo has what the actions do not say.
-type section struct {
-	*actions
-	// state is that after this section and all before it.
-	state   state
-	version int64
-}
-
-func (s *section) number(key string) int64 {
-	if n, err := strconv.ParseInt(s.info.get(key), 10, 64); err == nil {
-		return n
-	}
-	return unknown
-}
-
-func (s *section) time() time.Time {
-	if s.info.timestamp == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(s.info.timestamp).UTC()
-}
-
-func (s *section) notices() []string { return newScanner(s.info.get("notices")).strings() }
-
-func (t *resolvedTable) named(err error) error { return named(t.folder.Name(), err) }
-
-// ask returns at least one section.
-func (t *resolvedTable) ask(ctx context.Context, question ...any) (sections []*section, err error) {
-	answer, err := t.folder.Ask(ctx, strings.TrimSpace(fmt.Sprintln(question...)))
-	if err != nil {
-		return nil, t.named(err)
-	}
-	var now state
-	for text := range strings.SplitSeq(answer, "\x1e") {
-		a, err := parseActions(ctx, text, false)
-		if err != nil {
-			return nil, t.named(fmt.Errorf("the provider's answer is damaged: %w", err))
-		}
-		now.take(a)
-		s := &section{actions: a, state: now}
-		s.version, sections = s.number("version"), append(sections, s)
-	}
-	return sections, nil
-}
-
-// askState is for the questions that one version answers.
-func (t *resolvedTable) askState(ctx context.Context, question ...any) (*section, error) {
-	sections, err := t.ask(ctx, question...)
-	if err != nil {
-		return nil, err
-	}
-	s := sections[0]
-	if err := s.state.check(); err != nil {
-		return nil, t.named(fmt.Errorf("version %d cannot be read: %w", s.version, err))
-	}
-	return s, nil
-}
 
 func (t *resolvedTable) latest(ctx context.Context) (*section, error) {
 	t.mutex.Lock()
@@ -112,7 +57,7 @@ func (t *resolvedTable) latest(ctx context.Context) (*section, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.head == nil {
-		t.head = head
+		t.head, t.newest, t.checked = head, head.version, time.Now()
 	}
 	return t.head, nil
 }
@@ -132,7 +77,9 @@ func (t *resolvedTable) moveTo(head *section) {
 	for _, old := range t.kept {
 		old.account.Close()
 	}
-	t.head, t.kept, t.history = head, nil, nil
+	if t.head, t.kept, t.history = head, nil, nil; head != nil {
+		t.newest, t.checked = head.version, time.Now()
+	}
 }
 
 func (t *resolvedTable) Close() { t.moveTo(nil) }
@@ -210,65 +157,10 @@ func (t *resolvedTable) Preview() (*source.Snapshot, error) {
 	return nil, t.named(errors.New("it has not been read yet"))
 }
 
-func (t *resolvedTable) Outline(ctx context.Context) (*source.Snapshot, error) {
-	head, err := t.latest(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m := head.state.metadata
-	if t.find(head.version) != nil {
-		return t.Snapshot(ctx)
-	}
-	outline := &source.Snapshot{Schema: m.root.typ.Fields, Detail: head.state.detail(head.version), Unlisted: int(max(head.number("files"), 0))}
-	outline.Detail.TracksRows = m.tracksRows()
-	outline.List = func(ctx context.Context, hint source.Hint) (*source.Snapshot, error) {
-		snapshot, err := t.list(ctx, head, hint)
-		if err == nil && (snapshot.Detail.Version != head.version || !vector.EqualFields(snapshot.Schema, outline.Schema) || snapshot.Detail.TracksRows != outline.Detail.TracksRows) {
-			if _, err = t.Snapshot(ctx); err == nil {
-				err = &source.MovedError{Table: t.folder.Name()}
-			}
-		}
-		return snapshot, err
-	}
-	return outline, nil
-}
-
-// list returns the whole table if the hint is of no use to a provider.
-func (t *resolvedTable) list(ctx context.Context, head *section, hint source.Hint) (*source.Snapshot, error) {
-	predicate := head.state.metadata.predicateOf(hint)
-	if predicate == "" && hint.Limit == 0 {
-		return t.Snapshot(ctx)
-	}
-	s, err := t.askState(ctx, "hinted", head.version, hint.Limit, predicate)
-	if err != nil {
-		return nil, err
-	}
-	snapshot, err := t.build(ctx, s)
-	if err != nil {
-		return nil, t.named(err)
-	}
-	// A provider that counts deleted rows stops too soon.
-	if rows := snapshot.Rows(); rows != unknown && rows < hint.Limit && s.number("files") != int64(len(s.files)) {
-		return t.Snapshot(ctx)
-	}
-	snapshot.Unlisted = max(int(s.number("files"))-len(s.files), 0)
-	return snapshot, nil
-}
-
-func spellPoint(point source.Point) string {
-	text := "v" + strconv.FormatInt(point.Version, 10)
-	if point.ByTime {
-		text = "t" + strconv.FormatInt(point.Time.UnixMicro(), 10)
-	}
-	if point.Exclusive {
-		return text + "x"
-	}
-	return text
-}
-
 func (t *resolvedTable) At(ctx context.Context, point source.Point) (*source.Snapshot, error) {
 	if snapshot := t.find(point.Version); snapshot != nil && !point.ByTime {
-		return snapshot, nil
+		_, err := t.check(ctx)
+		return snapshot, err
 	}
 	s, err := t.askState(ctx, "at", spellPoint(point))
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -248,9 +249,38 @@ func TestTableStaysAtItsVersionUntilRefreshed(t *testing.T) {
 	table, p := threeDays(t)
 	r := openOrders(t, p, share.Options{})
 	table.Replace(1, 1, 10)
-	r.gives("SELECT count(*) FROM t WHERE day = 1", "4000")
+	time.Sleep(time.Second) // statements closer than this share a check
+	if r.gives("SELECT count(*) FROM t WHERE day = 1", "4000"); !strings.Contains(r.notices, "Its provider now has version 3") {
+		t.Errorf("an answer from an old version gave the notices %q", r.notices)
+	}
 	if refreshed, err := r.Refresh(t.Context(), "t"); err != nil || refreshed.Version != 3 {
 		t.Fatalf("got %+v, %v", refreshed, err)
 	}
-	r.gives("SELECT count(*) FROM t WHERE day = 1", "10")
+	if r.gives("SELECT count(*) FROM t", "8010"); r.notices != "" {
+		t.Errorf("an answer from the latest version gave the notices %q", r.notices)
+	}
+	p.Misbehave(withStatus(http.StatusUnauthorized))
+	time.Sleep(time.Second)
+	r.refuses("SELECT count(*) FROM t", "refused the profile's credentials")
+	r.refuses("SELECT count(*) FROM t VERSION AS OF 3", "refused the profile's credentials")
+}
+
+func TestProviderOfOnlyTheFeed(t *testing.T) {
+	dir, _ := filepath.Abs("../delta/testdata/spark/model_feed")
+	p, local, remote := sharetest.Provide(t, dir), newReader(t, share.Options{}), newReader(t, share.Options{})
+	p.Misbehave(func(w http.ResponseWriter, r sharetest.Request, next http.Handler) {
+		if r.Method == http.MethodPost {
+			sharetest.WithoutHistory(w, r, next)
+		} else {
+			next.ServeHTTP(w, r.Request)
+		}
+	})
+	_, localErr := local.Open(t.Context(), "t", dir)
+	_, err := remote.Open(t.Context(), "t", p.Profile+"#local.default.model_feed")
+	const changes = "SELECT * FROM t CHANGES FROM VERSION 1 WITH (computeUpdates = true)"
+	want, _ := local.try(changes)
+	if err != nil || localErr != nil || !strings.Contains(want, "update_postimage") {
+		t.Fatalf("%v, %v: %s", localErr, err, want)
+	}
+	remote.gives(changes, want)
 }
