@@ -7,6 +7,7 @@ vars:
   TEMPL: go run github.com/a-h/templ/cmd/templ@v0.3.1118
   PYTHON: '{{if eq OS "windows"}}python{{else}}python3{{end}}'
   VENV_PYTHON: '.cache/venv/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
+  SHARING_PYTHON: '.cache/venv-sharing/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   WASM_PACKAGES: ./explore/... ./wasm/...
 
 run: once
@@ -104,18 +105,26 @@ tasks:
       - "{{.VENV_PYTHON}} -m mypy"
 
   bench:
-    desc: Time Lakeglass beside DuckDB-Wasm and deltalake, and check its memory on large tables. Needs Python. Flags follow --.
-    deps: [build, install:python, install:npm]
-    cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} {{.CLI_ARGS}}
+    desc: Time Lakeglass beside DuckDB-Wasm, deltalake and delta-sharing, and check its memory on large tables. Needs Python. Flags follow --.
+    deps: [build, install:python, install:sharing, install:npm]
+    cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} -sharing-python {{.SHARING_PYTHON}} {{.CLI_ARGS}}
 
   interop:
-    desc: Check our answers against pyarrow, DuckDB, deltalake and Spark. Needs Python and Java.
+    desc: Check our answers against pyarrow, DuckDB, deltalake, Spark and Delta Sharing's own client and server. Needs Python and Java.
     deps: [binary, install:spark]
     cmds:
       - "{{.VENV_PYTHON}} interop/cli_output.py bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} -m interop.arrow_output bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} interop/corpus_digests.py --check"
       - "{{.VENV_PYTHON}} -m interop.delta_histories bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
+      - task: interop:sharing
+
+  interop:sharing:
+    desc: Have the official Delta Sharing client read from us, and read from the reference server. Needs Python, Java and Maven.
+    deps: [binary, install:sharing]
+    cmds:
+      - "{{.SHARING_PYTHON}} -m interop.sharing.official_client bin/lakeglass{{exeExt}}"
+      - "{{.SHARING_PYTHON}} -m interop.sharing.our_client bin/lakeglass{{exeExt}}"
 
   interop:digests:
     desc: Have Spark read the Delta corpus again, and check the recorded digests. Needs Python and Java.
@@ -137,6 +146,15 @@ tasks:
     internal: true
     deps: [install:python]
     cmd: "{{.VENV_PYTHON}} -m pip install --quiet --group spark"
+
+  install:sharing:
+    internal: true
+    sources: [pyproject.toml]
+    generates: [.cache/venv-sharing/pyvenv.cfg]
+    cmds:
+      - "{{.PYTHON}} -m venv .cache/venv-sharing"
+      - '{{.SHARING_PYTHON}} -m pip install --quiet "pip>=25.1"'
+      - "{{.SHARING_PYTHON}} -m pip install --quiet --group sharing"
 
   install:python:
     internal: true
