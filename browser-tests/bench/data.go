@@ -36,7 +36,11 @@ func askDeltalake(table, question string) (answer run, err error) {
 }
 
 func runScript(name string, args ...string) ([]byte, error) {
-	script := exec.Command(*python, append([]string{"browser-tests/bench/" + name}, args...)...)
+	return runScriptWith(*python, name, args...)
+}
+
+func runScriptWith(interpreter, name string, args ...string) ([]byte, error) {
+	script := exec.Command(interpreter, append([]string{"browser-tests/bench/" + name}, args...)...)
 	script.Stderr = os.Stderr
 	printed, err := script.Output()
 	if err != nil {

@@ -1,4 +1,4 @@
-// Command bench times Lakeglass beside DuckDB-Wasm and deltalake, and watches its memory on large inputs.
+// Command bench times Lakeglass beside DuckDB-Wasm, deltalake and delta-sharing, and watches its memory on large inputs.
 // The bench task prepares what it needs; docs/performance.md gives the method.
 package main
 
@@ -25,19 +25,25 @@ var (
 	profile  = flag.String("profile", "", "save CPU profiles of the page's workers in this `folder`")
 	patience = flag.Duration("patience", 10*time.Minute, "give up on one query after this long")
 	only     = regexp.MustCompile("")
+
+	sharingPython = flag.String("sharing-python", "python3", "a Python that has the sharing group of pyproject.toml")
+	streamed      = flag.String("stream", "", "only stream this `PROFILE#TABLE`; the sharing part does so to give the reader a process of its own")
 )
 
 type part struct {
 	name string
 	run  func(lab) error
+	// native parts need no browser.
+	native bool
 }
 
 var parts = []part{
-	{"speed", lab.compareSpeed},
-	{"large", lab.exploreLarge},
-	{"delta-open", lab.openLongLogs},
-	{"delta-update", lab.diffOneFile},
-	{"delta-rewrite", lab.diffRewrite},
+	{name: "speed", run: lab.compareSpeed},
+	{name: "large", run: lab.exploreLarge},
+	{name: "delta-open", run: lab.openLongLogs},
+	{name: "delta-update", run: lab.diffOneFile},
+	{name: "delta-rewrite", run: lab.diffRewrite},
+	{name: "sharing", run: lab.measureSharing, native: true},
 }
 
 func chooseParts(prefix string) error {
@@ -50,13 +56,14 @@ func chooseParts(prefix string) error {
 
 // A lab is the browser and the server that all measurements share.
 type lab struct {
+	ctx     context.Context
 	browser *harness.Browser
 	server  *harness.Server
 }
 
 func main() {
 	log.SetFlags(0)
-	flag.Func("part", "speed, large, delta-open, delta-update, delta-rewrite, delta for those three, or all", chooseParts)
+	flag.Func("part", "speed, large, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
 	flag.Func("only", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'", func(pattern string) (err error) {
 		only, err = regexp.Compile("(?i)" + pattern)
 		return err
@@ -81,20 +88,26 @@ func bench() error {
 	if err := os.Chdir(root); err != nil {
 		return err
 	}
-	var l lab
-	if l.server, err = harness.Serve(ctx); err != nil {
-		return err
+	if *streamed != "" {
+		return printStreamed(ctx, *streamed)
 	}
-	defer l.server.Stop()
-	if l.browser, err = harness.Launch(ctx); err != nil {
-		return err
+	l := lab{ctx: ctx}
+	if slices.ContainsFunc(parts, func(p part) bool { return !p.native }) {
+		if l.server, err = harness.Serve(ctx); err != nil {
+			return err
+		}
+		defer l.server.Stop()
+		if l.browser, err = harness.Launch(ctx); err != nil {
+			return err
+		}
+		defer l.browser.Stop()
+		version, err := l.browser.Version()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%s, ", version.Product)
 	}
-	defer l.browser.Stop()
-	version, err := l.browser.Version()
-	if err != nil {
-		return err
-	}
-	fmt.Printf("%s, %s/%s, %d cores\n", version.Product, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 
 	for _, p := range parts {
 		if err := p.run(l); err != nil {
