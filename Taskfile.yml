@@ -66,7 +66,7 @@ tasks:
   test:race:
     desc: Run the tests of concurrent code under the race detector. Needs a C compiler.
     cmds:
-      - go test -race -count=1 ./server
+      - go test -race -count=1 ./server ./share ./internal/rangecache
       - go test -race -count=1 -run 'Queries|Stretch|Exchange|Cancelling|Budget|Folder' ./explore
 
   test:browser:
