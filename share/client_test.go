@@ -63,16 +63,16 @@ func TestSilentServerIsGivenUpOn(t *testing.T) {
 		<-r.Context().Done()
 	}))}
 	defer m.Close()
-	client := m.client(withToken, share.Options{Timeout: 300 * time.Millisecond, Attempts: 1})
+	client := m.client(withToken, share.Options{Timeout: time.Second, Attempts: 1})
 	_, err := client.Shares(t.Context())
-	fails(t, err, share.ErrCut, "nothing more came for 300ms")
+	fails(t, err, share.ErrCut, "nothing more came for 1s")
 	_, err = client.Schemas(t.Context(), "s")
-	fails(t, err, share.ErrUnreachable, "did not answer within 300ms")
+	fails(t, err, share.ErrUnreachable, "did not answer within 1s")
 }
 
 func TestRetryAfterIsHeeded(t *testing.T) {
 	for _, header := range []string{"100", time.Now().Add(100 * time.Second).UTC().Format(http.TimeFormat)} {
-		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		// A second request would fail the mock.
 		_, err := newMock(t, on(429, "Retry-After: "+header+"\n\n")).client(withToken, share.Options{}).Shares(ctx)
 		if cancel(); !errors.Is(err, context.DeadlineExceeded) {

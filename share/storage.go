@@ -62,7 +62,8 @@ var expiredStatuses = []int{http.StatusBadRequest, http.StatusUnauthorized, http
 
 // download returns the size of the whole file, or -1. After a cut, it goes on from where it got to.
 func (t *Table) download(ctx context.Context, id string, into []byte, offset int64) (size int64, err error) {
-	c, renewals := t.client, 0
+	const mostRenewals = 10
+	c, renewals, doneBefore := t.client, 0, t.downloads.Load()
 	err = c.retry(ctx, func() (err error) {
 		file, _ := t.urls.find(id)
 		for stale := file.due(); ; stale = true {
@@ -77,10 +78,15 @@ func (t *Table) download(ctx context.Context, id string, into []byte, offset int
 			var filled int
 			filled, size, err = c.fetchRange(ctx, file, into, offset)
 			into, offset = into[filled:], offset+int64(filled)
-			// Another reader's renewal may be old by now, so one more is allowed.
-			if !slices.Contains(expiredStatuses, statusOf(err)) || renewals >= 2 {
+			if err == nil {
+				t.downloads.Add(1)
+			}
+			// A new URL may be old by the time that it is used, so one more is allowed, and more while other reads get through.
+			done := t.downloads.Load()
+			if !slices.Contains(expiredStatuses, statusOf(err)) || renewals >= mostRenewals || renewals >= 2 && done == doneBefore {
 				return err
 			}
+			doneBefore = done
 		}
 	})
 	return size, err

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"lakeglass/internal/sharewire"
@@ -18,6 +19,8 @@ type Table struct {
 	client *Client
 	name   Name
 	urls   *urlBook
+	// downloads counts those that succeeded.
+	downloads atomic.Int64
 }
 
 // Table makes no request, so it does not check that the table exists.
