@@ -73,16 +73,7 @@ func (a *app) addLink(w http.ResponseWriter, r *http.Request, _ *caller) {
 	id := guestlinks.IDOf(token)
 	a.log.Info("guest link made", "link", id, "table", table.Name, "client", clientOf(r))
 	// The token is in the fragment, which browsers send to no server, proxy or log.
-	sendJSON(w, map[string]string{"id": id, "url": a.origin(r) + guestPage + "#guest=" + token})
-}
-
-func (a *app) origin(r *http.Request) string {
-	if a.place.public != nil {
-		return a.place.publicURL()
-	} else if r.TLS != nil {
-		return "https://" + r.Host
-	}
-	return "http://" + r.Host
+	sendJSON(w, map[string]string{"id": id, "url": provider.Origin(a.place.publicURL(), r) + guestPage + "#guest=" + token})
 }
 
 var errNotAtStart = errors.New("a guest link must outlast this browser session, so it can only be for a table that the server was started with; " +

@@ -5,14 +5,14 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
 	"syscall"
-	"time"
+
+	"lakeglass/internal/outbound"
 )
 
 // A hostGuard is the transport of dropped profiles on a server that others can reach. Every request
@@ -34,18 +34,13 @@ func (n notAllowed) Unwrap() error { return fs.ErrPermission }
 var hostShape = regexp.MustCompile(`^((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\])(:\d{1,5})?$`)
 
 func newHostGuard(allowed []string) (*hostGuard, error) {
-	g := &hostGuard{}
+	g := &hostGuard{transport: outbound.NewTransport(checkConnection)}
 	for _, text := range allowed {
 		if text = strings.ToLower(text); !hostShape.MatchString(text) {
 			return nil, wrongOption("--allow-host %q: expected HOST, HOST:PORT or *.DOMAIN", text)
 		}
 		address := &url.URL{Host: strings.TrimPrefix(text, "*")}
 		g.rules = append(g.rules, hostRule{address.Hostname(), address.Port()})
-	}
-	dialer := &net.Dialer{Timeout: 10 * time.Second, ControlContext: checkConnection}
-	g.transport = &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, ForceAttemptHTTP2: true,
-		TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 64, MaxConnsPerHost: 64,
 	}
 	return g, nil
 }

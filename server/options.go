@@ -95,8 +95,7 @@ func (p place) publicURL() string {
 
 // answersTo guards against a site that points its own name at this server, and would then be same-origin with it.
 // Any port passes, so that forwarded ports work. Where the name is not known, the access key is the guard.
-func (p place) answersTo(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
+func (p place) answersTo(name string) bool {
 	if p.public != nil && strings.EqualFold(name, p.public.Hostname()) {
 		return true
 	}

@@ -54,7 +54,7 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	switch {
-	case a.place.answersTo(r.Host):
+	case a.place.answersTo(hostOf(r)):
 		r.Body = http.MaxBytesReader(w, r.Body, largestBody)
 		a.handler.ServeHTTP(out, r)
 	case a.place.public == nil:

@@ -10,12 +10,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"lakeglass/internal/outbound"
 	"lakeglass/internal/sharewire"
 	"lakeglass/internal/turn"
 )
@@ -50,11 +50,7 @@ type Client struct {
 	who string
 }
 
-// defaultTransport keeps enough connections for a parallel scan.
-var defaultTransport = &http.Transport{
-	Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, ForceAttemptHTTP2: true,
-	TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 64, MaxConnsPerHost: 64,
-}
+var defaultTransport = outbound.NewTransport(nil)
 
 // NewClient makes no request.
 func NewClient(profile *Profile, options Options) *Client {

@@ -1,55 +1,23 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 
 	"lakeglass/browser-tests/internal/harness"
 )
 
-// A nativeServer is a `lakeglass serve` with a state of its own, whose process can be watched.
-type nativeServer struct {
-	origin  string
-	command *exec.Cmd
-}
-
-func (s *sharing) serve(flags ...string) (*nativeServer, error) {
-	binary, err := harness.Binary()
-	if err != nil {
-		return nil, err
-	}
+// serve keeps the server's state, and so its cache, on the disk that holds the data.
+func (s *sharing) serve(flags ...string) (*harness.Server, error) {
 	state, err := os.MkdirTemp(s.scratch, "state-")
 	if err != nil {
 		return nil, err
 	}
-	arguments := append([]string{"serve", "--addr", "127.0.0.1:0", "--no-open", "--state-dir", state}, flags...)
-	server := &nativeServer{command: exec.CommandContext(s.ctx, binary, arguments...)}
-	var complaints bytes.Buffer
-	server.command.Stderr = &complaints
-	output, err := server.command.StdoutPipe()
-	if err == nil {
-		err = server.command.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
-	address, err := bufio.NewReader(output).ReadString('\n')
-	if err != nil {
-		server.stop()
-		return nil, fmt.Errorf("lakeglass serve ended before it printed its address: %s", &complaints)
-	}
-	server.origin = strings.TrimRight(address, "/\n")
-	return server, nil
+	return harness.Serve(s.ctx, append(flags, "--state-dir", state)...)
 }
 
-func (n *nativeServer) stop() {
-	_ = n.command.Process.Kill()
-	_ = n.command.Wait()
-}
+func originOf(server *harness.Server) string { return strings.TrimSuffix(server.URL, "/") }
 
 // peakMemory is the most bytes that a running process has had resident.
 // The figure that wait gives would not do: Linux starts it at the parent's.

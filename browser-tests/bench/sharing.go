@@ -51,8 +51,8 @@ func (l lab) measureSharing() (err error) {
 	if err != nil {
 		return err
 	}
-	defer provider.stop()
-	proxy, err := s.interpose(provider.origin)
+	defer provider.Stop()
+	proxy, err := s.interpose(originOf(provider))
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (s *sharing) relay(cache, table string, ranges int) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer server.stop()
+	defer server.Stop()
 	ctx, cancel := context.WithTimeout(s.ctx, *patience)
 	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
@@ -69,14 +69,14 @@ func (s *sharing) relay(cache, table string, ranges int) (int64, error) {
 	for seed := range uint64(readers) {
 		jar, _ := cookiejar.New(nil) // it never fails
 		client := &http.Client{Jar: jar, Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
-		r := pageReader{ctx, client, server.origin, originals, &relayed}
+		r := pageReader{ctx, client, originOf(server), originals, &relayed}
 		group.Go(func() error { return r.read(table, ranges, seed) })
 	}
 	if err := group.Wait(); err != nil {
 		return 0, err
 	}
 	elapsed := time.Since(start)
-	peak, err := peakMemory(server.command.Process.Pid)
+	peak, err := peakMemory(server.Pid())
 	fmt.Printf("%-6s %9.0f %7d %11.0f %14.0f %8.1f %13d\n", cache, megabytes(size), readers*ranges,
 		megabytes(relayed.Load()), megabytes(s.dataBytes.Load()-before), elapsed.Seconds(), peak>>20)
 	return peak, err

@@ -59,22 +59,27 @@ func (p *Provider) signature(table, path, expires string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+// Origin is where a request's client reaches this server: public, unless that is empty.
+func Origin(public string, r *http.Request) string {
+	switch {
+	case public != "":
+		return public
+	case r.TLS != nil:
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
+}
+
 // sign spells the path in base64, since clients differ in how often they unescape a URL.
 // Delta Kernel fetches a URL over HTTP only if it has the parameter of some cloud's signature, such as sp.
 func (r *request) sign(path string, expires int64) string {
-	origin := r.origin
-	if origin == "" && r.TLS != nil {
-		origin = "https://" + r.Host
-	} else if origin == "" {
-		origin = "http://" + r.Host
-	}
 	table, when, name := base64.RawURLEncoding.EncodeToString([]byte(r.table.Name)), strconv.FormatInt(expires, 10), "data.parquet"
 	if filepath.Ext(path) == ".bin" {
 		name = "deletes.bin"
 	}
 	path = base64.RawURLEncoding.EncodeToString([]byte(path))
 	params := url.Values{"sp": {"r"}, "expires": {when}, "signature": {r.provider.signature(table, path, when)}}
-	return origin + Prefix + "/files/" + table + "/" + path + "/" + name + "?" + params.Encode()
+	return Origin(r.origin, r.Request) + Prefix + "/files/" + table + "/" + path + "/" + name + "?" + params.Encode()
 }
 
 // serveFile words its refusals as S3 does, which is what clients look for.

@@ -22,6 +22,7 @@ import (
 	"lakeglass/internal/deltalog"
 	"lakeglass/internal/livetable"
 	"lakeglass/internal/sharewire"
+	"lakeglass/internal/turn"
 )
 
 const (
@@ -45,12 +46,12 @@ type Provider struct {
 	// key signs URLs. They end with the process, and clients then ask for new ones.
 	key []byte
 	// listing has a slot for each answer that holds a table's files in memory.
-	listing chan struct{}
+	listing turn.Lock
 }
 
 // New reads nothing yet.
 func New(token string, folders []Folder) *Provider {
-	p := &Provider{URLLife: time.Hour, token: token, key: []byte(rand.Text()), listing: make(chan struct{}, 8)}
+	p := &Provider{URLLife: time.Hour, token: token, key: []byte(rand.Text()), listing: make(turn.Lock, 8)}
 	p.session = explore.NewSession(explore.Options{Memory: 1 << 30}, disk.Confined(), parquet.New(), delta.New())
 	for _, folder := range folders {
 		p.tables = append(p.tables, livetable.New(p.session, folder.Name, folder.Path))
@@ -124,13 +125,11 @@ func (p *Provider) Handler(origin string) http.Handler {
 
 func (p *Provider) inTurn(answer func(*request) error) func(*request) error {
 	return func(r *request) error {
-		select {
-		case p.listing <- struct{}{}:
-			defer func() { <-p.listing }()
-			return answer(r)
-		case <-r.Context().Done():
-			return r.Context().Err()
+		if err := p.listing.Take(r.Context()); err != nil {
+			return err
 		}
+		defer p.listing.Give()
+		return answer(r)
 	}
 }
 

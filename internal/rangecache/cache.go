@@ -16,8 +16,8 @@ import (
 // formatFolder changes with the format of what is below it. docs/sharing.md describes that.
 const formatFolder = "v1"
 
-// LargestFetch bounds one download, and so one segment.
-const LargestFetch = 4 << 20
+// largestFetch bounds one download, and so one segment.
+const largestFetch = 4 << 20
 
 // Fetch fills into from an offset of the real file.
 type Fetch func(ctx context.Context, into []byte, offset int64) error
@@ -60,7 +60,7 @@ func (c *Cache) ReadAt(ctx context.Context, key string, into []byte, offset int6
 				continue
 			}
 		} else {
-			part.end = gapEnd(span{offset, min(part.end, offset+LargestFetch)}, kept)
+			part.end = gapEnd(span{offset, min(part.end, offset+largestFetch)}, kept)
 			filled, wasKept, err := c.fill(ctx, file, part, into, fetch)
 			if err != nil {
 				return fetched, err

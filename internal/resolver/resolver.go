@@ -175,18 +175,19 @@ func (w *Whole) knownTime(version int64) time.Time {
 
 // timeOf is zero if the provider will not say, or the version has no file to carry it.
 func (w *Whole) timeOf(ctx context.Context, version int64) (time.Time, error) {
-	if w.knownTime(version).IsZero() {
-		if _, err := w.peek(ctx, share.AtVersion(version)); err != nil && !declined(err) {
-			return time.Time{}, err
-		} else if err != nil || !w.knownTime(version).IsZero() {
-			return w.knownTime(version), nil
-		}
-		// The reference server dates the files of a commit, but not those of a version.
-		if commit, err := w.Commits(ctx, version, version); err == nil {
-			w.noteTime(commit)
-		} else if !declined(err) {
-			return time.Time{}, err
-		}
+	if made := w.knownTime(version); !made.IsZero() {
+		return made, nil
+	}
+	if _, err := w.peek(ctx, share.AtVersion(version)); err != nil && !declined(err) {
+		return time.Time{}, err
+	} else if err != nil || !w.knownTime(version).IsZero() {
+		return w.knownTime(version), nil
+	}
+	// The reference server dates the files of a commit, but not those of a version.
+	if commit, err := w.Commits(ctx, version, version); err == nil {
+		w.noteTime(commit)
+	} else if !declined(err) {
+		return time.Time{}, err
 	}
 	return w.knownTime(version), nil
 }

@@ -7,36 +7,32 @@ function post(notice: HTMLElement): void {
   byId("notices", HTMLElement).append(notice);
 }
 
+function postUntilDismissed(notice: HTMLElement): void {
+  notice.append(iconButton("close", "Dismiss", () => notice.remove()));
+  post(notice);
+}
+
+/** Replaces an alert of the same kind that says the same. */
+function postAlert(kind: "failure" | "caution", text: HTMLElement): void {
+  for (const earlier of document.querySelectorAll(`.notice.${kind}`)) {
+    if (earlier.textContent === text.textContent) earlier.remove();
+  }
+  postUntilDismissed(element("div", { class: `notice ${kind}`, role: "alert" }, icon("alert"), text));
+}
+
 /** Shows a failure until the user dismisses it. Cancelled work is not a failure. */
 export function showError(error: unknown): void {
-  if (isAbort(error)) return;
-  const { message } = asError(error);
-  for (const earlier of document.querySelectorAll(".notice.failure")) {
-    if (earlier.textContent === message) earlier.remove();
-  }
-  const notice = element("div", { class: "notice failure", role: "alert" }, icon("alert"), element("p", {}, message));
-  notice.append(
-    iconButton("close", "Dismiss", () => notice.remove()),
-  );
-  post(notice);
+  if (!isAbort(error)) postAlert("failure", element("p", {}, asError(error).message));
 }
 
 /** Shows what is amiss with something that worked in part, until the user dismisses it. */
 export function showWarning(...sentences: string[]): void {
-  const text = element("div", {}, ...sentences.map((sentence) => element("p", {}, sentence)));
-  for (const earlier of document.querySelectorAll(".notice.caution")) {
-    if (earlier.textContent === text.textContent) earlier.remove();
-  }
-  const notice = element("div", { class: "notice caution", role: "alert" }, icon("alert"), text);
-  notice.append(iconButton("close", "Dismiss", () => notice.remove()));
-  post(notice);
+  postAlert("caution", element("div", {}, ...sentences.map((sentence) => element("p", {}, sentence))));
 }
 
 /** Shows a remark until the user dismisses it. */
 export function showNote(message: string): void {
-  const notice = element("div", { class: "notice", role: "status" }, icon("info"), element("p", {}, message));
-  notice.append(iconButton("close", "Dismiss", () => notice.remove()));
-  post(notice);
+  postUntilDismissed(element("div", { class: "notice", role: "status" }, icon("info"), element("p", {}, message)));
 }
 
 export function showConfirmation(message: string): void {

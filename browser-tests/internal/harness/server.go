@@ -109,6 +109,9 @@ func (s *Server) start() (output io.Reader, err error) {
 	return output, s.command.Start()
 }
 
+// Pid is the id of the server's process.
+func (s *Server) Pid() int { return s.command.Process.Pid }
+
 // Stop ends the server and removes its state. It may be called again.
 func (s *Server) Stop() {
 	_ = s.command.Process.Kill()

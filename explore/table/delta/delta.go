@@ -8,6 +8,7 @@ import (
 	"io/fs"
 
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/turn"
 )
 
 const formatName = "delta"
@@ -31,7 +32,7 @@ func (kind) OpenFolder(ctx context.Context, folder source.Folder, files source.F
 		return nil, fmt.Errorf("%s/%s: %w", folder.Name(), logFolder, err)
 	}
 	t := &table{
-		name: folder.Name(), turn: make(chan struct{}, 1), stamps: map[int64]stamp{},
+		name: folder.Name(), turn: turn.New(), stamps: map[int64]stamp{},
 		log: &log{folder: folder, files: files, large: make(chan struct{}, largeOverlap)},
 	}
 	loaded := t.load(ctx, names)

@@ -10,6 +10,7 @@ import (
 
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
+	"lakeglass/internal/turn"
 )
 
 // keptSnapshots is how many older versions stay built, since a view asks for the same few again and again.
@@ -21,8 +22,8 @@ type table struct {
 	published atomic.Pointer[latest]
 	closed    atomic.Bool
 
-	// turn is the lock on all that follows; unlike a mutex, waiting for it can be cancelled.
-	turn chan struct{}
+	// turn is the lock on all that follows.
+	turn turn.Lock
 	view
 	// present ends at the latest version, unless that cannot be built. Past is the older range last asked for.
 	present, past *timeline
@@ -56,10 +57,8 @@ type latest struct {
 var _ source.Versioned = (*table)(nil)
 
 func (t *table) lock(ctx context.Context) error {
-	select {
-	case t.turn <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := t.turn.Take(ctx); err != nil {
+		return err
 	}
 	if t.closed.Load() {
 		t.unlock()
@@ -69,7 +68,7 @@ func (t *table) lock(ctx context.Context) error {
 }
 
 func (t *table) unlock() {
-	<-t.turn
+	t.turn.Give()
 	if t.closed.Load() {
 		t.Close()
 	}
@@ -81,7 +80,7 @@ func (t *table) Close() {
 	select {
 	case t.turn <- struct{}{}:
 		t.forget()
-		<-t.turn
+		t.turn.Give()
 	default:
 	}
 }
