@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"net/http"
 	"path"
 	"strconv"
@@ -31,12 +30,12 @@ func (a asset) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	coding, body := a.bestForm(r)
 	if coding != "" {
 		header.Set("Content-Encoding", coding)
-		header.Set("Content-Length", strconv.Itoa(len(body)))
+		header.Set("Content-Length", strconv.FormatInt(body.Size(), 10))
 	}
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
+	http.ServeContent(w, r, "", time.Time{}, body.Reader())
 }
 
-func (a asset) bestForm(r *http.Request) (coding string, body []byte) {
+func (a asset) bestForm(r *http.Request) (coding string, body *site.Body) {
 	switch {
 	case r.Header.Get("Range") != "":
 		return "", a.Content

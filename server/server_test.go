@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	script   = site.File{Name: site.Script, Hash: "0a1b", Content: []byte("plain"), Gzip: []byte("gzipped"), Brotli: []byte("brotli")}
+	script   = site.File{Name: site.Script, Hash: "0a1b", Content: site.BodyOf([]byte("plain")), Gzip: site.BodyOf([]byte("gzipped")), Brotli: site.BodyOf([]byte("brotli"))}
 	testPage = site.Site{script}
 )
 

@@ -26,21 +26,21 @@ func compress(file *site.File, quick bool) (err error) {
 	return err
 }
 
-func encode(file *site.File, extension string, quick bool, newWriter func(io.Writer, bool) io.WriteCloser) ([]byte, error) {
+func encode(file *site.File, extension string, quick bool, newWriter func(io.Writer, bool) io.WriteCloser) (*site.Body, error) {
 	cachePath := filepath.Join(cacheFolder, file.Hash+extension)
 	if best, err := os.ReadFile(cachePath); err == nil {
-		return best, nil
+		return site.BodyOf(best), nil
 	}
 	if !quick && file.Name == site.Engine {
 		log.Printf("Writing %s%s at the highest level; -quick skips this.", file.Name, extension)
 	}
 	var encoded bytes.Buffer
 	writer := newWriter(&encoded, quick)
-	_, err := writer.Write(file.Content)
+	_, err := io.Copy(writer, file.Content.Reader())
 	if err = errors.Join(err, writer.Close()); err == nil && !quick {
 		err = atomicfile.WriteBytes(cachePath, encoded.Bytes())
 	}
-	return encoded.Bytes(), err
+	return site.BodyOf(encoded.Bytes()), err
 }
 
 func newGzipWriter(w io.Writer, quick bool) io.WriteCloser {

@@ -88,7 +88,7 @@ func run(steps []step) (site.Site, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", step.name, err)
 		}
-		built[i] = site.File{Name: step.name, Hash: site.Hash(content), Content: content}
+		built[i] = site.File{Name: step.name, Hash: site.Hash(content), Content: site.BodyOf(content)}
 	}
 	errs := make([]error, len(built))
 	var compressing sync.WaitGroup
@@ -108,8 +108,9 @@ func keep(last site.Site, name string) func() ([]byte, error) {
 		file, ok := last.Find(name)
 		if !ok {
 			log.Printf("No earlier build has %s, so the page will not work.", name)
+			return nil, nil
 		}
-		return file.Content, nil
+		return file.Content.Bytes()
 	}
 }
 
@@ -150,6 +151,6 @@ func publish(built site.Site, scratch string) error {
 func report(built site.Site) {
 	fmt.Printf("%-22s %10s %10s %10s\n", "bytes", "plain", "gzip", "Brotli")
 	for _, file := range built {
-		fmt.Printf("%-22s %10d %10d %10d\n", file.Name, len(file.Content), len(file.Gzip), len(file.Brotli))
+		fmt.Printf("%-22s %10d %10d %10d\n", file.Name, file.Content.Size(), file.Gzip.Size(), file.Brotli.Size())
 	}
 }

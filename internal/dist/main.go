@@ -59,15 +59,19 @@ func writeSite(page site.Site, folder string) error {
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{"index.html": shell}
+	files := map[string]*site.Body{"index.html": site.BodyOf(shell)}
 	for _, file := range page {
 		files[file.Path()] = file.Content
 		if file.Brotli != nil {
 			files[file.Path()+".br"], files[file.Path()+".gz"] = file.Brotli, file.Gzip
 		}
 	}
-	for path, content := range files {
-		if err := writeFile(filepath.Join(folder, path), content); err != nil {
+	for path, body := range files {
+		content, err := body.Bytes()
+		if err == nil {
+			err = writeFile(filepath.Join(folder, path), content)
+		}
+		if err != nil {
 			return err
 		}
 	}

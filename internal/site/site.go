@@ -5,11 +5,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"encoding/hex"
-	"fmt"
 	"io"
-	"io/fs"
 
 	"lakeglass/web"
 )
@@ -32,18 +29,40 @@ const (
 const Policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; " +
 	"img-src 'self' blob: data:; connect-src 'self' http: https:; base-uri 'none'; form-action 'self'"
 
-// BundlePath is where, below the assets folder, the site is kept. It is one file so that
-// a compiler running beside a build embeds either the old site or the new one, never a mix.
-const BundlePath = "built/site.gob"
-
 // A Site is the files that the page loads.
 type Site []File
 
 // A File is one asset with its precompressed forms, which are nil where they would not help.
 type File struct {
 	Name, Hash            string
-	Content, Gzip, Brotli []byte
+	Content, Gzip, Brotli *Body
 }
+
+// A Body is bytes that are read where they lie. The page is tens of megabytes,
+// and on the heap a copy of it would cost twice that.
+type Body struct {
+	from         io.ReaderAt
+	offset, size int64
+}
+
+// BodyOf wraps bytes that are in memory.
+func BodyOf(content []byte) *Body {
+	return &Body{from: bytes.NewReader(content), size: int64(len(content))}
+}
+
+// Size is the number of bytes, and 0 for no body.
+func (b *Body) Size() int64 {
+	if b == nil {
+		return 0
+	}
+	return b.size
+}
+
+// Reader returns a reader of its own to each caller.
+func (b *Body) Reader() *io.SectionReader { return io.NewSectionReader(b.from, b.offset, b.size) }
+
+// Bytes returns a copy of the body.
+func (b *Body) Bytes() ([]byte, error) { return io.ReadAll(b.Reader()) }
 
 // Hash names content in paths and cache keys.
 func Hash(content []byte) string {
@@ -81,23 +100,4 @@ func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
 	var html bytes.Buffer
 	err := web.Shell(settings).Render(context.Background(), &html)
 	return html.Bytes(), err
-}
-
-// Encode writes the bundle that Load reads.
-func (s Site) Encode(w io.Writer) error {
-	return gob.NewEncoder(w).Encode(s)
-}
-
-// Load reads the site from the assets folder. If it was never built, the error is fs.ErrNotExist.
-func Load(assets fs.FS) (Site, error) {
-	bundle, err := assets.Open(BundlePath)
-	if err != nil {
-		return nil, err
-	}
-	defer bundle.Close()
-	var s Site
-	if err := gob.NewDecoder(bundle).Decode(&s); err != nil {
-		return nil, fmt.Errorf("read the built page: %w", err)
-	}
-	return s, nil
 }
