@@ -16,6 +16,7 @@ import (
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/deltalog"
 )
@@ -79,6 +80,7 @@ func newLocalSession(options Options, sizes exec.Sizes, encoded bool, connectors
 		options.Memory = defaultMemory
 	}
 	s := newSession(memory.NewBudget(options.Memory, options.Memory/4), !options.NoPushdown, connectors)
+	s.env.Scratch = scratch.Folder("")
 	s.node = exec.NewCluster(s.env, sizes, min(options.Workers, mostWorkers), encoded)
 	return s
 }

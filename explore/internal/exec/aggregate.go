@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/scan"
-	"lakeglass/explore/internal/vector"
 )
 
 // aggregate groups a task's rows. A few groups go back in the reply; many go through the exchange.
@@ -63,75 +61,6 @@ func (t *task) aggregate(ctx context.Context) error {
 	}
 	t.reply.exchanged = p.exchanged
 	return err
-}
-
-// grouper feeds batches to a partial table.
-type grouper struct {
-	*partial
-	memo codeMemo
-	rows int // since the last flush
-	// direct is set once keys have proved nearly all distinct: looking them up
-	// here would only repeat the work of the node that merges them.
-	direct bool
-
-	all, present groupedRows
-	ids, kept    []int32
-	coded, flat  vector.Vector
-}
-
-var oneGroup [scan.BlockRows]int32
-
-func (g *grouper) group(keys []*vector.Vector, n int) []int32 {
-	defer g.table.grow()
-	g.rows += n
-	index := &g.table.index
-	switch {
-	case len(keys) == 0:
-		return oneGroup[:n]
-	case g.direct:
-		g.ids = vector.Resized(g.ids, n)
-		for row := range g.ids {
-			g.ids[row] = int32(index.keys.Len + row)
-		}
-		index.keys.AppendRange(&vector.Batch{Columns: keys}, 0, n)
-		return g.ids
-	case g.memo.prepare(keys):
-		return g.memo.find(index, &g.scratch, keys, n)
-	}
-	return index.find(&g.scratch, keys, n)
-}
-
-func (g *grouper) accumulate(ids []int32, args []*vector.Vector) {
-	g.all.set(ids, g.table.len())
-	for i, call := range g.table.calls {
-		rows := &g.all
-		var values *vector.Vector
-		if call.Arg != nil {
-			values, args = args[0], args[1:]
-			if values.MayHaveNulls() {
-				rows, values = g.withoutNulls(ids, values, call.Function != Count)
-			}
-			if call.Function != Count {
-				values = values.Flatten(&g.flat)
-			}
-		}
-		g.table.accumulators[i].add(rows, values)
-	}
-}
-
-func (g *grouper) withoutNulls(ids []int32, values *vector.Vector, needValues bool) (*groupedRows, *vector.Vector) {
-	kept, present := g.kept[:0], g.present.ids[:0]
-	for row, id := range ids {
-		if !values.IsNull(row) {
-			kept, present = append(kept, int32(row)), append(present, id)
-		}
-	}
-	g.kept = kept
-	g.present.set(present, g.table.len())
-	if needValues {
-		values = values.Take(&g.coded, kept)
-	}
-	return &g.present, values
 }
 
 func (g *grouper) relieve(ctx context.Context) error {

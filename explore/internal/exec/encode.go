@@ -106,11 +106,7 @@ func (f *fragment) encode(w *wire.Writer) {
 	}
 	w.Int(len(f.calls))
 	for _, call := range f.calls {
-		w.Int(int(call.Function))
-		w.Bool(call.Arg != nil)
-		if call.Arg != nil {
-			call.Arg.Encode(w)
-		}
+		call.encode(w)
 	}
 }
 
@@ -126,11 +122,7 @@ func decodeFragment(r *wire.Reader) (f fragment) {
 		f.sets = append(f.sets, decodeExprs(r))
 	}
 	for range r.Count() {
-		call := Call{Function: Function(r.Int())}
-		if r.Bool() {
-			call.Arg = expr.Decode(r)
-		}
-		f.calls = append(f.calls, call)
+		f.calls = append(f.calls, decodeCall(r))
 	}
 	return f
 }

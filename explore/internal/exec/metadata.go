@@ -62,10 +62,6 @@ func (r *relation) answerSplits(ctx context.Context, shares []*share, a *Aggrega
 	return rest, err
 }
 
-func needsData(call Call) bool {
-	return call.Function == Sum || call.Function == Avg || call.Arg != nil && call.Arg.Op == expr.OpCall
-}
-
 // stateOf returns a split's keys and aggregates, or nil if they take a scan.
 // The state of a COUNT, MIN or MAX is its result.
 func stateOf(ctx context.Context, file *scan.File, s split, keyColumns []int, keys *expr.Program, calls []Call) ([]vector.Scalar, error) {

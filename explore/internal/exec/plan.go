@@ -95,50 +95,6 @@ type Aggregate struct {
 	Calls []Call
 }
 
-// Function is an aggregate function. All of them pass over NULLs.
-type Function uint8
-
-const (
-	Count Function = iota
-	Sum
-	Avg
-	Min // of any type, orderable in SQL or not
-	Max
-)
-
-// Call is one aggregate. Arg is nil for COUNT(*), and numeric for Sum and Avg.
-type Call struct {
-	Function Function
-	Arg      *expr.Expr
-}
-
-// Type is the result's type, as in Spark.
-func (c Call) Type() *vector.Type {
-	if c.Function == Count {
-		return vector.Of(vector.Int64)
-	}
-	arg := c.Arg.Type
-	widened := func(digits int) int {
-		if arg.Precision > 38 {
-			return arg.Precision + digits
-		}
-		return min(arg.Precision+digits, 38)
-	}
-	switch {
-	case c.Function == Min || c.Function == Max:
-		return arg
-	case arg.Kind == vector.Decimal && c.Function == Sum:
-		return vector.DecimalOf(widened(10), arg.Scale)
-	case arg.Kind == vector.Decimal:
-		return vector.DecimalOf(widened(4), min(arg.Scale+4, widened(4)))
-	case c.Function == Avg || arg.IsFloat():
-		return vector.Of(vector.Float64)
-	case arg.Kind == vector.Uint64:
-		return vector.DecimalOf(30, 0)
-	}
-	return vector.Of(vector.Int64)
-}
-
 func (q *Query) Types() []*vector.Type  { return typesOf(q.Outputs) }
 func (v *Values) Types() []*vector.Type { return v.Batch.Types() }
 

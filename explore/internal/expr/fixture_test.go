@@ -53,7 +53,7 @@ func columnOf(name string) *expr.Expr {
 
 // bind reads a SQL expression over the columns of schema.
 func bind(sql string) (*expr.Expr, error) {
-	p, err := plan.Build(context.Background(), "SELECT "+sql+" FROM t", catalog{})
+	p, err := plan.Build(context.Background(), "SELECT "+sql+" FROM t", catalog{}, plan.Engine{})
 	if err != nil {
 		return nil, err
 	}

@@ -88,11 +88,7 @@ func (o *outline) pipeline(pipeline exec.Pipeline) {
 func (o *outline) aggregate(a *exec.Aggregate) {
 	var calls, sets []string
 	for _, call := range a.Calls {
-		arg := "*"
-		if call.Arg != nil {
-			arg = call.Arg.String()
-		}
-		calls = append(calls, [...]string{"count", "sum", "avg", "min", "max"}[call.Function]+"("+arg+")")
+		calls = append(calls, call.String())
 	}
 	for _, set := range a.Sets {
 		sets = append(sets, strings.Join(texts(set), ", "))

@@ -39,15 +39,6 @@ type aggregateNode struct {
 	calls []aggregateCall
 }
 
-type aggregateCall struct {
-	function exec.Function
-	// args is empty for count(*), and has several entries only for a distinct count.
-	args     []*expr.Expr
-	distinct bool
-	// name is the call as it was written.
-	name string
-}
-
 type sortNode struct {
 	input node
 	keys  []exec.SortKey
@@ -65,14 +56,6 @@ func (*projectNode) logical()   {}
 func (*aggregateNode) logical() {}
 func (*sortNode) logical()      {}
 func (*limitNode) logical()     {}
-
-// plain is the call without DISTINCT, on its first argument.
-func (c aggregateCall) plain() exec.Call {
-	if len(c.args) == 0 {
-		return exec.Call{Function: c.function}
-	}
-	return exec.Call{Function: c.function, Arg: c.args[0]}
-}
 
 func valuesOf(fields []vector.Field, rows [][]vector.Scalar) *relation {
 	batch := &vector.Batch{Len: len(rows)}

@@ -6,29 +6,15 @@ package plan
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
 )
-
-// Catalog holds the tables that a statement may read.
-type Catalog interface {
-	Tables() []string
-	// Qualified has a second name, or "", for each of Tables.
-	Qualified() []string
-	// Outline is Snapshot, except that its files may have to be listed yet.
-	Outline(ctx context.Context, name string) (*source.Snapshot, error)
-	// Snapshot takes a name exactly as Tables spells it.
-	Snapshot(ctx context.Context, name string) (*source.Snapshot, error)
-	// Versioned returns nil for a table without a history.
-	Versioned(name string) source.Versioned
-}
 
 // Plan is a statement, ready to run or to be explained.
 type Plan struct {
@@ -47,9 +33,10 @@ type planner struct {
 	tables  []string
 	ctx     context.Context
 	catalog Catalog
+	engine  Engine
 	notices []string
-	// common holds the WITH tables in sight, innermost last.
-	common  []*relation
+	sight
+	bindings
 	members map[*vector.Type]*nameIndex
 	shapes  shapes
 	// spent counts the nodes of all expressions so far.
@@ -60,7 +47,7 @@ type planner struct {
 type failure struct{ err error }
 
 // Build plans one statement. A fault in its text is an *sql.Error.
-func Build(ctx context.Context, text string, catalog Catalog) (plan *Plan, err error) {
+func Build(ctx context.Context, text string, catalog Catalog, engine Engine) (plan *Plan, err error) {
 	statement, err := sql.Parse(text)
 	if err != nil {
 		return nil, err
@@ -80,6 +67,7 @@ func Build(ctx context.Context, text string, catalog Catalog) (plan *Plan, err e
 		tables:  catalog.Tables(),
 		ctx:     ctx,
 		catalog: catalog,
+		engine:  engine,
 		members: map[*vector.Type]*nameIndex{},
 		shapes:  shapes{},
 	}
@@ -89,8 +77,7 @@ func Build(ctx context.Context, text string, catalog Catalog) (plan *Plan, err e
 	}
 	result := p.statement(statement)
 	plan.Names, plan.Notices = namesOf(result.fields), p.notices
-	plan.Query = p.lower(result.node)
-	p.finishQuery(plan.Query)
+	plan.Query = p.physical(result.node)
 	return plan, nil
 }
 
@@ -99,6 +86,13 @@ func (p *planner) fail(at sql.Node, format string, args ...any) {
 }
 
 func (p *planner) refuse(at sql.Node, what string) { p.fail(at, "%s is not supported", what) }
+
+// needFull ends the planning in the lean build, so that the page loads the full one.
+func needFull() {
+	if !edition.Full {
+		panic(failure{edition.ErrNeedsFull})
+	}
+}
 
 // check gives a place to an error from package expr.
 func (p *planner) check(at sql.Node, err error) {
@@ -130,37 +124,4 @@ func (p *planner) written(node sql.Node) string {
 		return strings.Join(strings.Fields(text), " ")
 	}
 	return text
-}
-
-func (p *planner) statement(statement sql.Statement) *relation {
-	switch s := statement.(type) {
-	case *sql.Query:
-		return p.query(s)
-	case *sql.Describe:
-		return p.describe(s)
-	case *sql.Show:
-		return p.show(s)
-	case *sql.CreateView:
-		p.refuse(s, "CREATE VIEW")
-	case *sql.DropView:
-		p.refuse(s, "DROP VIEW")
-	}
-	p.refuse(statement, "CALL")
-	return nil
-}
-
-func (p *planner) show(s *sql.Show) *relation {
-	switch {
-	case s.What != "TABLES":
-		p.refuse(s, "SHOW "+s.What)
-	case s.Like != nil:
-		p.refuse(s.Like, "SHOW TABLES LIKE")
-	}
-	var rows [][]vector.Scalar
-	for _, name := range slices.Sorted(slices.Values(p.tablesIn(s.In))) {
-		rows = append(rows, []vector.Scalar{vector.StringOf(""), vector.StringOf(name), vector.BooleanOf(true)})
-	}
-	return valuesOf([]vector.Field{
-		{Name: "namespace", Type: varchar}, {Name: "tableName", Type: varchar}, {Name: "isTemporary", Type: vector.Of(vector.Boolean)},
-	}, rows)
 }

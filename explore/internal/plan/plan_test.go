@@ -74,7 +74,7 @@ var (
 
 func TestPlans(t *testing.T) {
 	testenv.Snapshots(t, "testdata/*.txt", func(statement string) string {
-		plan, err := Build(t.Context(), statement, testSchemas)
+		plan, err := Build(t.Context(), statement, testSchemas, Engine{})
 		if fault, ok := errors.AsType[*sql.Error](err); ok {
 			return fmt.Sprintf("%v\nat %q", fault, statement[fault.Start:fault.End])
 		} else if err != nil {
@@ -85,7 +85,7 @@ func TestPlans(t *testing.T) {
 }
 
 func TestNamesAndFlags(t *testing.T) {
-	plan, err := Build(t.Context(), "EXPLAIN ANALYZE SELECT ID, o.Ship.CITY, qty AS Q, qty +\n 1, count(*), labels.Key, id FROM orders o GROUP BY ALL", testSchemas)
+	plan, err := Build(t.Context(), "EXPLAIN ANALYZE SELECT ID, o.Ship.CITY, qty AS Q, qty +\n 1, count(*), labels.Key, id FROM orders o GROUP BY ALL", testSchemas, Engine{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +99,7 @@ func TestNamesAndFlags(t *testing.T) {
 
 func TestClock(t *testing.T) {
 	before := time.Now().UnixMicro()
-	plan, err := Build(t.Context(), "SELECT now(), CURRENT_TIMESTAMP, current_date() = CAST(now() AS date)", testSchemas)
+	plan, err := Build(t.Context(), "SELECT now(), CURRENT_TIMESTAMP, current_date() = CAST(now() AS date)", testSchemas, Engine{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,7 +110,7 @@ func TestClock(t *testing.T) {
 }
 
 func TestCatalogErrorsPassThrough(t *testing.T) {
-	if _, err := Build(t.Context(), "SELECT * FROM damaged", testSchemas); !errors.Is(err, errUnreadable) {
+	if _, err := Build(t.Context(), "SELECT * FROM damaged", testSchemas, Engine{}); !errors.Is(err, errUnreadable) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -131,7 +131,7 @@ func TestExpansionIsBounded(t *testing.T) {
 		"SELECT " + nest(60, "(", "qty > 0", " BETWEEN (id > 0) AND (id > 1))") + " FROM orders",
 		"SELECT " + nest(60, "CASE ", "qty", " WHEN 1 THEN id WHEN 2 THEN qty END") + " FROM orders",
 	} {
-		if _, err := Build(t.Context(), statement, testSchemas); err == nil || !strings.Contains(err.Error(), "too complex") {
+		if _, err := Build(t.Context(), statement, testSchemas, Engine{}); err == nil || !strings.Contains(err.Error(), "too complex") {
 			t.Errorf("%.50s...: got %v", statement, err)
 		}
 	}
@@ -161,7 +161,7 @@ func TestWideStatements(t *testing.T) {
 	const width = 3000
 	catalog, statements := wideStatements(width)
 	for _, statement := range statements {
-		plan, err := Build(t.Context(), statement, catalog)
+		plan, err := Build(t.Context(), statement, catalog, Engine{})
 		if err != nil {
 			t.Fatalf("%.50s...: %v", statement, err)
 		}
@@ -181,7 +181,7 @@ func BenchmarkWideStatements(b *testing.B) {
 		for i, statement := range statements {
 			b.Run(fmt.Sprintf("%d/%d", i, width), func(b *testing.B) {
 				for b.Loop() {
-					if _, err := Build(b.Context(), statement, catalog); err != nil {
+					if _, err := Build(b.Context(), statement, catalog, Engine{}); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -8,6 +8,7 @@ import (
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/source"
 )
 
@@ -16,6 +17,8 @@ type Env struct {
 	Stores  []source.Store
 	Formats []source.Format
 	Budget  *memory.Budget
+	// Scratch takes the rows that the budget has no room for. It may be nil.
+	Scratch scratch.Space
 	// Shortcuts allows pruning, answers from metadata, and caching.
 	Shortcuts bool
 

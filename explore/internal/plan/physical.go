@@ -1,0 +1,12 @@
+package plan
+
+import "lakeglass/explore/internal/exec"
+
+// Engine is what will run the plan. The zero value plans from row counts alone.
+type Engine struct{ Node *exec.Node }
+
+func (p *planner) physical(n node) *exec.Query {
+	q := p.lower(n)
+	p.finishQuery(q)
+	return q
+}
