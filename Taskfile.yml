@@ -6,6 +6,7 @@ vars:
   LINTER_FOLDER: "{{.ROOT_DIR}}/.cache/golangci-lint-{{.LINTER_VERSION}}"
   TEMPL: go run github.com/a-h/templ/cmd/templ@v0.3.1118
   PYTHON: '{{if eq OS "windows"}}python{{else}}python3{{end}}'
+  WITHOUT_PYTHON: 'test -z "$CI" && ! command -v {{.PYTHON}}'
   VENV_PYTHON: '.cache/venv/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   SHARING_PYTHON: '.cache/venv-sharing/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   WASM_PACKAGES: ./explore/... ./wasm/...
@@ -55,6 +56,7 @@ tasks:
 
   test:native:
     desc: Run the Go tests natively.
+    deps: [tpch]
     vars:
       PACKAGES: { sh: go list ./... }
     cmd: go test -count=1 {{without (splitLines .PACKAGES) "lakeglass/browser-tests" | join " "}}
@@ -71,8 +73,16 @@ tasks:
 
   test:browser:
     desc: Test the page in Chromium.
-    deps: [build]
+    deps: [build, tpch]
     cmd: go test -count=1 -timeout=20m ./browser-tests
+
+  tpch:
+    desc: Write small TPC-H tables, and DuckDB's answers over them, for the tests. Needs Python.
+    # Outside CI, a machine without Python skips those tests.
+    status: ["{{.WITHOUT_PYTHON}}"]
+    cmds:
+      - task: install:python
+      - "{{.VENV_PYTHON}} internal/tpch/reference.py"
 
   lint:
     desc: Lint Go, TypeScript and Python, and check that generated code and go.mod are current.
@@ -97,7 +107,7 @@ tasks:
 
   lint:python:
     # Outside CI, a machine without Python has nothing to do here.
-    status: ['test -z "$CI" && ! command -v {{.PYTHON}}']
+    status: ["{{.WITHOUT_PYTHON}}"]
     cmds:
       - task: install:python
       - "{{.VENV_PYTHON}} -m ruff check"
@@ -105,7 +115,7 @@ tasks:
       - "{{.VENV_PYTHON}} -m mypy"
 
   bench:
-    desc: Time Lakeglass beside DuckDB-Wasm, deltalake and delta-sharing, and check its memory on large tables. Needs Python. Flags follow --.
+    desc: Time Lakeglass beside DuckDB, DuckDB-Wasm, deltalake and delta-sharing, and check its memory on large tables. Needs Python. Flags follow --.
     deps: [build, install:python, install:sharing, install:npm]
     cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} -sharing-python {{.SHARING_PYTHON}} {{.CLI_ARGS}}
 

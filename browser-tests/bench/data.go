@@ -40,11 +40,15 @@ func runScript(name string, args ...string) ([]byte, error) {
 }
 
 func runScriptWith(interpreter, name string, args ...string) ([]byte, error) {
-	script := exec.Command(interpreter, append([]string{"browser-tests/bench/" + name}, args...)...)
+	return runPython(interpreter, "browser-tests/bench/"+name, args...)
+}
+
+func runPython(interpreter, path string, args ...string) ([]byte, error) {
+	script := exec.Command(interpreter, append([]string{path}, args...)...)
 	script.Stderr = os.Stderr
 	printed, err := script.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return printed, nil
 }

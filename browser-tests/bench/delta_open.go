@@ -37,7 +37,7 @@ func (l lab) openLongLog(label, table string) error {
 		if err != nil {
 			return err
 		}
-		native, err := timeCommand(table, fmt.Sprintf(detailSQL, table))
+		native, err := timeCommand(fmt.Sprintf(detailSQL, table), filepath.Join(dataFolder, table))
 		if err == nil {
 			err = compareRows(native.Rows, peer.Rows, nil)
 		}
@@ -72,12 +72,15 @@ func (l lab) openLongLog(label, table string) error {
 }
 
 // timeCommand times the whole process, from its start to its end.
-func timeCommand(table, sql string) (outcome run, err error) {
+func timeCommand(sql string, tables ...string) (outcome run, err error) {
 	binary, err := harness.Binary()
 	if err != nil {
 		return run{}, err
 	}
-	command := exec.Command(binary, "query", "--table", filepath.Join(dataFolder, table), "--format", "csv", sql)
+	command := exec.Command(binary, "query", "--format", "csv", sql)
+	for _, table := range tables {
+		command.Args = append(command.Args, "--table", table)
+	}
 	command.Stderr = os.Stderr
 	start := time.Now()
 	printed, err := command.Output()

@@ -1,4 +1,4 @@
-// Command bench times Lakeglass beside DuckDB-Wasm, deltalake and delta-sharing, and watches its memory on large inputs.
+// Command bench times Lakeglass beside DuckDB, DuckDB-Wasm, deltalake and delta-sharing, and watches its memory on large inputs.
 // The bench task prepares what it needs; docs/performance.md gives the method.
 package main
 
@@ -39,6 +39,7 @@ type part struct {
 
 var parts = []part{
 	{name: "speed", run: lab.compareSpeed},
+	{name: "tpch", run: lab.compareTPCH},
 	{name: "large", run: lab.exploreLarge},
 	{name: "delta-open", run: lab.openLongLogs},
 	{name: "delta-update", run: lab.diffOneFile},
@@ -63,7 +64,7 @@ type lab struct {
 
 func main() {
 	log.SetFlags(0)
-	flag.Func("part", "speed, large, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
+	flag.Func("part", "speed, tpch, large, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
 	flag.Func("only", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'", func(pattern string) (err error) {
 		only, err = regexp.Compile("(?i)" + pattern)
 		return err

@@ -109,12 +109,12 @@ func (t tab) describe() string {
 	return value.Value.Str()
 }
 
-// hand drops the file for the script to take.
-func (t tab) hand(path string) error {
+// hand drops files for the script to take.
+func (t tab) hand(paths ...string) error {
 	if err := t.call(nil, "catchDrop"); err != nil {
 		return err
 	}
-	return harness.Drop(t.Page, path)
+	return harness.Drop(t.Page, paths...)
 }
 
 func (t tab) diagnostics() (d diagnostics, err error) {

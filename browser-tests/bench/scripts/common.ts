@@ -6,7 +6,7 @@ export interface Run {
   bytesRead?: number;
 }
 
-let dropped: File | undefined;
+let dropped: File[] | undefined;
 
 /** Keeps the next drop from the page, so that the clock can start just before the file is opened. */
 export function catchDrop(): void {
@@ -17,14 +17,14 @@ export function catchDrop(): void {
       event.preventDefault();
       event.stopImmediatePropagation();
       if (type !== "drop") return;
-      dropped = event.dataTransfer?.files[0];
+      dropped = [...(event.dataTransfer?.files ?? [])];
       caught.abort();
     };
     addEventListener(type, listener, { capture: true, signal: caught.signal });
   }
 }
 
-export function droppedFile(): Promise<File> {
+export function droppedFiles(): Promise<File[]> {
   return until(() => dropped);
 }
 

@@ -1,5 +1,5 @@
 import { AsyncDuckDB, type AsyncDuckDBConnection, VoidLogger } from "@duckdb/duckdb-wasm";
-import { droppedFile, type Rows, type Run } from "./common";
+import { droppedFiles, type Rows, type Run } from "./common";
 
 export { catchDrop } from "./common";
 
@@ -13,12 +13,19 @@ export async function loadingTime(): Promise<number> {
   return performance.now();
 }
 
-/** Copies the dropped file into DuckDB's memory, which is its best case. */
+/** Copies the dropped files into DuckDB's memory, which is its best case. */
 export async function load(): Promise<void> {
   await connected;
-  const file = await droppedFile();
   await database.dropFiles();
-  await database.registerFileBuffer(file.name, new Uint8Array(await file.arrayBuffer()));
+  for (const file of await droppedFiles()) await database.registerFileBuffer(file.name, new Uint8Array(await file.arrayBuffer()));
+}
+
+/** Also gives each file the name that Lakeglass does. */
+export async function loadAsViews(): Promise<void> {
+  await load();
+  for (const { name } of await droppedFiles()) {
+    await (await connected).query(`CREATE VIEW ${name.replace(".parquet", "")} AS FROM '${name}'`);
+  }
 }
 
 /** The time ends with Arrow batches in the page. Making text of them is not charged. */

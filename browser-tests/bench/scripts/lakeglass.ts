@@ -1,7 +1,7 @@
 import type {} from "../../../assets/src/api";
 import { startEngine } from "../../../assets/src/engine/client";
 import type { Engine } from "../../../assets/src/engine/types";
-import { droppedFile, type Rows, type Run, until } from "./common";
+import { droppedFiles, type Rows, type Run, until } from "./common";
 
 export { catchDrop } from "./common";
 
@@ -10,29 +10,33 @@ export async function loadingTime(): Promise<number> {
   return performance.now();
 }
 
+/** More than the longest answer, that of TPC-H query 16. */
+const mostRows = 20_000;
+
 let alone: Engine | undefined;
 
-/** Opens and queries the dropped file on an engine of its own, which no grid is attached to. */
+/** Opens and queries the dropped files on an engine of its own, which no grid is attached to. */
 export async function timeEngine(sql: string): Promise<Run> {
   const { worker = "", engine = "" } = document.body.dataset;
   alone ??= startEngine({ workerUrl: worker, wasmUrl: engine, workers: (await window.lakeglass.diagnostics()).workers });
   await alone.ready;
-  const file = await droppedFile();
+  const files = await droppedFiles();
   const start = performance.now();
-  const table = await alone.open({ name: file.name, folder: false, files: [{ path: file.name, file }] });
+  const tables = [];
+  for (const file of files) tables.push(await alone.open({ name: file.name, folder: false, files: [{ path: file.name, file }] }));
   const cursor = await alone.query(sql);
-  const { rows, stats } = await cursor.rows(0, 1000);
+  const { rows, stats } = await cursor.rows(0, mostRows);
   const milliseconds = performance.now() - start;
   cursor.close();
-  await alone.close(table.name);
+  for (const table of tables) await alone.close(table.name);
   return { milliseconds, rows, bytesRead: stats.bytesRead };
 }
 
 /** Opens the dropped file, runs the query and closes the table. */
 export async function time(sql: string, withOpening: boolean): Promise<Run> {
-  const file = await droppedFile();
+  const files = await droppedFiles();
   const opening = performance.now();
-  const [name] = await window.lakeglass.open([file]);
+  const [name] = await window.lakeglass.open(files);
   if (!withOpening) await gridAtRest();
   const run = await query(sql, withOpening ? opening : performance.now());
   await gridAtRest();
