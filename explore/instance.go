@@ -1,9 +1,12 @@
 package explore
 
 import (
+	"context"
+
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/scratch"
 	"lakeglass/internal/host"
 )
 
@@ -13,6 +16,7 @@ import (
 func StartInstance(h host.Host, settings host.Settings, connectors ...Connector) (receive func(from int, message []byte)) {
 	pace.SetYield(h.Yield)
 	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, relayStore{hostStore{h}}))
+	s.env.Scratch = hostScratch{h}
 	sizes := exec.DefaultSizes()
 	sizes.LocalBytes = settings.Cache / 3
 	s.node = exec.NewNode(s.env, sizes, settings.ID, settings.Workers, h.Send)
@@ -25,3 +29,8 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 		}
 	}
 }
+
+// hostScratch spills to the origin-private file system.
+type hostScratch struct{ host host.Host }
+
+func (s hostScratch) Create(context.Context) (scratch.File, error) { return s.host.Temporary() }

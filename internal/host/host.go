@@ -3,6 +3,7 @@ package host
 
 import (
 	"context"
+	"io"
 	"time"
 )
 
@@ -24,10 +25,19 @@ type Host interface {
 	Read(file string, offset int64, into []byte, report func(downloaded int64)) <-chan error
 	// Resolve asks the server a question about a shared table.
 	Resolve(ctx context.Context, table, question string) (string, error)
+	// Temporary makes an empty file in the browser's private storage.
+	Temporary() (TemporaryFile, error)
 	// Yield blocks until waiting messages and finished reads have been delivered.
 	Yield()
 	// Growing says that most of what is allocated will be kept, until done is called. Collecting garbage is then mostly in vain.
 	Growing() (done func())
+}
+
+// TemporaryFile is removed by Close. What an instance leaves open is removed after its end.
+type TemporaryFile interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
 }
 
 // Settings place an instance in its cluster.

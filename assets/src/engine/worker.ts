@@ -3,6 +3,7 @@ import "go-wasm-exec";
 import { Locator } from "./locator";
 import { type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
 import { causeOf, readRange, refusalOf, resolveAt } from "./reader";
+import { Scratch } from "./scratch";
 import type { Refusal } from "./types";
 
 type Receive = (from: number, bytes: Uint8Array) => void;
@@ -19,6 +20,12 @@ function tell(message: FromWorker, transfer: Transferable[] = []): void {
 }
 
 const locator = new Locator(tell);
+const scratch = new Scratch();
+
+/** A view of the engine's own memory, which holds until the engine runs again. */
+function bytesAt(address: number, length: number): Uint8Array {
+  return new Uint8Array(memory?.buffer ?? new ArrayBuffer(0), address, length);
+}
 
 // Timers are too slow, and microtasks let no message in.
 const pauses = new MessageChannel();
@@ -77,6 +84,12 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
         .then((at) => readRange(at, offset, length, use))
         .catch(fail(ticket, id));
     },
+    createTemporary(ticket: number): void {
+      scratch.create().then((file) => settle(ticket, file), (error: unknown) => settle(ticket, null, refusalOf(error)));
+    },
+    readTemporary: (file: number, address: number, length: number, at: number) => scratch.read(file, bytesAt(address, length), at),
+    writeTemporary: (file: number, address: number, length: number, at: number) => scratch.write(file, bytesAt(address, length), at),
+    removeTemporary: (file: number) => scratch.remove(file),
     pause(ticket: number): void {
       pauses.port2.postMessage(ticket);
     },
