@@ -114,7 +114,7 @@ func ownFiles(t *testing.T) []string {
 	check(t, err)
 	check(t, response.Body.Close())
 	files := []string{server.URL}
-	for _, match := range regexp.MustCompile(`(?:src|href|data-worker|data-engine|data-views|data-views-worker|data-sources|data-shares)="([^"#]+)"`).FindAllSubmatch(html, -1) {
+	for _, match := range regexp.MustCompile(`(?:src|href|data-worker|data-engine|data-full-engine|data-views|data-views-worker|data-sources|data-shares)="([^"#]+)"`).FindAllSubmatch(html, -1) {
 		address, err := request.URL.Parse(string(match[1]))
 		check(t, err)
 		files = append(files, address.String())

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/text"
@@ -56,6 +58,8 @@ func (w *jsonWriter) text(name, v string) *jsonWriter {
 
 func (w *jsonWriter) failure(err error) *jsonWriter {
 	w.begin().text("message", err.Error()).boolean("cancelled", errors.Is(err, context.Canceled))
+	// Only its text is left of an error that came from a worker or was given a place.
+	w.boolean("needsFull", !edition.Full && strings.Contains(err.Error(), edition.ErrNeedsFull.Error()))
 	if fault, ok := errors.AsType[*SQLError](err); ok {
 		w.key("place").begin().number("line", int64(fault.Line)).number("column", int64(fault.Column))
 		w.number("start", int64(fault.Start)).number("end", int64(fault.End)).end()

@@ -10,6 +10,8 @@ type Assets struct {
 	Engine string
 	Sample string
 	Icon   string
+	// FullEngine takes the place of Engine, the lean build, once a statement needs it.
+	FullEngine string
 	// ViewsWorker and Views render the History and Changes tabs.
 	ViewsWorker, Views string
 	// Sources lists the tables to open at load. It is empty on the static site.

@@ -11,7 +11,7 @@ import { Links } from "./links/links";
 import { showProfileList } from "./shares/profile-list";
 import { type Profile, Profiles } from "./shares/profiles";
 import { byId } from "./ui/dom";
-import { showError } from "./ui/notices";
+import { showError, showUntil } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
 import { Workspace } from "./workspace";
 
@@ -30,11 +30,12 @@ function setting(name: string): number | undefined {
 const [workers, mebibytes] = [setting("workers"), setting("memory")];
 const engine = startEngine({
   workerUrl: assetUrl("worker"),
-  wasmUrl: assetUrl("engine"),
+  builds: { lean: assetUrl("engine"), full: assetUrl("full-engine") },
   ...(workers && { workers }),
   ...(mebibytes && { memoryBytes: mebibytes * 2 ** 20 }),
 });
 engine.ready.catch(showError);
+engine.onDownload((ended) => void showUntil("Loading the full engine…", ended));
 
 startThemeSwitch();
 const workspace = new Workspace(engine, new Renderer(engine, assetUrl("views-worker"), assetUrl("views")));

@@ -11,14 +11,14 @@ import (
 )
 
 // compileModule compiles one of the commands in the wasm folder.
-func compileModule(name, scratch string, symbols bool) ([]byte, error) {
+func compileModule(name, tags, scratch string, symbols bool) ([]byte, error) {
 	strip := "-ldflags=-s -w"
 	if symbols {
 		strip = "-ldflags=-w"
 	}
-	module := filepath.Join(scratch, name+".wasm")
+	module := filepath.Join(scratch, name+tags+".wasm")
 	// Without a commit stamp, a module keeps its hash until its code changes.
-	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", strip, "-o", module, "./wasm/"+name)
+	command := toolchain.Go("build", "-trimpath", "-buildvcs=false", "-tags="+tags, strip, "-o", module, "./wasm/"+name)
 	if err := command.Run(); err != nil {
 		return nil, err
 	}

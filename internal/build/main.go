@@ -23,6 +23,7 @@ import (
 var (
 	pageOnly = flag.Bool("page-only", false, "keep the WebAssembly modules and their workers from the last build")
 	quick    = flag.Bool("quick", false, "compress lightly, which saves about a minute")
+	release  = flag.Bool("release", false, "compress at the highest level also the modules that load on first use")
 	symbols  = flag.Bool("symbols", false, "keep the engine's function names, for profiles")
 )
 
@@ -49,9 +50,10 @@ func build() error {
 
 	workers := []step{
 		{site.Worker, func() ([]byte, error) { return bundleWorker("assets/src/engine/worker.ts") }},
-		{site.Engine, func() ([]byte, error) { return compileModule("engine", scratch, *symbols) }},
+		{site.Engine, func() ([]byte, error) { return compileModule("engine", "lean", scratch, *symbols) }},
+		{site.FullEngine, func() ([]byte, error) { return compileModule("engine", "", scratch, *symbols) }},
 		{site.ViewsWorker, func() ([]byte, error) { return bundleWorker("assets/src/history/worker.ts") }},
-		{site.Views, func() ([]byte, error) { return compileModule("views", scratch, false) }},
+		{site.Views, func() ([]byte, error) { return compileModule("views", "", scratch, false) }},
 	}
 	if *pageOnly {
 		last, err := site.Load(os.DirFS("assets"))
@@ -80,27 +82,35 @@ type step struct {
 	make func() ([]byte, error)
 }
 
-// run makes the files one by one, and compresses them side by side, which takes the longest.
+// run makes the files one by one. Compressing takes the longest, so each is compressed while the next is made.
 func run(steps []step) (site.Site, error) {
 	built := make(site.Site, len(steps))
+	errs := make([]error, len(steps))
+	var compressing sync.WaitGroup
 	for i, step := range steps {
 		content, err := step.make()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", step.name, err)
 		}
 		built[i] = site.File{Name: step.name, Hash: site.Hash(content), Content: site.BodyOf(content)}
-	}
-	errs := make([]error, len(built))
-	var compressing sync.WaitGroup
-	for i := range built {
 		compressing.Go(func() {
-			if err := compress(&built[i], *quick); err != nil {
-				errs[i] = fmt.Errorf("%s: %w", built[i].Name, err)
+			if err := compress(&built[i], effortFor(step.name)); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", step.name, err)
 			}
 		})
 	}
 	compressing.Wait()
 	return built, errors.Join(errs...)
+}
+
+func effortFor(name string) effort {
+	switch {
+	case *quick:
+		return light
+	case !*release && (name == site.FullEngine || name == site.Views):
+		return moderate
+	}
+	return highest
 }
 
 func keep(last site.Site, name string) func() ([]byte, error) {

@@ -13,7 +13,7 @@ import (
 
 func TestStaticSiteCarriesItsPolicyAndLinksRelativelyToEveryFile(t *testing.T) {
 	var page site.Site
-	for _, name := range []string{site.Script, site.Styles, site.Worker, site.Engine, site.Sample, site.Icon, site.ViewsWorker, site.Views} {
+	for _, name := range []string{site.Script, site.Styles, site.Worker, site.Engine, site.FullEngine, site.Sample, site.Icon, site.ViewsWorker, site.Views} {
 		page = append(page, site.File{Name: name, Hash: site.Hash([]byte(name)), Content: site.BodyOf([]byte(name))})
 	}
 	folder := t.TempDir()

@@ -20,6 +20,7 @@ const (
 	Icon   = "icon.svg"
 
 	// These load on first use.
+	FullEngine  = "engine-full.wasm"
 	Sample      = "sample.tar"
 	ViewsWorker = "views.js"
 	Views       = "views.wasm"
@@ -96,7 +97,7 @@ func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
 	}
 	settings.Script, settings.Styles, settings.Icon = link(Script), link(Styles), link(Icon)
 	settings.Worker, settings.Engine, settings.Sample = link(Worker), link(Engine), link(Sample)
-	settings.ViewsWorker, settings.Views = link(ViewsWorker), link(Views)
+	settings.FullEngine, settings.ViewsWorker, settings.Views = link(FullEngine), link(ViewsWorker), link(Views)
 	var html bytes.Buffer
 	err := web.Shell(settings).Render(context.Background(), &html)
 	return html.Bytes(), err

@@ -1,14 +1,15 @@
 import { divideBudget } from "./budget";
-import { type CallOptions, Cluster, type ClusterOptions } from "./cluster";
+import type { CallOptions, Cluster } from "./cluster";
 import { EngineCursor } from "./cursor";
 import { Files } from "./files";
 import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
+import { type Builds, Supervisor } from "./supervisor";
 import { type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
 
 export interface EngineOptions {
   workerUrl: string;
-  wasmUrl: string;
+  builds: Builds;
   /** Default: one for each core, up to 8. */
   workers?: number | undefined;
   /** The budget of the whole tab. */
@@ -36,23 +37,12 @@ class Client implements Engine {
   private readonly files = new Files();
   private readonly tables = new Map<string, OpenTable>();
   private readonly listeners: ((table: TableInfo) => void)[] = [];
-  private readonly clusterOptions: ClusterOptions;
-  private cluster: Cluster;
-  private restored: Promise<void>;
-  private restarts = 0;
+  private readonly supervisor: Supervisor;
 
-  constructor({ workerUrl, wasmUrl, workers, memoryBytes }: EngineOptions) {
-    this.clusterOptions = {
-      workerUrl,
-      module: WebAssembly.compileStreaming(fetch(wasmUrl)),
-      instances: divideBudget(workers, memoryBytes),
-      files: this.files,
-      onTable: (table) => {
-        this.report(table);
-      },
-    };
-    this.cluster = new Cluster(this.clusterOptions);
-    this.ready = this.restored = this.cluster.ready;
+  constructor({ workerUrl, builds, workers, memoryBytes }: EngineOptions) {
+    const options = { workerUrl, instances: divideBudget(workers, memoryBytes), files: this.files, onTable: (table: TableInfo) => this.report(table) };
+    this.supervisor = new Supervisor(builds, options, (cluster) => this.restore(cluster));
+    this.ready = this.supervisor.ready;
   }
 
   private report(table: TableInfo): void {
@@ -62,20 +52,7 @@ class Client implements Engine {
     });
   }
 
-  /** Returns a working cluster, starting a new one with the same tables if the last one died. */
-  private readonly connect = async (): Promise<Cluster> => {
-    if (this.cluster.failure) {
-      this.restarts++;
-      this.cluster = new Cluster(this.clusterOptions);
-      this.restored = this.restore(this.cluster);
-    }
-    const { cluster } = this;
-    await this.restored;
-    return cluster;
-  };
-
   private async restore(cluster: Cluster): Promise<void> {
-    await cluster.ready;
     for (const [name, table] of this.tables) {
       try {
         // A logged table may have gained commits meanwhile.
@@ -83,6 +60,7 @@ class Client implements Engine {
         else if (table.shared) await this.offerAgain(cluster, name, table);
         else await reopen(cluster, name, table);
       } catch (error) {
+        if (cluster.failure) throw error;
         const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false };
         this.report({ name, ...nothing, error: causeOf(error) });
       }
@@ -127,52 +105,57 @@ class Client implements Engine {
 
   private async add<Opened extends { name: string }>(table: OpenTable, open: (cluster: Cluster, options: CallOptions<TableInfo | null>) => Promise<Opened>, signal?: AbortSignal): Promise<Opened> {
     try {
-      const cluster = await this.connect();
-      const onLate = (late: TableInfo | null): void => {
-        if (late) cluster.call(Operation.closeTable, [late.name]).catch(() => undefined);
-      };
-      const info = await open(cluster, { ...(signal && { signal }), onLate });
+      const info = await this.supervisor.run((cluster) => {
+        const onLate = (late: TableInfo | null): void => {
+          if (late) cluster.call(Operation.closeTable, [late.name]).catch(() => undefined);
+        };
+        return open(cluster, { ...(signal && { signal }), onLate });
+      }, signal);
       this.tables.set(info.name, table);
       return info;
     } catch (error) {
-      this.cluster.forget(this.files.release(table.files));
+      this.supervisor.forget(this.files.release(table.files));
       throw error;
     }
   }
 
   async tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo> {
     const place = "time" in point ? [true, point.time] : [false, point.version];
-    return (await this.connect()).call(Operation.tableAt, [table, ...place], { ...(signal && { signal }) });
+    return this.supervisor.run((cluster) => cluster.call(Operation.tableAt, [table, ...place], { ...(signal && { signal }) }), signal);
   }
 
   async refresh(table: string, signal?: AbortSignal): Promise<TableInfo> {
     const onLate = (late: TableInfo): void => this.report(late);
     const shared = this.tables.get(table)?.shared;
     if (shared) shared.read = true;
-    return (await this.connect()).call(Operation.refresh, [table], { ...(signal && { signal }), onLate });
+    return this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { ...(signal && { signal }), onLate }), signal);
   }
 
   async close(name: string): Promise<void> {
     const table = this.tables.get(name);
     if (!table) return;
-    const cluster = await this.connect();
-    this.tables.delete(name);
-    // It fails only for a table that could not be opened again after a restart.
-    await cluster.call(Operation.closeTable, [name]).catch(() => undefined);
-    cluster.forget(this.files.release(table.files));
+    await this.supervisor.run(async (cluster) => {
+      this.tables.delete(name);
+      // It fails only where the table is gone anyway: it could not be opened again, or the cluster has stopped.
+      await cluster.call(Operation.closeTable, [name]).catch(() => undefined);
+    });
+    this.supervisor.forget(this.files.release(table.files));
   }
 
   onTableChange(listener: (table: TableInfo) => void): void {
     this.listeners.push(listener);
   }
 
-  query(sql: string, options: QueryOptions = {}): Promise<Cursor> {
-    return EngineCursor.open(this.connect, sql, options);
+  onDownload(listener: (ended: Promise<void>) => void): void {
+    this.supervisor.onDownload = listener;
   }
 
-  async diagnostics(): Promise<Diagnostics> {
-    const memoryBytes = await (await this.connect()).memoryBytes();
-    return { workers: this.clusterOptions.instances.length - 1, restarts: this.restarts, memoryBytes };
+  query(sql: string, options: QueryOptions = {}): Promise<Cursor> {
+    return EngineCursor.open(this.supervisor, sql, options);
+  }
+
+  diagnostics(): Promise<Diagnostics> {
+    return this.supervisor.diagnostics();
   }
 }
 

@@ -11,11 +11,11 @@ import {
   type ToWorker,
 } from "./protocol";
 import { causeOf } from "./reader";
+import { sweepScratch } from "./scratch";
 import { EngineError, type TableInfo, type WorkOptions } from "./types";
 
 export interface ClusterOptions {
   workerUrl: string;
-  module: Promise<WebAssembly.Module>;
   instances: InstanceSettings[];
   files: Files;
   onTable: (table: TableInfo) => void;
@@ -43,11 +43,17 @@ function abortError(): DOMException {
   return new DOMException("The work was cancelled.", "AbortError");
 }
 
+/** The lean build's answer to what only the full one can do. */
+export class NeedsFull extends Error {}
+
+/** The call's cluster made way for another, which must be asked instead. */
+export class Superseded extends Error {}
+
 /** One life of the engine's instances. If any of them dies, all do. */
 export class Cluster {
   readonly ready: Promise<void>;
   /** Why the cluster stopped, once it has. */
-  failure: EngineError | null = null;
+  failure: Error | null = null;
 
   private readonly workers: Worker[];
   private readonly calls = new Map<number, Call>();
@@ -57,7 +63,7 @@ export class Cluster {
   private onStarted!: () => void;
   private onFailed!: (error: Error) => void;
 
-  constructor(private readonly options: ClusterOptions) {
+  constructor(module: Promise<WebAssembly.Module>, private readonly options: ClusterOptions) {
     this.ready = new Promise((resolve, reject) => {
       this.onStarted = resolve;
       this.onFailed = reject;
@@ -73,9 +79,9 @@ export class Cluster {
       };
       return worker;
     });
-    options.module.then(
-      (module) => {
-        this.start(module);
+    module.then(
+      (compiled) => {
+        this.start(compiled);
       },
       (error: unknown) => {
         this.die(`it did not load: ${causeOf(error)}`);
@@ -104,6 +110,7 @@ export class Cluster {
   }
 
   private receive(from: number, message: FromWorker): void {
+    if (this.failure) return;
     switch (message.kind) {
       case "started":
         if (from !== COORDINATOR) break;
@@ -148,10 +155,20 @@ export class Cluster {
     else call.resolve(reply.result as never);
   }
 
+  /** Makes way for another build. Calls under way fail with `Superseded`, and leave no effect behind. */
+  retire(): void {
+    this.stop(new Superseded());
+  }
+
   private die(cause: string): void {
+    this.stop(new EngineError(`The engine stopped (${cause}). Your tables stay open; try again.`));
+  }
+
+  private stop(failure: Error): void {
     if (this.failure) return;
-    this.failure = new EngineError(`The engine stopped (${cause}). Your tables stay open; try again.`);
+    this.failure = failure;
     for (const worker of this.workers) worker.terminate();
+    void sweepScratch();
     this.onFailed(this.failure);
     for (const call of this.calls.values()) call.reject(this.failure);
     this.calls.clear();
@@ -190,6 +207,7 @@ export class Cluster {
   }
 
   async memoryBytes(): Promise<number> {
+    if (this.failure) throw this.failure;
     const sizes = this.measuring.map((queue, id) => {
       this.post(id, { kind: "measure" });
       return new Promise<number>((resolve) => queue.push(resolve));
@@ -199,5 +217,6 @@ export class Cluster {
 }
 
 function errorOf(failure: Failure): Error {
+  if (failure.needsFull) return new NeedsFull(failure.message);
   return failure.cancelled ? abortError() : new EngineError(failure.message, failure.place);
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from "./cluster";
 import { type Argument, Operation } from "./protocol";
+import type { Supervisor } from "./supervisor";
 import {
   type Column,
   type Cursor,
@@ -47,7 +48,7 @@ export function checkCount(name: string, value: number): void {
   if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${name} must be a whole number, 0 or more; got ${String(value)}`);
 }
 
-/** A result on the coordinator. If the engine restarts, it runs its statement again. */
+/** A result on the coordinator. If the engine restarts or changes its build, it runs its statement again. */
 export class EngineCursor implements Cursor {
   readonly columns: Column[];
   readonly notices: string[];
@@ -55,14 +56,15 @@ export class EngineCursor implements Cursor {
   private reopening: Promise<void> | undefined;
   private closed = false;
 
-  static async open(connect: () => Promise<Cluster>, sql: string, options: QueryOptions): Promise<Cursor> {
-    const opened = await open(await connect(), sql, options);
-    return new EngineCursor(opened, async () => open(await connect(), sql, {}));
+  static async open(supervisor: Supervisor, sql: string, options: QueryOptions): Promise<Cursor> {
+    const opened = await supervisor.run((cluster) => open(cluster, sql, options), options.signal);
+    return new EngineCursor(supervisor, opened, (cluster) => open(cluster, sql, {}));
   }
 
   private constructor(
+    private readonly supervisor: Supervisor,
     private opened: Opened,
-    private readonly reopen: () => Promise<Opened>,
+    private readonly reopen: (cluster: Cluster) => Promise<Opened>,
   ) {
     this.columns = opened.columns;
     this.notices = opened.notices;
@@ -81,16 +83,18 @@ export class EngineCursor implements Cursor {
   }
 
   private async call<T extends { total: number | null }>(operation: number, args: Argument[], options: WorkOptions): Promise<T> {
-    if (this.opened.cluster.failure && !this.closed) await (this.reopening ??= this.recover());
-    if (this.closed) throw new DOMException("The result was closed.", "AbortError");
-    const result = await this.opened.cluster.call<T>(operation, [this.opened.id, ...args], options);
+    const result = await this.supervisor.run(async (cluster) => {
+      if (this.opened.cluster !== cluster && !this.closed) await (this.reopening ??= this.recover(cluster));
+      if (this.closed) throw new DOMException("The result was closed.", "AbortError");
+      return this.opened.cluster.call<T>(operation, [this.opened.id, ...args], options);
+    }, options.signal);
     this.total = result.total ?? this.total;
     return result;
   }
 
-  private async recover(): Promise<void> {
+  private async recover(cluster: Cluster): Promise<void> {
     try {
-      const opened = await this.reopen();
+      const opened = await this.reopen(cluster);
       const same = JSON.stringify(opened.columns) === JSON.stringify(this.columns);
       if (this.closed || !same) release(opened.cluster, opened.id);
       if (!same) throw new EngineError("The engine was restarted and the table has changed since; run the query again.");

@@ -44,6 +44,8 @@ export function encode(values: Argument[]): Uint8Array<ArrayBuffer> {
 export interface Failure {
   message: string;
   cancelled: boolean;
+  /** The lean build cannot do it. */
+  needsFull: boolean;
   /** `start` and `end` count bytes. */
   place?: { line: number; column: number; start: number; end: number };
 }

@@ -15,6 +15,8 @@ export interface Engine {
   close(table: string): Promise<void>;
   /** Reports a table again whenever more of its footers have loaded, and when that ends. */
   onTableChange(listener: (table: TableInfo) => void): void;
+  /** Tells when the full build is being downloaded, with a promise that resolves at the end, however that is. */
+  onDownload(listener: (ended: Promise<void>) => void): void;
   /** Plans a statement. No data is read until rows or the count are asked for. */
   query(sql: string, options?: QueryOptions): Promise<Cursor>;
   diagnostics(): Promise<Diagnostics>;
@@ -206,6 +208,8 @@ export interface Diagnostics {
   workers: number;
   /** How often the engine was started again after losing an instance. */
   restarts: number;
+  /** The engine starts lean, and becomes the full build once a statement needs that. */
+  build: "lean" | "full";
   /** WebAssembly memory, summed over all instances. It never shrinks, so it is also the peak. */
   memoryBytes: number;
 }

@@ -41,15 +41,15 @@ export function showConfirmation(message: string): void {
   setTimeout(() => notice.remove(), confirmationMs);
 }
 
-/** Runs `work` behind a notice that can cancel it. Quick work ends before the notice fades in. */
+/** Shows that work is under way. Quick work ends before the notice fades in. */
+export async function showUntil<Result>(message: string, work: Promise<Result>, action?: HTMLElement): Promise<Result> {
+  const notice = element("div", { class: "notice pending", role: "status" }, element("span", { class: "spinner" }), element("p", {}, message), action);
+  post(notice);
+  return work.finally(() => notice.remove());
+}
+
+/** Runs `work` behind a notice that can cancel it. */
 export async function showWhile<Result>(message: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const cancel = button({ class: "button small" }, () => controller.abort(), "Cancel");
-  const notice = element("div", { class: "notice pending", role: "status" }, element("span", { class: "spinner" }), element("p", {}, message), cancel);
-  post(notice);
-  try {
-    return await work(controller.signal);
-  } finally {
-    notice.remove();
-  }
+  return showUntil(message, work(controller.signal), button({ class: "button small" }, () => controller.abort(), "Cancel"));
 }

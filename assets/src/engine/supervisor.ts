@@ -1,0 +1,80 @@
+import { asError, unlessAborted } from "../errors";
+import { download } from "../files/sources";
+import { Cluster, type ClusterOptions, NeedsFull, Superseded } from "./cluster";
+import { sweepScratch } from "./scratch";
+import { type Diagnostics, EngineError } from "./types";
+
+/** The address of each build's module. */
+export type Builds = Record<Diagnostics["build"], string>;
+
+/** Keeps a cluster running. When one dies, or the full build is needed, the next is given the same state. */
+export class Supervisor {
+  readonly ready: Promise<void>;
+  onDownload: (ended: Promise<void>) => void = () => undefined;
+  private build: Diagnostics["build"] = "lean";
+  private module: Promise<WebAssembly.Module>;
+  private fullModule: Promise<WebAssembly.Module> | undefined;
+  private cluster: Cluster;
+  private restored: Promise<void>;
+  private restarts = 0;
+
+  constructor(private readonly builds: Builds, private readonly options: ClusterOptions, private readonly restore: (cluster: Cluster) => Promise<void>) {
+    this.module = WebAssembly.compileStreaming(fetch(builds.lean));
+    this.cluster = new Cluster(this.module, options);
+    this.ready = this.restored = this.cluster.ready;
+    void sweepScratch();
+  }
+
+  /** Does some work on a running cluster. If the build changes meanwhile or for its sake, the work starts again on the new one. */
+  async run<Result>(work: (cluster: Cluster) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    for (;;) {
+      try {
+        return await work(await this.connect());
+      } catch (error) {
+        if (error instanceof NeedsFull) await this.changeBuild(signal);
+        else if (!(error instanceof Superseded)) throw error;
+      }
+    }
+  }
+
+  private async connect(): Promise<Cluster> {
+    if (this.cluster.failure) {
+      if (!(this.cluster.failure instanceof Superseded)) this.restarts++;
+      const next = new Cluster(this.module, this.options);
+      this.cluster = next;
+      this.restored = next.ready.then(() => this.restore(next));
+    }
+    const { cluster } = this;
+    await this.restored;
+    return cluster;
+  }
+
+  /** The lean build works on until the full one has compiled. The two never run together, since each may use the whole budget. */
+  private async changeBuild(signal: AbortSignal | undefined): Promise<void> {
+    const module = (this.fullModule ??= this.downloadFull());
+    await (signal ? unlessAborted(module, signal) : module);
+    if (this.build === "full") return;
+    this.build = "full";
+    this.module = module;
+    this.cluster.retire();
+  }
+
+  private downloadFull(): Promise<WebAssembly.Module> {
+    const module = WebAssembly.compileStreaming(download(this.builds.full, "it")).catch((error: unknown) => {
+      this.fullModule = undefined;
+      throw new EngineError(`This statement needs the full engine; simpler ones work without it. ${asError(error).message}`);
+    });
+    this.onDownload(Promise.allSettled([module]).then(() => undefined));
+    return module;
+  }
+
+  /** Tells the instances that these files are no longer in use. */
+  forget(ids: string[]): void {
+    this.cluster.forget(ids);
+  }
+
+  async diagnostics(): Promise<Diagnostics> {
+    const memoryBytes = await this.run((cluster) => cluster.memoryBytes());
+    return { workers: this.options.instances.length - 1, restarts: this.restarts, build: this.build, memoryBytes };
+  }
+}
