@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"slices"
 
+	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
 )
 
 // catalog is one statement's view of the session's tables.
 type catalog struct {
 	tables  []*openTable
+	views   *[]plan.View
 	preview bool
 	// outlines lets a table leave its files unlisted until it is known which are wanted.
 	outlines bool
@@ -35,6 +37,8 @@ func (c *catalog) Qualified() []string {
 	}
 	return names
 }
+
+func (c *catalog) Views() []plan.View { return *c.views }
 
 func (c *catalog) use(name string) *openTable {
 	t := c.tables[slices.Index(c.Tables(), name)]

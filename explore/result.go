@@ -27,6 +27,8 @@ type Result struct {
 	tables      *catalog
 	footerBytes int64
 	notices     []string
+	// changedViews says that running the statement created, replaced or dropped a view.
+	changedViews bool
 
 	mu      sync.Mutex
 	reached int64 // one past the furthest row delivered
@@ -54,7 +56,7 @@ type Stats struct {
 
 func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
 	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, footerBytes: tables.charge()}
-	r.notices = append(tables.notices(), p.Notices...)
+	r.notices, r.changedViews = append(tables.notices(), p.Notices...), p.Change != nil
 	for i, t := range r.types {
 		r.columns = append(r.columns, newColumn(p.Names[i], t))
 	}

@@ -15,6 +15,7 @@ import (
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/source"
@@ -35,22 +36,28 @@ type Options struct {
 	// Workers is how many tasks run at once. The default is one for each processor.
 	Workers int
 	// Memory is the budget in bytes for all queries, results and caches together.
-	// A query that needs more fails. The default is 2 GiB.
+	// Sorts, joins and aggregations that need more spill to TempDir; other work fails. The default is 2 GiB.
 	Memory int64
+	// TempDir is the folder for spilled rows, of which nothing is left afterwards. The default is the system's.
+	TempDir string
+	// ReadOnly refuses CREATE VIEW and DROP VIEW, for a session that several people's statements share.
+	ReadOnly bool
 	// NoPushdown turns off every shortcut: pruning, answers from metadata, and caches.
 	NoPushdown bool
 }
 
-// Session is a set of open tables. It is safe for concurrent use.
+// Session is a set of open tables and views. It is safe for concurrent use.
 type Session struct {
-	env    *scan.Env
-	kinds  []source.TableKind
-	logged []source.LoggedKind
-	node   *exec.Node
+	env      *scan.Env
+	kinds    []source.TableKind
+	logged   []source.LoggedKind
+	node     *exec.Node
+	readOnly bool
 
 	mu       sync.Mutex
 	tables   []*openTable
 	catalogs []string
+	defined  *[]plan.View         // replaced whole, never changed
 	results  map[*Result]struct{} // nil once the session is closed
 }
 
@@ -80,14 +87,14 @@ func newLocalSession(options Options, sizes exec.Sizes, encoded bool, connectors
 		options.Memory = defaultMemory
 	}
 	s := newSession(memory.NewBudget(options.Memory, options.Memory/4), !options.NoPushdown, connectors)
-	s.env.Scratch = scratch.Folder("")
+	s.env.Scratch, s.readOnly = scratch.Folder(options.TempDir), options.ReadOnly
 	s.node = exec.NewCluster(s.env, sizes, min(options.Workers, mostWorkers), encoded)
 	return s
 }
 
 // newSession leaves the node for the caller to set.
 func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *Session {
-	s := &Session{env: &scan.Env{Budget: budget, Shortcuts: shortcuts}, results: map[*Result]struct{}{}}
+	s := &Session{env: &scan.Env{Budget: budget, Shortcuts: shortcuts}, defined: new([]plan.View), results: map[*Result]struct{}{}}
 	for _, connector := range connectors {
 		switch c := connector.(type) {
 		case source.CatalogStore:

@@ -38,7 +38,7 @@ type viewRoutes struct {
 
 func newViewRoutes(page site.Site, sources []string) (_ *viewRoutes, err error) {
 	v := &viewRoutes{running: semaphore.NewWeighted(sharedViews)}
-	v.session = explore.NewSession(explore.Options{}, disk.Confined(), parquet.New(), delta.New(), folder.New())
+	v.session = explore.NewSession(explore.Options{ReadOnly: true}, disk.Confined(), parquet.New(), delta.New(), folder.New())
 	if file, ok := page.Find(site.Styles); ok {
 		v.styles = appPrefix + file.Path()
 	}
@@ -117,7 +117,7 @@ func (v *viewRoutes) sharedView(ctx context.Context, name string, table resolver
 		return views.Unreadable(name, err)
 	}
 	defer v.running.Release(1)
-	session := explore.NewSession(explore.Options{Memory: sharedViewMemory}, shared.Only(name, table), parquet.New(), delta.New())
+	session := explore.NewSession(explore.Options{Memory: sharedViewMemory, ReadOnly: true}, shared.Only(name, table), parquet.New(), delta.New())
 	defer session.Close()
 	if _, err := session.Open(ctx, name, name); err != nil {
 		return views.Unreadable(name, err)

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"lakeglass/explore"
@@ -26,6 +27,7 @@ const answerFlagsUsage = `  --format FORMAT         table (default), csv, jsonl 
   --stats                 end standard error with the query's cost, as one line of JSON
   --no-pushdown           turn off pruning, answers from metadata, and caches
   --memory SIZE           the engine's budget, such as 500MB or 4GiB (default 2GiB)
+  --temp-dir DIR          where rows that exceed the budget are spilled (default: the system's temporary folder)
 ` + sharingFlagsUsage + `
 Exit status: 0 done, 1 an error in the data or the query, 2 a wrong call, 130 interrupted.
 `
@@ -36,10 +38,11 @@ const namedSkips = 5
 // answerFlags are those of every command that prints rows.
 type answerFlags struct {
 	sharingFlags
-	format  output.Format
-	output  string
-	stats   bool
-	options explore.Options
+	format     output.Format
+	output     string
+	stats      bool
+	options    explore.Options
+	parameters parameterList
 }
 
 func (a *answerFlags) define(flags *flag.FlagSet) {
@@ -57,6 +60,13 @@ func (a *answerFlags) define(flags *flag.FlagSet) {
 	flags.Func("memory", "", func(size string) (err error) {
 		a.options.Memory, err = parseSize(size)
 		return err
+	})
+	flags.Func("temp-dir", "", func(dir string) error {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return errors.New("expected a folder that exists")
+		}
+		a.options.TempDir = dir
+		return nil
 	})
 }
 
@@ -95,7 +105,7 @@ func (a *answerer) say(format string, args ...any) {
 
 // plan shows those of the statement's notices that no earlier one had.
 func (a *answerer) plan(ctx context.Context, sql string) (*explore.Result, error) {
-	result, err := a.Query(ctx, sql)
+	result, err := a.Run(ctx, sql, a.parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -15,18 +15,22 @@ import (
 
 const queryUsage = `Usage: lakeglass query [flags] SQL
 
-Runs one SQL statement and prints its answer. Flags may also follow the SQL.
+Runs SQL and prints its answer. Of several statements with semicolons between them,
+such as CREATE VIEW and a query, it prints the last one's. Flags may also follow the SQL.
 
 Flags:
   --table [NAME=]SOURCE   a file, a folder, a glob, a Delta table or PROFILE#share.schema.table;
                           may be repeated. Without NAME, the table is named after the source.
   --profile FILE          a Delta Sharing profile, or env:NAME; may be repeated. SQL names its
                           tables as share.schema.table. --table [NAME=]FILE.share does the same.
+  --param NAME[:TYPE]=VALUE
+                          the value of :NAME in the SQL; may be repeated. Without TYPE, it is a string.
 ` + answerFlagsUsage + `
 Examples:
   lakeglass query --table orders.parquet 'DESCRIBE orders'
   lakeglass query --table t=events/ --stats 'SELECT day, count(*) FROM t GROUP BY day'
   lakeglass query --table orders/ 'SELECT * FROM orders VERSION AS OF 3'
+  lakeglass query --table orders/ --param day:date=2026-01-31 'SELECT * FROM orders WHERE day = :day'
   lakeglass query --profile acme.share 'SELECT count(*) FROM sales.default.orders'
   lakeglass query --table 't=logs/**/*.parquet' --format csv --output errors.csv \
     "SELECT * FROM t WHERE level = 'error'"
@@ -43,6 +47,8 @@ func defineQuery(flags *flag.FlagSet) action {
 	call.define(flags)
 	flags.Var(&call.tables, "table", "")
 	flags.Var(&call.profiles, "profile", "")
+	call.parameters = parameterList{}
+	flags.Var(call.parameters, "param", "")
 	return call.run
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lakeglass/explore"
 )
 
 type namedSource struct{ name, source string }
@@ -30,6 +32,24 @@ func (t *tableList) Set(value string) error {
 		return fmt.Errorf("the name %q is used twice", name)
 	}
 	*t = append(*t, namedSource{name, source})
+	return nil
+}
+
+// A parameterList collects the --param flags.
+type parameterList map[string]any
+
+func (p parameterList) String() string { return "" }
+
+func (p parameterList) Set(value string) error {
+	head, text, valued := strings.Cut(value, "=")
+	name, kind, typed := strings.Cut(strings.TrimPrefix(head, ":"), ":")
+	if !valued || name == "" || typed && kind == "" {
+		return errors.New("expected NAME=VALUE or NAME:TYPE=VALUE")
+	}
+	if p[name] != nil {
+		return fmt.Errorf("the name %q is used twice", name)
+	}
+	p[name] = explore.Typed{Type: kind, Text: text}
 	return nil
 }
 

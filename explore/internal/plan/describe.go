@@ -78,7 +78,7 @@ func (p *planner) describe(d *sql.Describe) *relation {
 	if d.Table.Changes != nil || d.Table.AsOf != nil && aspect == "HISTORY" {
 		p.fail(d.Table, "DESCRIBE %s is of a whole table", aspect)
 	}
-	name := p.tableName(d.Table)
+	name := p.tableName(d.Table.Name)
 	if aspect == "DETAIL" {
 		return tabulate([]source.Snapshot{*p.snapshotAt(name, d.Table.AsOf, p.catalog.Snapshot)}, detailRow)
 	}

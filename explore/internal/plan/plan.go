@@ -24,17 +24,24 @@ type Plan struct {
 	Explain, Analyze bool
 	// Notices are sentences to show with the answer.
 	Notices []string
+	// Change is nil unless the statement creates or drops a view. Planning it changes nothing.
+	Change *ViewChange
 }
 
 // planner holds what the parts of one statement share.
 type planner struct {
-	text    string
-	started time.Time
-	tables  []string
-	ctx     context.Context
-	catalog Catalog
-	engine  Engine
-	notices []string
+	text       string
+	started    time.Time
+	tables     []string
+	ctx        context.Context
+	catalog    Catalog
+	engine     Engine
+	notices    []string
+	views      []View
+	expansion  expansion
+	parameters []*Parameter
+	// insets lead from the statement to the text being bound.
+	insets []inset
 	sight
 	bindings
 	members map[*vector.Type]*nameIndex
@@ -47,7 +54,7 @@ type planner struct {
 type failure struct{ err error }
 
 // Build plans one statement. A fault in its text is an *sql.Error.
-func Build(ctx context.Context, text string, catalog Catalog, engine Engine) (plan *Plan, err error) {
+func Build(ctx context.Context, text string, catalog Catalog, engine Engine, parameters ...*Parameter) (plan *Plan, err error) {
 	statement, err := sql.Parse(text)
 	if err != nil {
 		return nil, err
@@ -62,27 +69,29 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine) (pl
 		}
 	}()
 	p := &planner{
-		text:    text,
-		started: time.Now(),
-		tables:  catalog.Tables(),
-		ctx:     ctx,
-		catalog: catalog,
-		engine:  engine,
-		members: map[*vector.Type]*nameIndex{},
-		shapes:  shapes{},
+		text:       text,
+		started:    time.Now(),
+		tables:     catalog.Tables(),
+		views:      catalog.Views(),
+		parameters: parameters,
+		ctx:        ctx,
+		catalog:    catalog,
+		engine:     engine,
+		members:    map[*vector.Type]*nameIndex{},
+		shapes:     shapes{},
 	}
 	plan = &Plan{}
 	if explain, ok := statement.(*sql.Explain); ok {
 		plan.Explain, plan.Analyze, statement = true, explain.Analyze, explain.Statement
 	}
-	result := p.statement(statement)
+	result := p.statement(statement, plan)
 	plan.Names, plan.Notices = namesOf(result.fields), p.notices
 	plan.Query = p.physical(result.node)
 	return plan, nil
 }
 
 func (p *planner) fail(at sql.Node, format string, args ...any) {
-	panic(failure{sql.ErrorAt(p.text, at.Place(), fmt.Sprintf(format, args...))})
+	panic(failure{p.errorAt(at.Place(), fmt.Sprintf(format, args...))})
 }
 
 func (p *planner) refuse(at sql.Node, what string) { p.fail(at, "%s is not supported", what) }

@@ -2,11 +2,9 @@ package plan
 
 import (
 	"context"
-	"slices"
 
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
-	"lakeglass/explore/internal/vector"
 )
 
 // Catalog holds the tables that a statement may read.
@@ -20,9 +18,10 @@ type Catalog interface {
 	Snapshot(ctx context.Context, name string) (*source.Snapshot, error)
 	// Versioned returns nil for a table without a history.
 	Versioned(name string) source.Versioned
+	Views() []View
 }
 
-func (p *planner) statement(statement sql.Statement) *relation {
+func (p *planner) statement(statement sql.Statement, plan *Plan) *relation {
 	switch s := statement.(type) {
 	case *sql.Query:
 		return p.query(s)
@@ -31,26 +30,10 @@ func (p *planner) statement(statement sql.Statement) *relation {
 	case *sql.Show:
 		return p.show(s)
 	case *sql.CreateView:
-		p.refuse(s, "CREATE VIEW")
+		return p.createView(s, plan)
 	case *sql.DropView:
-		p.refuse(s, "DROP VIEW")
+		return p.dropView(s, plan)
 	}
 	p.refuse(statement, "CALL")
 	return nil
-}
-
-func (p *planner) show(s *sql.Show) *relation {
-	switch {
-	case s.What != "TABLES":
-		p.refuse(s, "SHOW "+s.What)
-	case s.Like != nil:
-		p.refuse(s.Like, "SHOW TABLES LIKE")
-	}
-	var rows [][]vector.Scalar
-	for _, name := range slices.Sorted(slices.Values(p.tablesIn(s.In))) {
-		rows = append(rows, []vector.Scalar{vector.StringOf(""), vector.StringOf(name), vector.BooleanOf(true)})
-	}
-	return valuesOf([]vector.Field{
-		{Name: "namespace", Type: varchar}, {Name: "tableName", Type: varchar}, {Name: "isTemporary", Type: vector.Of(vector.Boolean)},
-	}, rows)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"lakeglass/explore/internal/exec"
@@ -21,7 +20,10 @@ func (p *planner) table(t *sql.Table) *relation {
 	if common := p.commonTable(t); common != nil {
 		return common
 	}
-	name := p.tableName(t)
+	if view := p.visibleView(t.Name); view != nil {
+		return p.expand(t, view)
+	}
+	name := p.tableName(t.Name)
 	if t.Changes != nil {
 		return p.changes(name, t.Changes)
 	}
@@ -50,53 +52,6 @@ func (p *planner) commonTable(t *sql.Table) *relation {
 		return common
 	}
 	return nil
-}
-
-// tableName returns the name as the catalog spells it.
-func (p *planner) tableName(t *sql.Table) string {
-	i := p.resolve(indexNames(p.tables), writtenName(t))
-	if i < 0 && writtenName(t).Text != "" {
-		i = p.resolve(indexNames(p.catalog.Qualified()), writtenName(t))
-	}
-	if i < 0 {
-		p.noTable(writtenName(t))
-	}
-	return p.tables[i]
-}
-
-// tablesIn returns the tables of a catalog, share or schema, or all for nil.
-func (p *planner) tablesIn(namespace *sql.Name) (names []string) {
-	if namespace == nil {
-		return p.tables
-	}
-	prefix := strings.ToLower(dottedName(namespace.Parts)) + "."
-	for i, qualified := range p.catalog.Qualified() {
-		if strings.HasPrefix(strings.ToLower(p.tables[i]), prefix) || strings.HasPrefix(strings.ToLower(qualified), prefix) {
-			names = append(names, p.tables[i])
-		}
-	}
-	if names == nil {
-		p.fail(namespace, "no catalog, share or schema %q has a table", dottedName(namespace.Parts))
-	}
-	return names
-}
-
-func (p *planner) noTable(name sql.Identifier) {
-	known := slices.Sorted(slices.Values(p.tables))
-	for _, common := range p.common {
-		known = append(known, common.name)
-	}
-	hint := sql.DidYouMean(name.Text, known)
-	switch {
-	case hint != "":
-	case len(known) == 0:
-		hint = "; none is open"
-	case len(known) <= 5:
-		hint = "; the tables are: " + strings.Join(known, ", ")
-	default:
-		hint = "; SHOW TABLES lists them"
-	}
-	p.fail(name, "no table %q%s", name.Text, hint)
 }
 
 // must passes on an error that is the table's and not the statement's.

@@ -1,0 +1,5 @@
+package explore
+
+import "lakeglass/explore/internal/plan"
+
+func (s *Session) RestoreView(view plan.View) { s.restoreView(view) }

@@ -1,0 +1,3 @@
+package plan
+
+func (schemas) Views() []View { return nil }

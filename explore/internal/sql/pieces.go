@@ -1,0 +1,53 @@
+package sql
+
+// read runs a parser over text, and returns its fault as an *Error.
+func read(text string, work func(*parser)) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			fault, ok := r.(*Error)
+			if !ok {
+				panic(r)
+			}
+			err = fault
+		}
+	}()
+	p := &parser{lexer: lexer{source: text}}
+	work(p)
+	if p.peek(0).kind != endToken {
+		p.expected("nothing more")
+	}
+	return nil
+}
+
+// Split checks the syntax of statements with semicolons between them, and returns their places.
+func Split(script string) (statements []Span, err error) {
+	err = read(script, func(p *parser) {
+		for statements == nil || p.peek(0).kind != endToken {
+			start := p.start()
+			p.statement()
+			statements = append(statements, p.since(start))
+			if p.peek(0).kind != endToken && !p.at(";") {
+				p.expected("the end of the statement")
+			}
+			for p.accept(";") {
+			}
+		}
+	})
+	return statements, err
+}
+
+// ParseQuery parses a query that will stand below others of some height, as a view's does. It returns the height of all.
+func ParseQuery(text string, above int) (query *Query, height int, err error) {
+	err = read(text, func(p *parser) {
+		p.depth = above
+		query = p.query()
+		height = p.deepest
+	})
+	return query, height, err
+}
+
+// ParseType parses a type's name.
+func ParseType(text string) (t *Type, err error) {
+	err = read(text, func(p *parser) { t = p.typeName() })
+	return t, err
+}
