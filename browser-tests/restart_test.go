@@ -6,6 +6,19 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 )
 
+func (b *tab) killWorker() {
+	b.t.Helper()
+	// A script cannot reach the page's workers, but sees them when the page posts to them.
+	b.eval(nil, `async () => {
+		const post = Worker.prototype.postMessage;
+		let worker;
+		Worker.prototype.postMessage = function (...message) { worker = this; post.apply(this, message); };
+		await lakeglass.diagnostics();
+		worker.terminate();
+		worker.dispatchEvent(new ErrorEvent("error", {message: "unreachable"}));
+	}`)
+}
+
 func TestTablesOutliveADeadWorker(t *testing.T) {
 	b := openTab(t, server.URL+"?workers=2", proto.TargetCreateBrowserContext{})
 	dir := t.TempDir()
@@ -18,15 +31,7 @@ func TestTablesOutliveADeadWorker(t *testing.T) {
 	d.commit("DELETE", removeAction("c.parquet"))
 	b.open(ordersFile(t), "orders")
 
-	// A script cannot reach the page's workers, but sees them when the page posts to them.
-	b.eval(nil, `async () => {
-		const post = Worker.prototype.postMessage;
-		let worker;
-		Worker.prototype.postMessage = function (...message) { worker = this; post.apply(this, message); };
-		await lakeglass.diagnostics();
-		worker.terminate();
-		worker.dispatchEvent(new ErrorEvent("error", {message: "unreachable"}));
-	}`)
+	b.killWorker()
 
 	b.goToRow(70_000)
 	b.await("a row of the grid that was open", func(s screen) bool { return s.settled() && s.Active == "70000" })

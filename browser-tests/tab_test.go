@@ -52,12 +52,25 @@ func blankTab(t *testing.T, options proto.TargetCreateBrowserContext) *tab {
 	t.Cleanup(func() {
 		check(t, proto.TargetDisposeBrowserContext{BrowserContextID: profile.BrowserContextID}.Call(browser))
 	})
+	return tabIn(t, profile.BrowserContextID)
+}
+
+// sibling opens the page in another tab of the same profile.
+func (b *tab) sibling(address string) *tab {
+	b.t.Helper()
+	other := tabIn(b.t, b.profile)
+	other.load(address)
+	return other
+}
+
+func tabIn(t *testing.T, profile proto.BrowserBrowserContextID) *tab {
+	t.Helper()
 	inProfile := *browser.Browser
-	inProfile.BrowserContextID = profile.BrowserContextID
+	inProfile.BrowserContextID = profile
 	page, err := inProfile.Page(proto.TargetCreateTarget{})
 	check(t, err)
 
-	b := &tab{t: t, page: page, profile: profile.BrowserContextID}
+	b := &tab{t: t, page: page, profile: profile}
 	b.failOnConsoleErrors()
 	check(t, page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 1360, Height: 820, DeviceScaleFactor: 1}))
 	return b

@@ -22,7 +22,7 @@ const (
 	pageOpen              // table name or "", source name, is a folder, count, then each file's path and id
 	pageCombine           // table name or "", source name, tables
 	pageCloseTable        // table
-	pageQuery             // statement, preview; the call's number then names the cursor
+	pageQuery             // statement, preview, may change views, count, then each parameter's name, type and text; the call's number then names the cursor
 	pageRows              // cursor, offset, limit, longest cell or 0, count or -1, then each column
 	pageCount             // cursor
 	pageCloseQuery        // cursor
@@ -30,6 +30,8 @@ const (
 	pageTableAt           // table, by time, then a version or milliseconds since 1970
 	pageRefresh           // table
 	pageOffer             // catalog or "", the shared table's id and name; the result is the name that it got
+	pagePutView           // name, query, temporary, columns
+	pageRemoveView        // view
 )
 
 const (
@@ -105,14 +107,14 @@ func (p *pageServer) run(ctx context.Context, call int64, operation int, r *wire
 		reply.null()
 		return p.session.CloseTable(r.Text())
 	case pageQuery:
-		result, err := p.session.query(ctx, r.Text(), r.Bool())
-		if err != nil {
-			return err
-		}
-		p.mu.Lock()
-		p.cursors[call] = result
-		p.mu.Unlock()
-		reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).end()
+		return p.query(ctx, call, readRequest(r), reply)
+	case pagePutView:
+		p.session.restoreView(readView(r))
+		reply.null()
+		return nil
+	case pageRemoveView:
+		p.session.forgetView(r.Text())
+		reply.null()
 		return nil
 	}
 	return p.runOnCursor(ctx, call, operation, r, reply)

@@ -1,5 +1,5 @@
 import { checkCount } from "./engine/cursor";
-import type { Diagnostics, Engine, Stats } from "./engine/types";
+import type { Diagnostics, Engine, Parameters, Stats } from "./engine/types";
 import { asError } from "./errors";
 import { type Openable, openableFiles } from "./files/sources";
 import type { Opened } from "./intake";
@@ -12,7 +12,7 @@ export interface Lakeglass {
   open(files: Iterable<File>): Promise<string[]>;
   query(
     sql: string,
-    options?: { offset?: number; limit?: number; signal?: AbortSignal },
+    options?: { offset?: number; limit?: number; parameters?: Parameters; signal?: AbortSignal },
   ): Promise<{ columns: { name: string; type: string }[]; rows: (string | null)[][]; stats: Stats; notices: string[] }>;
   diagnostics(): Promise<Diagnostics>;
 }
@@ -31,12 +31,12 @@ export function makeApi(engine: Engine, openItems: (items: Openable[]) => Promis
       if (errors.length > 0) throw asError(errors[0]);
       return names;
     },
-    async query(sql, { offset = 0, limit = defaultLimit, signal } = {}) {
+    async query(sql, { offset = 0, limit = defaultLimit, parameters, signal } = {}) {
       checkCount("offset", offset);
       checkCount("limit", limit);
       signal?.throwIfAborted();
       const options = signal ? { signal } : {};
-      const cursor = await engine.query(sql, options);
+      const cursor = await engine.query(sql, { ...options, parameters, mayChangeViews: true });
       try {
         const { rows, stats } = await cursor.rows(offset, limit, options);
         return { columns: cursor.columns.map(({ name, type }) => ({ name, type })), rows, stats, notices: cursor.notices };

@@ -10,6 +10,7 @@ import { Intake, type Opened } from "./intake";
 import { Links } from "./links/links";
 import { showProfileList } from "./shares/profile-list";
 import { type Profile, Profiles } from "./shares/profiles";
+import { keepViews } from "./tables/saved-views";
 import { byId } from "./ui/dom";
 import { showError, showUntil } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
@@ -49,6 +50,7 @@ interface Page {
 }
 
 function startForOwner(): Page {
+  keepViews(engine.views);
   const { follower } = new Links(workspace, profiles, sampleTable, null);
   const intake = new Intake(workspace, profiles, follower);
   showProfileList(profiles, workspace.catalog);

@@ -1,11 +1,13 @@
+import { Broadcast } from "../broadcast";
 import { divideBudget } from "./budget";
-import type { CallOptions, Cluster } from "./cluster";
-import { EngineCursor } from "./cursor";
+import { type CallOptions, type Cluster, NeedsFull } from "./cluster";
+import { EngineCursor, planOnly } from "./cursor";
 import { Files } from "./files";
 import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
 import { type Builds, Supervisor } from "./supervisor";
-import { type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
+import { type Column, type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
+import { EngineViews } from "./views";
 
 export interface EngineOptions {
   workerUrl: string;
@@ -34,6 +36,8 @@ interface OpenTable {
 
 class Client implements Engine {
   readonly ready: Promise<void>;
+  readonly tableChanges = new Broadcast();
+  readonly views: EngineViews;
   private readonly files = new Files();
   private readonly tables = new Map<string, OpenTable>();
   private readonly listeners: ((table: TableInfo) => void)[] = [];
@@ -42,6 +46,7 @@ class Client implements Engine {
   constructor({ workerUrl, builds, workers, memoryBytes }: EngineOptions) {
     const options = { workerUrl, instances: divideBudget(workers, memoryBytes), files: this.files, onTable: (table: TableInfo) => this.report(table) };
     this.supervisor = new Supervisor(builds, options, (cluster) => this.restore(cluster));
+    this.views = new EngineViews(this.supervisor);
     this.ready = this.supervisor.ready;
   }
 
@@ -53,6 +58,7 @@ class Client implements Engine {
   }
 
   private async restore(cluster: Cluster): Promise<void> {
+    await this.views.restore(cluster);
     for (const [name, table] of this.tables) {
       try {
         // A logged table may have gained commits meanwhile.
@@ -65,6 +71,7 @@ class Client implements Engine {
         this.report({ name, ...nothing, error: causeOf(error) });
       }
     }
+    this.tableChanges.send();
   }
 
   async open(source: TableSource, signal?: AbortSignal): Promise<TableInfo> {
@@ -112,6 +119,7 @@ class Client implements Engine {
         return open(cluster, { ...(signal && { signal }), onLate });
       }, signal);
       this.tables.set(info.name, table);
+      this.tableChanges.send();
       return info;
     } catch (error) {
       this.supervisor.forget(this.files.release(table.files));
@@ -128,7 +136,9 @@ class Client implements Engine {
     const onLate = (late: TableInfo): void => this.report(late);
     const shared = this.tables.get(table)?.shared;
     if (shared) shared.read = true;
-    return this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { ...(signal && { signal }), onLate }), signal);
+    const info = await this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { ...(signal && { signal }), onLate }), signal);
+    this.tableChanges.send();
+    return info;
   }
 
   async close(name: string): Promise<void> {
@@ -140,6 +150,7 @@ class Client implements Engine {
       await cluster.call(Operation.closeTable, [name]).catch(() => undefined);
     });
     this.supervisor.forget(this.files.release(table.files));
+    this.tableChanges.send();
   }
 
   onTableChange(listener: (table: TableInfo) => void): void {
@@ -151,7 +162,15 @@ class Client implements Engine {
   }
 
   query(sql: string, options: QueryOptions = {}): Promise<Cursor> {
-    return EngineCursor.open(this.supervisor, sql, options);
+    return EngineCursor.open(this.supervisor, sql, options, this.views.adopt);
+  }
+
+  columnsOf(sql: string, mayDownload: boolean, signal: AbortSignal): Promise<Column[] | null> {
+    const unlessLean = (error: unknown): null => {
+      if (mayDownload || !(error instanceof NeedsFull)) throw error;
+      return null;
+    };
+    return this.supervisor.run((cluster) => planOnly(cluster, sql, signal).catch(unlessLean), signal);
   }
 
   diagnostics(): Promise<Diagnostics> {

@@ -1,4 +1,5 @@
 import type { Cluster } from "./cluster";
+import { parameterArguments } from "./parameters";
 import { type Argument, Operation } from "./protocol";
 import type { Supervisor } from "./supervisor";
 import {
@@ -9,32 +10,45 @@ import {
   type Rows,
   type RowsOptions,
   type Stats,
+  type ViewChange,
   type WorkOptions,
 } from "./types";
 
-interface Opened {
-  cluster: Cluster;
-  id: number;
+interface Planned {
   columns: Column[];
   notices: string[];
   total: number | null;
+  /** The size of the files below the result, or 0. */
+  extent: number;
+  /** What a statement did to the views, and its one row, which says so. */
+  change?: ViewChange & { rows: [[string]] };
 }
+
+interface Opened extends Planned {
+  cluster: Cluster;
+  id: number;
+}
+
+type OnChange = (change: ViewChange) => void;
 
 function release(cluster: Cluster, id: number): void {
   // A cluster that has died holds nothing.
   cluster.call(Operation.closeQuery, [id]).catch(() => undefined);
 }
 
-async function open(cluster: Cluster, sql: string, { preview = false, signal }: QueryOptions): Promise<Opened> {
+async function open(cluster: Cluster, sql: string, options: QueryOptions, onChange?: OnChange): Promise<Opened> {
+  const { preview = false, mayChangeViews = false, parameters = {}, signal } = options;
   let id = 0;
   try {
-    const result = await cluster.call<Omit<Opened, "cluster" | "id">>(Operation.query, [sql, preview], {
+    const result = await cluster.call<Planned>(Operation.query, [sql, preview, mayChangeViews, ...parameterArguments(parameters)], {
       ...(signal && { signal }),
       onSent: (call) => (id = call),
-      onLate: () => {
+      onLate: ({ change }) => {
+        if (change) onChange?.(change);
         release(cluster, id);
       },
     });
+    if (result.change) onChange?.(result.change);
     return { cluster, id, ...result };
   } catch (error) {
     if (!(error instanceof EngineError) || !error.place) throw error;
@@ -42,6 +56,12 @@ async function open(cluster: Cluster, sql: string, { preview = false, signal }: 
     const units = (offset: number): number => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, offset)).length;
     throw new EngineError(error.message, { ...error.place, start: units(error.place.start), end: units(error.place.end) });
   }
+}
+
+export async function planOnly(cluster: Cluster, sql: string, signal: AbortSignal): Promise<Column[]> {
+  const { id, columns } = await open(cluster, sql, { signal });
+  release(cluster, id);
+  return columns;
 }
 
 export function checkCount(name: string, value: number): void {
@@ -56,9 +76,11 @@ export class EngineCursor implements Cursor {
   private reopening: Promise<void> | undefined;
   private closed = false;
 
-  static async open(supervisor: Supervisor, sql: string, options: QueryOptions): Promise<Cursor> {
-    const opened = await supervisor.run((cluster) => open(cluster, sql, options), options.signal);
-    return new EngineCursor(supervisor, opened, (cluster) => open(cluster, sql, {}));
+  static async open(supervisor: Supervisor, sql: string, options: QueryOptions, onChange: OnChange): Promise<Cursor> {
+    const opened = await supervisor.run((cluster) => open(cluster, sql, options, onChange), options.signal);
+    // A statement with an effect must not run again. All that is left of it is its answer.
+    const [again, parameters] = opened.change ? ["SELECT :result AS result", { result: opened.change.rows[0][0] }] : [sql, { ...options.parameters }];
+    return new EngineCursor(supervisor, options.preview ? { ...opened, extent: 0 } : opened, (cluster) => open(cluster, again, { parameters }));
   }
 
   private constructor(
@@ -95,7 +117,8 @@ export class EngineCursor implements Cursor {
   private async recover(cluster: Cluster): Promise<void> {
     try {
       const opened = await this.reopen(cluster);
-      const same = JSON.stringify(opened.columns) === JSON.stringify(this.columns);
+      const { extent } = this.opened;
+      const same = JSON.stringify(opened.columns) === JSON.stringify(this.columns) && (extent === 0 || extent === opened.extent);
       if (this.closed || !same) release(opened.cluster, opened.id);
       if (!same) throw new EngineError("The engine was restarted and the table has changed since; run the query again.");
       this.opened = opened;

@@ -14,6 +14,8 @@ export const Operation = {
   tableAt: 9,
   refresh: 10,
   offer: 11,
+  putView: 12,
+  removeView: 13,
 } as const;
 
 export type Argument = number | boolean | string;

@@ -1,7 +1,12 @@
+import type { Broadcast } from "../broadcast";
+
 /** The engine as the page sees it. Every cell is text; no value passes through a number or a Date. */
 export interface Engine {
   /** Settles once the engine can take requests. Other methods wait for it themselves. */
   readonly ready: Promise<void>;
+  /** Sent when a table has come, gone or moved to another version. */
+  readonly tableChanges: Broadcast;
+  readonly views: Views;
   /** Opens one table. It resolves as soon as first rows can be shown; see `TableInfo.loading`. */
   open(source: TableSource, signal?: AbortSignal): Promise<TableInfo>;
   /** Makes a shared table known to SQL without reading it, and resolves to its name. `refresh` describes it. */
@@ -19,7 +24,35 @@ export interface Engine {
   onDownload(listener: (ended: Promise<void>) => void): void;
   /** Plans a statement. No data is read until rows or the count are asked for. */
   query(sql: string, options?: QueryOptions): Promise<Cursor>;
+  /** Only plans a statement. The result is null if that takes the full build and it may not be downloaded. */
+  columnsOf(sql: string, mayDownload: boolean, signal: AbortSignal): Promise<Column[] | null>;
   diagnostics(): Promise<Diagnostics>;
+}
+
+export interface Views {
+  readonly changes: Broadcast;
+  readonly all: ViewDefinition[];
+  /** Told, once, of each change that the user makes: by CREATE VIEW, DROP VIEW or `edit`. */
+  onEdit: (change: ViewChange) => void;
+  get(name: string): ViewDefinition | undefined;
+  /** It checks nothing, since a view's tables may not be open yet. */
+  apply(change: ViewChange): void;
+  /** Applies a change that the user has asked for. */
+  edit(change: ViewChange): void;
+}
+
+export interface ViewDefinition {
+  name: string;
+  query: string;
+  /** Empty unless the view renames its query's columns. */
+  columns: string[];
+  temporary: boolean;
+}
+
+/** A view that was replaced is in both lists. */
+export interface ViewChange {
+  removed: ViewDefinition[];
+  added: ViewDefinition[];
 }
 
 /** A version, or a time in milliseconds since 1970. */
@@ -101,6 +134,8 @@ export interface TableInfo {
   versioned: boolean;
   /** Of a versioned table, unless it has an `error`. Earlier versions may then still be read. */
   detail?: Detail;
+  /** Of a view. Its columns are unknown until it is `planned`, and its rows may differ from one `revision` to the next. */
+  view?: { query: string; temporary: boolean; planned: boolean; revision: number };
 }
 
 /** What one version states about a table. */
@@ -137,7 +172,14 @@ export type Family =
   | "boolean" | "integer" | "decimal" | "float" | "string" | "binary"
   | "date" | "time" | "timestamp" | "nested" | "other";
 
+/** `{ type, text }` stands for `CAST(text AS type)`. */
+export type Parameter = null | string | boolean | number | bigint | Date | { type: string; text: string };
+export type Parameters = Readonly<Record<string, Parameter>>;
+
 export interface QueryOptions {
+  parameters?: Parameters | undefined;
+  /** Allows CREATE VIEW and DROP VIEW. Only for a statement that the user has just asked to run. */
+  mayChangeViews?: boolean | undefined;
   /** Use only the files loaded so far rather than wait for all footers. Never for an answer. */
   preview?: boolean;
   signal?: AbortSignal;

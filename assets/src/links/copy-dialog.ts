@@ -65,6 +65,8 @@ export function audienceOf(origin: Origin): string {
       return `Whoever opens it needs the ${origin.kind} ${origin.name} too.`;
     case "combined":
       return `Whoever opens it needs the same ${origin.files.length} files.`;
+    case "view":
+      return "It opens only in this browser, which keeps the view.";
     case "sample":
       return "It opens the sample.";
     case "server":

@@ -2,6 +2,7 @@ import type { Openable } from "../files/sources";
 import type { Profile, Profiles, SharedTable } from "../shares/profiles";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
+import { lackedTable } from "../tables/view-list";
 import { showWhile } from "../ui/notices";
 import type { Workspace } from "../workspace";
 import type { Link } from "./format";
@@ -30,6 +31,8 @@ export class TableFinder {
     switch (origin.kind) {
       case "server":
         return open((this.catalog.table(table) ?? this.profiles.table(table))?.name);
+      case "view":
+        return this.viewOpener(table);
       case "profile":
         return open(this.sharedAs(table).findLast(({ profile }) => profile.name === origin.name || (before && !before.includes(profile)))?.name);
       case "sample":
@@ -48,8 +51,8 @@ export class TableFinder {
     }
   }
 
-  /** Throws if there is nothing that the user could hand over. */
-  request({ table, origin }: Link): Request {
+  /** Throws if there is nothing that the user could hand over. Null means that it is too soon to tell. */
+  request({ table, origin }: Link): Request | null {
     const substitute = this.catalog.chosen?.name;
     const then = "and the link's view is restored. It is read on this device.";
     switch (origin.kind) {
@@ -65,10 +68,28 @@ export class TableFinder {
       }
       case "profile":
         return { ...this.profileRequest(table, origin.name), picker: "open-files", substitute: this.sharedAs(table)[0]?.name };
+      case "view":
+        return this.viewRequest(table);
       case "server":
       case "sample":
         throw new Error(`The link is to the table "${table}", which is not open.`);
     }
+  }
+
+  /** A view that lacks a table makes the link wait for that table. */
+  private viewOpener(name: string): Opener | null {
+    const { views } = this.catalog;
+    const view = views.get(name);
+    if (view && !view.view.planned) void views.complete(name);
+    return view?.view.planned && lackedTable(view) === undefined ? this.opener(name) : null;
+  }
+
+  private viewRequest(name: string): Request | null {
+    const view = this.catalog.views.get(name);
+    if (!view) throw new Error(`The link is to the view "${name}", which this browser does not have. A view is kept only in the browser where it was made.`);
+    const lacked = lackedTable(view);
+    if (lacked === undefined) return null;
+    return { title: `This link needs the table ${lacked}`, text: `The view ${name} reads it. Drop its file or folder anywhere, and the view is restored.`, picker: "open-files" };
   }
 
   private profileRequest(table: string, name: string): Request {

@@ -7,14 +7,21 @@ import { Fields, joinParts, malformed, splitParts, writeFields } from "./fields"
 
 const formatVersion = 1;
 
+export interface Statement {
+  sql: string;
+  parameters: Record<string, string>;
+  /** Of its result. */
+  view: ViewSpec;
+}
+
 /** What the page shows of one table. */
 export interface Scene {
   /** Null is the latest. */
   version: number | null;
   tab: TabName;
   view: ViewSpec;
-  /** In the SQL tab: the statement, and the view of its result. */
-  statement: { sql: string; view: ViewSpec } | null;
+  /** In the SQL tab. */
+  statement: Statement | null;
   /** In History or Changes: what follows the table's name in the route. Null is the tab's first view. */
   section: string | null;
   /** In Data or SQL. The first is 0. */
@@ -41,7 +48,7 @@ export function writeLink(link: Link, guest: string | null = null): string {
     ...given("version", link.version),
     ...given("view", link.tab !== "data" && link.tab),
     ...viewFields(link.view, ""),
-    ...(statement ? [...given("sql", statement.sql), ...viewFields(statement.view, "result-")] : []),
+    ...(statement ? [...given("sql", statement.sql), ...Object.entries(statement.parameters).map((pair): Field => ["parameter", joinParts(pair)]), ...viewFields(statement.view, "result-")] : []),
     ...given("route", link.section),
     ...given("row", link.row > 0 && link.row + 1),
   ];
@@ -52,6 +59,7 @@ export function writeLink(link: Link, guest: string | null = null): string {
 function originFields(origin: Origin): Field[] {
   if ("name" in origin) return [[origin.kind, origin.name]];
   if (origin.kind === "combined") return origin.files.map((name) => ["file", name]);
+  if (origin.kind === "view") return [["sql-view", null]];
   return origin.kind === "sample" ? [["sample", null]] : [];
 }
 
@@ -96,7 +104,7 @@ export function readLink(fragment: string, onlyTable?: string): { link: Link; pr
     version: fields.number("version"),
     tab,
     view: readView(fields, ""),
-    statement: sql === null ? null : { sql, view: readView(fields, "result-") },
+    statement: sql === null ? null : { sql, parameters: readParameters(fields), view: readView(fields, "result-") },
     section,
     row: row - 1,
   };
@@ -117,8 +125,19 @@ function readOrigin(fields: Fields): Origin {
   if (folder !== null) origins.push({ kind: "folder", name: folder });
   if (profile !== null) origins.push({ kind: "profile", name: profile });
   if (fields.has("sample")) origins.push({ kind: "sample" });
+  if (fields.has("sql-view")) origins.push({ kind: "view" });
   if (origins.length > 1) throw malformed("it gives its table more than one source");
   return origins[0] ?? { kind: "server" };
+}
+
+function readParameters(fields: Fields): Record<string, string> {
+  return Object.fromEntries(
+    fields.all("parameter").map((text) => {
+      const [name = "", value, ...extra] = splitParts(text);
+      if (value === undefined || extra.length > 0) throw malformed(`the parameter "${text}" is not a name, a comma and a value`);
+      return [name, value];
+    }),
+  );
 }
 
 function readView(fields: Fields, prefix: string): ViewSpec {

@@ -8,7 +8,7 @@ import type { Scene } from "./format";
 export async function prepareScene(catalog: Catalog, name: string, scene: Scene, signal: AbortSignal): Promise<{ table: TableInfo; version: TableInfo | null; problems: string[] }> {
   // Columns and rows may be yet to come while a folder's footers load.
   const needsAll = !isPlain(scene.view) || scene.row > 0;
-  const table = needsAll ? await unlessAborted(catalog.whenLoaded(name), signal) : catalog.table(name);
+  const table = needsAll ? await unlessAborted(catalog.whenLoaded(name), signal) : catalog.tableOrView(name);
   if (!table) throw new Error(`The link is to the table "${name}", which is not open.`);
   if (scene.version === null) return { table, version: null, problems: [] };
   if (!table.versioned) return { table, version: null, problems: [`The link is to version ${scene.version}, but ${name} has no versions.`] };

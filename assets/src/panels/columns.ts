@@ -26,7 +26,7 @@ export class ColumnsPanel {
   refresh(): void {
     fill(this.schema);
     if (!this.table || this.panel.hidden) return;
-    const { columns, detail } = this.table;
+    const { columns, detail, view } = this.table;
     const found = matchingColumns(columns, this.search.value);
     const all = plural(columns.length, "column");
     setText(this.count, found.length === columns.length ? all : `${formatCount(found.length)} of ${all}`);
@@ -36,7 +36,8 @@ export class ColumnsPanel {
     for (const column of found) rows.append(this.row(column, indexes.get(column) ?? 0, detail));
     const labels = ["#", "Name", "Type", ...(detail ? ["Details"] : [])];
     const head = element("thead", {}, element("tr", {}, ...labels.map((label) => element("th", { scope: "col" }, label))));
-    fill(this.schema, detail && this.search.value === "" && aboutTable(detail), element("table", { class: detail && "detailed" }, head, rows));
+    const definition = view && element("dl", { class: "about" }, element("dt", {}, "Query"), element("dd", {}, element("code", { class: "query" }, view.query)));
+    fill(this.schema, definition, detail && this.search.value === "" && aboutTable(detail), element("table", { class: detail && "detailed" }, head, rows));
   }
 
   private row(column: Column, index: number, detail: Detail | undefined): HTMLElement {

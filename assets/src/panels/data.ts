@@ -14,6 +14,7 @@ export class DataPanel {
   private readonly subjects = new Map<string, Subject>();
   private shown: Subject | null = null;
   private shownVersion: number | undefined;
+  private shownRevision: number | undefined;
   private readonly message = element("p");
   private readonly bar = element("progress", { "aria-label": "Footers loaded" });
   private readonly banner = element("div", { id: "loading-footers", class: "banner", hidden: true }, this.message, this.bar);
@@ -28,10 +29,12 @@ export class DataPanel {
     const subject = table && this.subjectOf(table, past, oneVersion);
     if (subject !== this.shown) this.explorer.show(subject);
     else if (table?.detail?.version !== this.shownVersion) this.explorer.reload();
+    else if (table?.view?.revision !== this.shownRevision) this.explorer.reloadInPlace();
     else if (!table?.loading) this.explorer.finishPreview();
     this.explorer.showNotices();
     this.shown = subject;
     this.shownVersion = table?.detail?.version;
+    this.shownRevision = table?.view?.revision;
 
     this.banner.hidden = !table?.loading;
     if (!table?.loading) return;

@@ -207,7 +207,8 @@ export class HistoryPanel {
   };
 }
 
-function noHistory({ name, error }: TableInfo): HTMLElement {
+function noHistory({ name, error, view }: TableInfo): HTMLElement {
+  if (view) return blank(`${name} has no history`, "It is a view. Choose one of the tables that it reads.");
   const hint = error ?? "Plain Parquet files keep none. Open a Delta table to see its versions, and the rows that each one changed.";
   return blank(error === undefined ? `${name} has no history` : `${name} cannot be read`, hint);
 }

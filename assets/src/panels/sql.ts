@@ -1,24 +1,28 @@
 import { type Column, type Engine, EngineError } from "../engine/types";
-import type { Scene } from "../links/format";
+import type { Scene, Statement } from "../links/format";
 import { byId, element, fill } from "../ui/dom";
 import { showWarning } from "../ui/notices";
 import { Explorer, type Subject, unambiguous } from "../view/explorer";
 import { asSubquery, isPlainQuery, quoteName } from "../view/quote";
-import { plainSpec, resolveView, specOf, type ViewSpec } from "../view/spec";
+import { plainSpec, resolveView, specOf } from "../view/spec";
 import { isPlain } from "../view/view";
+import { ParameterFields } from "./parameter-fields";
 
-interface Asked {
-  sql: string;
-  view: ViewSpec;
+interface Asked extends Statement {
   row: number;
+  /** The user has just pressed Run. */
+  byHand?: boolean;
 }
+
+type Result = Subject & Pick<Statement, "parameters">;
 
 /** The SQL tab: a statement over any open table, and its result. */
 export class SqlPanel {
   private readonly editor = byId("sql", HTMLTextAreaElement);
+  private readonly parameters = new ParameterFields();
   private readonly explorer: Explorer;
   private readonly blank = element("div", { class: "blank" });
-  private subject: Subject | null = null;
+  private subject: Result | null = null;
   /** A statement that waits for Run, or for its columns. */
   private asked: Asked | null = null;
   private suggestion = "";
@@ -28,23 +32,26 @@ export class SqlPanel {
     byId("panel-sql", HTMLElement).append(this.blank, this.explorer.element);
     this.clearResult();
     if (navigator.userAgent.includes("Mac OS")) byId("command-key", HTMLElement).textContent = "⌘";
-    byId("sql-form", HTMLFormElement).addEventListener("submit", (event) => {
+    const form = byId("sql-form", HTMLFormElement);
+    this.editor.after(this.parameters.element);
+    this.editor.addEventListener("input", () => this.parameters.show(this.editor.value));
+    form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.run();
+      this.run(true);
     });
-    this.editor.addEventListener("keydown", (event) => {
+    form.addEventListener("keydown", (event) => {
       if (event.key === "Escape") this.explorer.cancel();
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
-      this.run();
+      this.run(true);
     });
   }
 
   /** The statement that was run or that a link brought. What is only typed does not count. */
   get scene(): Pick<Scene, "statement" | "row"> {
     const { asked, subject } = this;
-    if (asked) return { statement: { sql: asked.sql, view: asked.view }, row: asked.row };
-    return subject ? { statement: { sql: subject.sql, view: specOf(subject.view) }, row: this.explorer.row } : { statement: null, row: 0 };
+    if (asked) return { statement: { sql: asked.sql, parameters: asked.parameters, view: asked.view }, row: asked.row };
+    return subject ? { statement: { sql: subject.sql, parameters: subject.parameters, view: specOf(subject.view) }, row: this.explorer.row } : { statement: null, row: 0 };
   }
 
   /** Shows a link's statement. Unless it is a plain query and `mayRun` is set, it waits for Run. */
@@ -53,9 +60,10 @@ export class SqlPanel {
       this.clearResult();
       return;
     }
-    this.editor.value = statement.sql;
-    if (statement.sql === this.subject?.sql || (mayRun && isPlainQuery(statement.sql))) {
-      await this.show({ ...statement, row }, statement.sql === this.subject?.sql ? this.subject : null);
+    this.write(statement.sql, statement.parameters);
+    const kept = this.subject && sameStatement(statement, this.subject) ? this.subject : null;
+    if (kept || (mayRun && isPlainQuery(statement.sql))) {
+      await this.show({ ...statement, row }, kept);
       return;
     }
     this.showBlank("The link's statement has not been run", "Read it, and press Run if you want its result.");
@@ -66,18 +74,23 @@ export class SqlPanel {
   suggest(table: string): void {
     if (this.editor.value !== this.suggestion && this.editor.value !== "") return;
     this.suggestion = `SELECT *\nFROM ${quoteName(table)}\nLIMIT 100`;
-    this.editor.value = this.suggestion;
+    this.write(this.suggestion);
   }
 
   /** Puts a statement in the box and runs it. */
   readonly edit = (sql: string): void => {
-    this.editor.value = sql;
+    this.write(sql);
     this.editor.focus();
-    this.run();
+    this.run(false);
   };
 
+  private write(sql: string, parameters?: Statement["parameters"]): void {
+    this.editor.value = sql;
+    this.parameters.show(sql, parameters);
+  }
+
   clearResult(): void {
-    this.showBlank("Results appear here", "The dialect is Spark SQL. Any open table can be queried by its name.");
+    this.showBlank("Results appear here", "The dialect is Spark SQL. Any open table or view can be queried by its name.");
   }
 
   private showBlank(title: string, hint: string): void {
@@ -88,38 +101,44 @@ export class SqlPanel {
     this.onChange();
   }
 
-  private run(): void {
+  private run(byHand: boolean): void {
     const sql = this.editor.value;
     if (sql.trim() === "") return;
-    void this.show(this.asked?.sql === sql ? { ...this.asked } : { sql, view: plainSpec, row: 0 }, null);
+    const { view, row } = this.asked?.sql === sql ? this.asked : { view: plainSpec, row: 0 };
+    void this.show({ sql, parameters: this.parameters.values, view, row, byHand }, null);
   }
 
   /** `kept` is the result on show, if it is this statement's and need not be made again. */
-  private async show(asked: Asked, kept: Subject | null): Promise<void> {
+  private async show(asked: Asked, kept: Result | null): Promise<void> {
     this.asked = asked;
-    const { sql, row } = asked;
+    const { sql, parameters, row, byHand = false } = asked;
     const from = asSubquery(sql);
-    const columns = kept?.columns ?? (isPlain(asked.view) || from === null ? null : await this.columnsOf(sql));
+    const columns = kept?.columns ?? (isPlain(asked.view) || from === null ? null : await this.columnsOf(asked));
     if (this.asked !== asked) return;
     this.asked = null;
     const { view, problems } = resolveView(asked.view, unambiguous(columns ?? []));
     if (problems.length > 0) showWarning(...problems);
     this.blank.hidden = true;
-    this.subject = kept ?? { sql, from, columns, loading: false, view };
+    this.subject = kept ?? { sql, parameters, mayChangeViews: byHand, from, columns, loading: false, view };
     if (!kept) this.explorer.show(this.subject);
     this.explorer.restore(view, row);
   }
 
   /** Null if the statement fails. Running it then shows why. */
-  private async columnsOf(sql: string): Promise<Column[] | null> {
-    const cursor = await this.engine.query(sql).catch(() => null);
+  private async columnsOf({ sql, parameters }: Statement): Promise<Column[] | null> {
+    const cursor = await this.engine.query(sql, { parameters }).catch(() => null);
     cursor?.close();
     return cursor?.columns ?? null;
   }
 
   private readonly pointAtPlace = (error: Error, sql: string): void => {
     if (!(error instanceof EngineError) || !error.place || sql !== this.editor.value) return;
+    if (this.parameters.askFor(sql.slice(error.place.start, error.place.end))) return;
     this.editor.focus();
     this.editor.setSelectionRange(error.place.start, error.place.end);
   };
+}
+
+function sameStatement(a: Statement, b: Result): boolean {
+  return a.sql === b.sql && JSON.stringify(a.parameters) === JSON.stringify(b.parameters);
 }

@@ -1,4 +1,4 @@
-import type { Column, Cursor, Engine, Progress, Stats } from "../engine/types";
+import type { Column, Cursor, Engine, Progress, QueryOptions, Stats } from "../engine/types";
 import { asError, isAbort } from "../errors";
 import { BlockCache, blockRows, type Cell } from "./blocks";
 
@@ -54,10 +54,14 @@ export class Answer {
   constructor(
     private readonly engine: Engine,
     readonly sql: string,
-    readonly preview: boolean,
+    private readonly options: QueryOptions,
     private readonly onChange: () => void,
   ) {
     this.plan();
+  }
+
+  get preview(): boolean {
+    return this.options.preview ?? false;
   }
 
   get busy(): boolean {
@@ -126,7 +130,7 @@ export class Answer {
 
   private plan(): void {
     this.runTask(async (signal) => {
-      const cursor = await this.engine.query(this.sql, { preview: this.preview, signal });
+      const cursor = await this.engine.query(this.sql, { ...this.options, signal });
       if (signal.aborted) {
         cursor.close();
         return;

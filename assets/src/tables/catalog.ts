@@ -2,10 +2,11 @@ import { Broadcast } from "../broadcast";
 import type { Engine, Point, TableInfo, TableSource } from "../engine/types";
 import type { Openable } from "../files/sources";
 import type { Origin, Provenance } from "./origin";
+import { ViewList } from "./view-list";
 
 type Attempt = { source: TableSource; table: TableInfo; origin: Origin; alone: boolean } | { error: unknown };
 
-/** The open tables, and the one that the page shows. */
+/** The open tables and the views, and the one that the page shows. */
 export class Catalog {
   readonly changes = new Broadcast();
   chosen: TableInfo | null = null;
@@ -13,6 +14,7 @@ export class Catalog {
   combinable: string[] = [];
   /** Set for a guest who may read a single version, and so has no history, changes or new commits. */
   oneVersion = false;
+  readonly views: ViewList;
   private readonly byName = new Map<string, TableInfo>();
   /** Reports about tables that are open but wait their turn to be listed. */
   private readonly early = new Map<string, TableInfo>();
@@ -25,6 +27,11 @@ export class Catalog {
 
   constructor(private readonly engine: Engine) {
     engine.onTableChange((table) => this.update(table));
+    this.views = new ViewList(engine);
+    this.views.changes.listen(() => {
+      if (this.chosen?.view) this.choose(this.tableOrView(this.chosen.name)?.name ?? this.tables.at(-1)?.name ?? "");
+      else this.changes.send();
+    });
   }
 
   /** The chosen table, at the version that the user went to. */
@@ -48,8 +55,13 @@ export class Catalog {
     return this.byName.get(name);
   }
 
+  /** A table hides a view of its name. */
+  tableOrView(name: string): TableInfo | undefined {
+    return this.byName.get(name) ?? this.views.get(name);
+  }
+
   provenance(name: string): Provenance | undefined {
-    return this.provenances.get(name);
+    return this.provenances.get(name) ?? (this.views.get(name) && { origin: { kind: "view" }, sources: [], alone: true });
   }
 
   namesWhere(wanted: (provenance: Provenance) => boolean): string[] {
@@ -59,7 +71,7 @@ export class Catalog {
   /** Resolves once all footers are in, or to nothing if the table is closed first. */
   async whenLoaded(name: string): Promise<TableInfo | undefined> {
     await this.changes.until(() => !this.byName.get(name)?.loading);
-    return this.byName.get(name);
+    return this.tableOrView(name);
   }
 
   /** Resolves once nothing is being opened. */
@@ -190,7 +202,8 @@ export class Catalog {
   }
 
   choose(name: string): void {
-    this.chosen = this.byName.get(name) ?? null;
+    this.chosen = this.tableOrView(name) ?? null;
+    if (this.chosen?.view) void this.views.complete(name);
     this.changes.send();
   }
 

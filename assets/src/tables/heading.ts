@@ -2,6 +2,7 @@ import type { TableInfo } from "../engine/types";
 import { button, byId, element, setText } from "../ui/dom";
 import { formatBytes, formatCount, plural } from "../ui/format";
 import { showPopover } from "../ui/popover";
+import { viewFacts } from "./view-list";
 
 const maxListed = 500;
 
@@ -25,7 +26,7 @@ export class Heading {
     const rows = table.rows < 0 ? [] : [plural(table.rows, "row")];
     const facts = whole ? [...rows, plural(table.columns.length, "column"), ...files, formatBytes(table.bytes)] : files;
     setText(this.name, table.name);
-    setText(this.facts, facts.join(" · "));
+    setText(this.facts, (table.view ? viewFacts(table) : facts).join(" · "));
     setText(this.skipped, `${formatCount(table.skipped.length)} skipped`);
     this.skipped.hidden = table.skipped.length === 0;
   }

@@ -4,7 +4,7 @@ import type { TableSource } from "../engine/types";
 export type Origin =
   | { kind: "file" | "folder" | "profile"; name: string }
   | { kind: "combined"; files: string[] }
-  | { kind: "sample" | "server" };
+  | { kind: "sample" | "server" | "view" };
 
 export interface Provenance {
   origin: Origin;

@@ -1,8 +1,9 @@
 import type { TableInfo } from "../engine/types";
 import { button, byId, element, fill, icon, iconButton, setAttribute, setText } from "../ui/dom";
 import { formatBytes, formatCount, plural } from "../ui/format";
-import { showError } from "../ui/notices";
+import { offerUndo, showError } from "../ui/notices";
 import type { Catalog } from "./catalog";
+import { lackedTable, viewFacts } from "./view-list";
 
 interface Entry {
   item: HTMLElement;
@@ -10,7 +11,7 @@ interface Entry {
   summary: HTMLElement;
 }
 
-/** The list of open tables, and the offer to combine some of them. */
+/** The list of open tables and of views, and the offer to combine some of them. */
 export class Sidebar {
   private readonly list = byId("tables", HTMLElement);
   private readonly offer = byId("combine-offer", HTMLElement);
@@ -28,33 +29,47 @@ export class Sidebar {
   }
 
   refresh(): void {
-    const { tables, chosen, combinable } = this.catalog;
-    const open = new Set(tables.map(({ name }) => name));
-    for (const [name, { item }] of this.entries) {
-      if (open.has(name)) continue;
+    const { tables, views, chosen, combinable } = this.catalog;
+    const listed = new Map([...tables, ...views.all].map((table) => [`${table.view ? "view" : "table"} ${table.name}`, table]));
+    for (const [key, { item }] of this.entries) {
+      if (listed.has(key)) continue;
       item.remove();
-      this.entries.delete(name);
+      this.entries.delete(key);
     }
-    for (const table of tables) {
-      const { item, choose, summary } = this.entries.get(table.name) ?? this.addEntry(table);
-      setAttribute(choose, "aria-current", table === chosen || null);
-      item.classList.toggle("failed", table.error !== undefined);
-      setText(summary, summarize(table));
+    const names = new Set(tables.map(({ name }) => name.toLowerCase()));
+    let place = this.list.firstElementChild;
+    for (const [key, table] of listed) {
+      const entry = this.entries.get(key) ?? this.makeEntry(table);
+      this.entries.set(key, entry);
+      if (entry.item === place) place = place.nextElementSibling;
+      else this.list.insertBefore(entry.item, place);
+      setAttribute(entry.choose, "aria-current", table === chosen || null);
+      entry.item.classList.toggle("failed", table.error !== undefined && !(table.view && lackedTable(table)));
+      setText(entry.summary, table.view ? summarizeView(table, names.has(table.name.toLowerCase())) : summarize(table));
+      setAttribute(entry.choose, "title", table.view ? `${table.name}\n${table.error ?? table.view.query}` : table.name);
     }
+    document.body.toggleAttribute("data-sql-views", listed.size > tables.length);
     this.offer.hidden = combinable.length === 0;
     setText(this.question, `${plural(combinable.length, "file")} opened as separate tables. Combine them into one?`);
   }
 
-  private addEntry({ name, files, versioned }: TableInfo): Entry {
+  private makeEntry({ name, files, versioned, view }: TableInfo): Entry {
     const summary = element("span", { class: "summary" });
-    const choose = button({ class: "table-entry", title: name }, () => {
+    const choose = button({ class: "table-entry" }, () => {
       this.catalog.choose(name);
-    }, icon(versioned ? "history" : files > 1 ? "folder" : "table"), element("span", { class: "name" }, name), summary);
-    const close = iconButton("close", `Close ${name}`, () => this.onClose(name));
-    const entry = { item: this.list.appendChild(element("li", {}, choose, close)), choose, summary };
-    this.entries.set(name, entry);
-    return entry;
+    }, icon(view ? "code" : versioned ? "history" : files > 1 ? "folder" : "table"), element("span", { class: "name" }, name), summary);
+    const close = view
+      ? iconButton("close", `Drop the view ${name}`, () => offerUndo(`Dropped the view ${name}.`, this.catalog.views.drop(name)))
+      : iconButton("close", `Close ${name}`, () => this.onClose(name));
+    return { item: element("li", {}, choose, close), choose, summary };
   }
+}
+
+function summarizeView(table: TableInfo, hidden: boolean): string {
+  const lacked = lackedTable(table);
+  if (hidden) return "View, hidden by the table";
+  if (lacked !== undefined) return `Needs the table ${lacked}`;
+  return table.error === undefined ? viewFacts(table).join(" · ") : "Cannot be read";
 }
 
 function summarize(table: TableInfo): string {

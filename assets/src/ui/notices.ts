@@ -35,6 +35,20 @@ export function showNote(message: string): void {
   postUntilDismissed(element("div", { class: "notice", role: "status" }, icon("info"), element("p", {}, message)));
 }
 
+/** Says what was done, with a way to take it back, until the user dismisses it. */
+export function offerUndo(message: string, undo: () => void): void {
+  const takeBack = (): void => {
+    notice.remove();
+    try {
+      undo();
+    } catch (error) {
+      showError(error);
+    }
+  };
+  const notice = element("div", { class: "notice", role: "status" }, icon("check"), element("p", {}, message), button({ class: "button small" }, takeBack, "Undo"));
+  postUntilDismissed(notice);
+}
+
 export function showConfirmation(message: string): void {
   const notice = element("div", { class: "notice", role: "status" }, icon("check"), element("p", {}, message));
   post(notice);

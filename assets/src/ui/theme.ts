@@ -1,4 +1,5 @@
 import { byId } from "./dom";
+import { withStorage } from "./storage";
 
 const storageKey = "lakeglass.theme";
 
@@ -15,14 +16,5 @@ export function startThemeSwitch(): void {
       apply(theme);
       withStorage((storage) => storage.setItem(storageKey, theme));
     });
-  }
-}
-
-/** Storage throws where site data is blocked. The choice then lasts until a reload. */
-function withStorage<Result>(use: (storage: Storage) => Result): Result | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
   }
 }

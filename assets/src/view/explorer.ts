@@ -1,4 +1,4 @@
-import type { Column, Engine } from "../engine/types";
+import type { Column, Engine, Parameters } from "../engine/types";
 import { Grid } from "../grid/grid";
 import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
@@ -28,6 +28,9 @@ export interface Subject {
   /** The plain view may show first rows before all footers have loaded. */
   loading: boolean;
   view: View;
+  parameters?: Parameters;
+  /** Holds for the first run alone. */
+  mayChangeViews?: boolean;
   /** Shown together with those of each answer. */
   notices?: readonly string[];
   onRowHistory?: ((cells: Cell[]) => void) | undefined;
@@ -46,7 +49,7 @@ export class Explorer implements ViewControl {
   private subject: Subject | null = null;
   private answer: Answer | null = null;
   /** Where to go once the answer reaches that far. */
-  private sought: { row: number } | { column: string } | null = null;
+  private sought: { row: number; quietly?: boolean } | { column: string } | null = null;
   private usable = new Set<Column>();
   private shownMessage: Error | string | null = null;
   private readonly grid: Grid;
@@ -122,6 +125,13 @@ export class Explorer implements ViewControl {
     this.run("columns");
   }
 
+  /** Runs the statement again, and stays at the same row if there still is one. */
+  reloadInPlace(): void {
+    const { row } = this;
+    this.run("columns");
+    if (row > 0) this.sought = { row, quietly: true };
+  }
+
   showNotices(): void {
     const notices = [...new Set([...(this.subject?.notices ?? []), ...(this.answer?.notices ?? [])])];
     if (notices.join("") !== this.notices.textContent) fill(this.notices, ...notices.map((text) => element("li", {}, icon("info"), text)));
@@ -179,7 +189,7 @@ export class Explorer implements ViewControl {
       if (column >= 0) this.grid.moveTo({ ...this.grid.active, column });
     } else if (sought.row < known || total !== null) {
       this.grid.jumpTo(sought.row);
-      if (sought.row > 0 && sought.row >= known) showWarning(`The link is to row ${formatCount(sought.row + 1)}, but this view has only ${plural(known, "row")}.`);
+      if (!sought.quietly && sought.row > 0 && sought.row >= known) showWarning(`The link is to row ${formatCount(sought.row + 1)}, but this view has only ${plural(known, "row")}.`);
     }
   }
 
@@ -212,7 +222,9 @@ export class Explorer implements ViewControl {
     const { applied } = this;
     const plain = isPlain(applied);
     const sql = plain || subject.from === null ? subject.sql : viewSql(applied, subject.from);
-    this.answer = new Answer(this.engine, sql, plain && subject.loading, this.refresh);
+    const { parameters, mayChangeViews } = subject;
+    subject.mayChangeViews = false;
+    this.answer = new Answer(this.engine, sql, { preview: plain && subject.loading, parameters, mayChangeViews }, this.refresh);
     this.grid.show(this.answer, (column) => (this.usable.has(column) ? applied : null), keep);
     this.toolbar.refresh();
     this.events.onChange();

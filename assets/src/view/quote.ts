@@ -51,6 +51,12 @@ export function asSubquery(sql: string): string | null {
   return /^(\(|(select|with|values|from|describe|desc)\b)/i.test(bare) ? `(${bare})` : null;
 }
 
+/** The names after a colon that follows no value. After one, it reaches into a variant or starts a cast. */
+export function parameterNames(sql: string): string[] {
+  const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? "''" : " "));
+  return [...new Set(Array.from(bare.matchAll(/(?<![\p{L}\p{N}_')\]:]):([\p{L}_][\p{L}\p{N}_]*)/gu), (match) => match[1] ?? ""))];
+}
+
 /** A comment that holds another, or a line comment that might go on, is not skipped: dialects differ on where those end. */
 const leadingSpace = /^(?:[\s(]|--[^\r\n\\]*\r?\n|\/\*(?:(?!\/\*|\*\/).)*\*\/)*/s;
 
