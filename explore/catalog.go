@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
@@ -13,36 +14,50 @@ import (
 
 // catalog is one statement's view of the session's tables.
 type catalog struct {
-	tables  []*openTable
-	views   *[]plan.View
-	preview bool
+	tables     []*openTable
+	views      *[]plan.View
+	procedural []source.Procedural
+	preview    bool
 	// outlines lets a table leave its files unlisted until it is known which are wanted.
 	outlines bool
 
 	used []*openTable
+	// latest pins each table's version, so that a refresh or a loading folder cannot give one statement two.
+	latest map[*openTable]*source.Snapshot
 }
 
-func (c *catalog) Tables() []string {
+func (c *catalog) names(of func(*openTable) string) []string {
 	names := make([]string, len(c.tables))
 	for i, t := range c.tables {
-		names[i] = t.name
+		names[i] = of(t)
 	}
 	return names
 }
 
+func (c *catalog) Tables() []string { return c.names(func(t *openTable) string { return t.name }) }
 func (c *catalog) Qualified() []string {
-	names := make([]string, len(c.tables))
-	for i, t := range c.tables {
-		names[i] = t.qualified
-	}
-	return names
+	return c.names(func(t *openTable) string { return t.qualified })
 }
+func (c *catalog) Catalogs() []string { return c.names(func(t *openTable) string { return t.catalog }) }
+
+func (c *catalog) Procedures(name string) (procedures []source.Procedure) {
+	for _, kind := range c.procedural {
+		if name == "" || kind.Name() == c.use(name).kind.Name() {
+			procedures = append(procedures, kind.Procedures()...)
+		}
+	}
+	return procedures
+}
+
+func (c *catalog) Files(name string) source.FileOpener { return c.use(name).opener }
 
 func (c *catalog) Views() []plan.View { return *c.views }
 
 func (c *catalog) use(name string) *openTable {
 	t := c.tables[slices.Index(c.Tables(), name)]
-	c.used = append(c.used, t)
+	if !slices.Contains(c.used, t) {
+		c.used = append(c.used, t)
+	}
 	return t
 }
 
@@ -69,7 +84,7 @@ func (c *catalog) explain(ctx context.Context, err error) error {
 		return err
 	}
 	for _, t := range c.used {
-		if versioned, ok := t.table.(source.Versioned); ok {
+		if versioned, ok := t.table.(source.Versioned); ok && (len(c.used) == 1 || t.isNamedIn(err)) {
 			if advice, failure := versioned.Readable(ctx); failure == nil {
 				return fmt.Errorf("%w; %s", err, advice)
 			}
@@ -78,22 +93,43 @@ func (c *catalog) explain(ctx context.Context, err error) error {
 	return err
 }
 
+// isNamedIn reports whether an error is about a file in a logged table's folder.
+func (t *openTable) isNamedIn(err error) bool {
+	return t.folder != nil && strings.Contains(": "+err.Error(), ": "+strings.TrimSuffix(t.folder.Object("x", "").Name, "x"))
+}
+
 func (c *catalog) Versioned(name string) source.Versioned {
 	versioned, _ := c.use(name).table.(source.Versioned)
 	return versioned
 }
 
-func (c *catalog) Outline(ctx context.Context, name string) (*source.Snapshot, error) {
-	if outlined, ok := c.use(name).table.(source.Outlined); ok && c.outlines {
-		return outlined.Outline(ctx)
+func (c *catalog) Outline(ctx context.Context, name string) (snapshot *source.Snapshot, err error) {
+	t := c.use(name)
+	if pinned := c.latest[t]; pinned != nil {
+		return pinned, nil
 	}
-	return c.Snapshot(ctx, name)
+	switch outlined, ok := t.table.(source.Outlined); {
+	case ok && c.outlines:
+		snapshot, err = outlined.Outline(ctx)
+	case c.preview && !ok:
+		snapshot, err = t.table.Preview()
+	default:
+		snapshot, err = t.table.Snapshot(ctx)
+	}
+	c.latest[t] = snapshot
+	return snapshot, err
 }
 
 func (c *catalog) Snapshot(ctx context.Context, name string) (*source.Snapshot, error) {
-	t := c.use(name)
-	if c.preview {
-		return t.table.Preview()
+	snapshot, err := c.Outline(ctx, name)
+	if err != nil || snapshot.List == nil {
+		return snapshot, err
 	}
-	return t.table.Snapshot(ctx)
+	listed, err := snapshot.List(ctx, source.Hint{})
+	if err != nil {
+		return nil, err
+	}
+	noted := *listed
+	noted.Notices = snapshot.Notices
+	return &noted, nil
 }

@@ -51,7 +51,7 @@ func (s *Session) nameCatalog(wanted, own string) (string, error) {
 func (s *Session) offer(ctx context.Context, catalog string, folder source.Folder) (*openTable, error) {
 	t := &openTable{name: folder.Name(), folder: folder, opener: &scan.Opener{Env: s.env}}
 	if catalog != "" {
-		t.qualified = catalog + "." + t.name
+		t.catalog, t.qualified = catalog, catalog+"."+t.name
 	}
 	if opened, err := s.openLog(ctx, t); opened != nil || err != nil {
 		return opened, err

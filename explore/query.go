@@ -115,7 +115,10 @@ func (s *Session) execute(ctx context.Context, r request, parameters []*plan.Par
 func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parameter) (p *plan.Plan, tables *catalog, err error) {
 	build := func(outlines bool) error {
 		s.mu.Lock()
-		tables = &catalog{tables: slices.Clone(s.tables), views: s.defined, preview: r.preview, outlines: outlines}
+		tables = &catalog{
+			tables: slices.Clone(s.tables), views: s.defined, procedural: s.procedural, preview: r.preview, outlines: outlines,
+			latest: map[*openTable]*source.Snapshot{},
+		}
 		s.mu.Unlock()
 		return pace.Guard(func() (err error) {
 			p, err = plan.Build(ctx, r.text, tables, plan.Engine{Node: s.node}, parameters...)

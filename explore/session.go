@@ -48,11 +48,13 @@ type Options struct {
 
 // Session is a set of open tables and views. It is safe for concurrent use.
 type Session struct {
-	env      *scan.Env
-	kinds    []source.TableKind
-	logged   []source.LoggedKind
-	node     *exec.Node
-	readOnly bool
+	env    *scan.Env
+	kinds  []source.TableKind
+	logged []source.LoggedKind
+	node   *exec.Node
+	// procedural has the kinds of both sorts that offer procedures.
+	procedural []source.Procedural
+	readOnly   bool
 
 	mu       sync.Mutex
 	tables   []*openTable
@@ -96,6 +98,9 @@ func newLocalSession(options Options, sizes exec.Sizes, encoded bool, connectors
 func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *Session {
 	s := &Session{env: &scan.Env{Budget: budget, Shortcuts: shortcuts}, defined: new([]plan.View), results: map[*Result]struct{}{}}
 	for _, connector := range connectors {
+		if c, ok := connector.(source.Procedural); ok {
+			s.procedural = append(s.procedural, c)
+		}
 		switch c := connector.(type) {
 		case source.CatalogStore:
 			// The disk would take any location for a path.

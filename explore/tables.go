@@ -54,12 +54,13 @@ func describe(name string, snapshot *source.Snapshot) Table {
 
 type openTable struct {
 	name string
-	// qualified is the second name of a catalog's table.
-	qualified string
-	listing   source.Listing // has only a name if there is a folder
-	folder    source.Folder  // of a logged table
-	table     source.Table
-	opener    *scan.Opener
+	// qualified is the second name of a catalog's table. Both are empty for any other.
+	catalog, qualified string
+	kind               source.Connector
+	listing            source.Listing // has only a name if there is a folder
+	folder             source.Folder  // of a logged table
+	table              source.Table
+	opener             *scan.Opener
 	// notice is true of every answer from the table.
 	notice atomic.Pointer[string]
 }
@@ -106,7 +107,7 @@ func (s *Session) openLog(ctx context.Context, t *openTable) (_ *openTable, err 
 		if t.table, err = kind.OpenFolder(ctx, t.folder, t.opener); err != nil {
 			return nil, err
 		}
-		if t.table != nil {
+		if t.kind = kind; t.table != nil {
 			return s.register(t)
 		}
 	}
@@ -119,7 +120,7 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 	if at < 0 {
 		return nil, fmt.Errorf("%s: no table connector reads this", listing.Name)
 	}
-	t := &openTable{name: name, listing: listing, opener: &scan.Opener{Env: s.env}}
+	t := &openTable{name: name, kind: s.kinds[at], listing: listing, opener: &scan.Opener{Env: s.env}}
 	if warning := s.enclosure(ctx, listing); warning != "" {
 		t.notice.Store(&warning)
 	}

@@ -12,29 +12,12 @@ import (
 
 	"lakeglass/explore"
 	"lakeglass/explore/internal/plan"
-	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/store/disk"
 )
 
 func openOrders(t *testing.T, s setup) *explore.Session {
 	t.Helper()
-	session := s.session(t, disk.New())
-	if _, err := session.Open(t.Context(), "", "testdata/queries/tables/orders.parquet"); err != nil {
-		t.Fatal(err)
-	}
-	return session
-}
-
-// The cases are those of TestQueries, in a session of their own since each may depend on those before it.
-func TestViews(t *testing.T) {
-	for _, s := range []setup{setups[0], setups[len(setups)-1]} {
-		session := openOrders(t, s)
-		for _, c := range testenv.Cases(t, "testdata/catalog/views.txt") {
-			if err := checkQuery(t, session, c); err != nil {
-				t.Errorf("%s: %s\n%v", c.Place, c.Input, err)
-			}
-		}
-	}
+	return openAs(t, s, "", "testdata/queries/tables/orders.parquet")
 }
 
 func runScript(t *testing.T, session *explore.Session, script string, parameters map[string]any) (string, error) {

@@ -53,21 +53,24 @@ type planner struct {
 // failure carries an error from any depth up to Build.
 type failure struct{ err error }
 
+// catch, when deferred, ends a failure's way up.
+func catch(err *error) {
+	if r := recover(); r != nil {
+		f, ok := r.(failure)
+		if !ok {
+			panic(r)
+		}
+		*err = f.err
+	}
+}
+
 // Build plans one statement. A fault in its text is an *sql.Error.
-func Build(ctx context.Context, text string, catalog Catalog, engine Engine, parameters ...*Parameter) (plan *Plan, err error) {
+func Build(ctx context.Context, text string, catalog Catalog, engine Engine, parameters ...*Parameter) (_ *Plan, err error) {
 	statement, err := sql.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if r := recover(); r != nil {
-			f, ok := r.(failure)
-			if !ok {
-				panic(r)
-			}
-			plan, err = nil, f.err
-		}
-	}()
+	defer catch(&err)
 	p := &planner{
 		text:       text,
 		started:    time.Now(),
@@ -80,7 +83,7 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine, par
 		members:    map[*vector.Type]*nameIndex{},
 		shapes:     shapes{},
 	}
-	plan = &Plan{}
+	plan := &Plan{}
 	if explain, ok := statement.(*sql.Explain); ok {
 		plan.Explain, plan.Analyze, statement = true, explain.Analyze, explain.Statement
 	}

@@ -13,8 +13,8 @@ func (p *planner) show(s *sql.Show) *relation {
 	if s.What == "TABLES" || s.What == "VIEWS" {
 		return p.showTables(s)
 	}
-	p.refuse(s, "SHOW "+s.What)
-	return nil
+	needFull()
+	return p.showMore(s)
 }
 
 type shownTable struct {

@@ -18,7 +18,12 @@ type Catalog interface {
 	Snapshot(ctx context.Context, name string) (*source.Snapshot, error)
 	// Versioned returns nil for a table without a history.
 	Versioned(name string) source.Versioned
+	// Catalogs has, for each of Tables, the name of the catalog that offers it, or "".
+	Catalogs() []string
 	Views() []View
+	// Procedures returns those of a table's kind, or of every kind for "".
+	Procedures(name string) []source.Procedure
+	Files(name string) source.FileOpener
 }
 
 func (p *planner) statement(statement sql.Statement, plan *Plan) *relation {
@@ -34,6 +39,5 @@ func (p *planner) statement(statement sql.Statement, plan *Plan) *relation {
 	case *sql.DropView:
 		return p.dropView(s, plan)
 	}
-	p.refuse(statement, "CALL")
-	return nil
+	return p.callProcedure(statement.(*sql.CallProcedure))
 }

@@ -43,9 +43,13 @@ type Detail struct {
 	Clock                   string
 	Partitions, Clustering  []string // dotted names
 	Properties, Constraints []Property
-	ReaderVersion           int
-	WriterVersion           int
-	Features                []string
+	// Invariants are conditions like Constraints, each under the name of the column that states it.
+	Invariants []Property
+	// NotNullMembers are the struct members that may not be NULL.
+	NotNullMembers []Path
+	ReaderVersion  int
+	WriterVersion  int
+	Features       []string
 	// Columns follows the snapshot's Schema.
 	Columns []ColumnDetail
 	// TracksRows says that every file has a Lineage.

@@ -1,5 +1,7 @@
 package sql
 
+import "strings"
+
 // read runs a parser over text, and returns its fault as an *Error.
 func read(text string, work func(*parser)) (err error) {
 	defer func() {
@@ -50,4 +52,34 @@ func ParseQuery(text string, above int) (query *Query, height int, err error) {
 func ParseType(text string) (t *Type, err error) {
 	err = read(text, func(p *parser) { t = p.typeName() })
 	return t, err
+}
+
+// ParseExpr parses one expression.
+func ParseExpr(text string) (e Expr, err error) {
+	err = read(text, func(p *parser) { e = p.expr() })
+	return e, err
+}
+
+// ParseTable parses a table's name, any version of it, and any columns in parentheses.
+func ParseTable(text string) (table *Table, columns []Identifier, err error) {
+	err = read(text, func(p *parser) {
+		table = p.table(p.name("a table's name"))
+		columns = p.columnList()
+	})
+	return table, columns, err
+}
+
+// RequoteStrings makes a string literal of each word in double quotes that isString takes for one.
+func RequoteStrings(text string, isString func(string) bool) (requoted string, err error) {
+	copied := 0
+	err = read(text, func(p *parser) {
+		for p.peek(0).kind != endToken {
+			before, t := p.last, p.next()
+			if text[t.Start] == '"' && before.key != "." && isString(t.text) {
+				requoted += text[copied:t.Start] + "'" + strings.ReplaceAll(t.text, "'", "''") + "'"
+				copied = t.End
+			}
+		}
+	})
+	return requoted + text[copied:], err
 }

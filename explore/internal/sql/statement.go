@@ -1,5 +1,7 @@
 package sql
 
+import "strings"
+
 func (p *parser) statement() Statement {
 	start := p.start()
 	switch t := p.peek(0); {
@@ -60,18 +62,47 @@ func (p *parser) describe(start int) Statement {
 }
 
 func (p *parser) show(start int) Statement {
-	show := &Show{What: p.acceptOne("TABLES VIEWS COLUMNS FUNCTIONS CATALOGS SCHEMAS DATABASES NAMESPACES PARTITIONS TBLPROPERTIES PROCEDURES")}
-	if show.What == "" {
+	show := &Show{What: p.acceptOne("TABLES VIEWS COLUMNS FUNCTIONS CATALOGS SCHEMAS DATABASES NAMESPACES PARTITIONS TBLPROPERTIES PROCEDURES CREATE")}
+	switch show.What {
+	case "":
+		if t := p.peek(0); oneOf(t.key, "ALL USER SYSTEM TABLE CURRENT") {
+			p.fail(t.Span, "SHOW %s is not supported", strings.TrimSpace(t.key+" "+p.peek(1).key))
+		}
 		p.expected("what to show, such as TABLES")
+	case "CREATE":
+		if !p.accept("TABLE") {
+			p.expect("VIEW")
+		}
+		show.In = p.name("a view's name")
+	case "COLUMNS":
+		if !p.accept("FROM") {
+			p.expect("IN")
+		}
+		show.In = p.tableName()
+	case "PARTITIONS", "TBLPROPERTIES":
+		show.In = p.tableName()
+	case "TABLES", "VIEWS", "SCHEMAS", "DATABASES", "NAMESPACES":
+		if p.acceptOne("IN FROM") != "" {
+			show.In = p.name("a name")
+		}
 	}
-	if oneOf(show.What, "PARTITIONS TBLPROPERTIES") || p.acceptOne("IN FROM") != "" {
-		show.In = p.name("a name")
-	}
-	if p.accept("LIKE") || p.peek(0).kind == stringToken {
-		show.Like = p.stringLiteral()
-	}
+	show.Like = p.showPattern(show.What)
 	show.Span = p.since(start)
 	return show
+}
+
+func (p *parser) showPattern(what string) (pattern *Literal) {
+	switch t := p.peek(0); {
+	case t.key == "PARTITION":
+		p.fail(t.Span, "SHOW with PARTITION is not supported; use LIKE")
+	case what == "TBLPROPERTIES" && p.accept("("):
+		pattern = p.stringLiteral()
+		p.expect(")")
+	case oneOf(what, "TBLPROPERTIES CREATE"):
+	case p.accept("LIKE") || t.kind == stringToken:
+		pattern = p.stringLiteral()
+	}
+	return pattern
 }
 
 func (p *parser) createView(start int) Statement {

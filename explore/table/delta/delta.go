@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"lakeglass/explore/internal/procedure"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/turn"
 )
@@ -19,6 +20,8 @@ func New() source.Connector { return kind{} }
 type kind struct{}
 
 func (kind) Name() string { return formatName }
+
+func (kind) Procedures() []source.Procedure { return procedure.Common() }
 
 // OpenFolder fails only if no version can be read. If just the latest cannot, the error is Snapshot's.
 func (kind) OpenFolder(ctx context.Context, folder source.Folder, files source.FileOpener) (source.Table, error) {

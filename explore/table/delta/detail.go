@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
 )
 
 // detail describes a state that has passed its check.
@@ -36,7 +37,27 @@ func (s state) detail(version int64) *source.Detail {
 			Generated: c.metadata["delta.generationExpression"], Identity: c.identity(), NotNull: c.notNull,
 		})
 	}
+	m.root.addRules(d, nil)
 	return d
+}
+
+// addRules collects what the members of a struct require of their values.
+func (c *column) addRules(d *source.Detail, parent source.Path) {
+	for _, member := range c.members {
+		path := append(slices.Clip(parent), member.name)
+		if member.notNull && parent != nil {
+			d.NotNullMembers = append(d.NotNullMembers, path)
+		}
+		if invariant := member.metadata["delta.invariants"]; invariant != "" {
+			if s := newScanner(invariant); s.find("expression", "expression") {
+				invariant = s.string()
+			}
+			d.Invariants = append(d.Invariants, source.Property{Name: strings.Join(path, "."), Value: invariant})
+		}
+		if member.typ.Kind == vector.Struct {
+			member.addRules(d, path)
+		}
+	}
 }
 
 func sortedProperties(values map[string]string) []source.Property {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/procedure"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
@@ -27,6 +28,8 @@ type kind struct{}
 
 func (kind) Name() string                { return "folder" }
 func (kind) Handles(source.Listing) bool { return true }
+
+func (kind) Procedures() []source.Procedure { return procedure.Common() }
 
 func (kind) Open(ctx context.Context, listing source.Listing, opener source.FileOpener) (source.Table, error) {
 	if err := refuseTableFormats(listing); err != nil {
