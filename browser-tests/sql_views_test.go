@@ -119,10 +119,21 @@ func TestViewsChangeOnlyWhenAsked(t *testing.T) {
 	b.answer()
 	b.query("DROP VIEW " + name)
 	b.killWorker()
-	b.pointAt(b.find(shown+"[role=gridcell]", "^Created"))
-	check(t, b.page.Mouse.Click(proto.InputMouseButtonLeft, 2))
+	b.click(shown+"[role=gridcell]", "Created")
+	b.press(input.Enter)
 	b.find(shown+".viewer", name+`\.`)
 	equal(t, "views after a replay", len(b.query("SHOW VIEWS").Rows), 0)
+}
+
+func TestLinkedQueryWaitsForItsOtherTable(t *testing.T) {
+	dir := t.TempDir()
+	first, second := writeFile(t, dir, "a.parquet", encode(t, orders(1, 3))), writeFile(t, dir, "b.parquet", encode(t, orders(11, 10)))
+	b := openTab(t, server.URL+"#table=a&file=a.parquet&sql=SELECT+*+FROM+b&result-filter=id,gt,15", proto.TargetCreateBrowserContext{})
+	b.drop(first)
+	b.awaitAlert(`no table "b"`)
+	b.drop(second)
+	showsOrders(t, b.await("the rows", func(s screen) bool { return s.Total == 5 && s.settled() }), orders(16, 5))
+	equal(t, "messages", b.look().Alerts, []string{})
 }
 
 func TestNamedParameters(t *testing.T) {

@@ -14,3 +14,8 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
     work.then(resolve, reject);
   });
 }
+
+/** The table that a statement or a view cannot do without, if that is what its error says. */
+export function lackedTable(message = ""): string | undefined {
+  return /: no table "(.*?)"(?:;|$)/.exec(message)?.[1];
+}

@@ -165,6 +165,8 @@ export interface Column {
   type: string;
   family: Family;
   sortable: boolean;
+  /** Its cells are the lines of a plan, which are laid out with spaces and make sense only whole. */
+  preformatted?: boolean;
 }
 
 /** `nested` cells are JSON text: lists, structs, maps and variants. */

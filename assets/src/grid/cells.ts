@@ -33,7 +33,8 @@ export function makeHeader(): HTMLElement {
   return element("div", { role: "columnheader" });
 }
 
-function kindOf({ family }: Column): string {
+function kindOf({ family, preformatted }: Column): string {
+  if (preformatted) return "preformatted";
   if (family === "integer" || family === "decimal" || family === "float") return "number";
   return family === "nested" || family === "binary" ? family : "text";
 }

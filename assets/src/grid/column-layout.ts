@@ -38,7 +38,8 @@ export class ColumnLayout {
   }
 
   setColumns(columns: readonly Column[]): void {
-    if (this.ruler) this.ruler.font = `13px ${getComputedStyle(document.body).fontFamily}`;
+    const style = getComputedStyle(document.body);
+    if (this.ruler) this.ruler.font = `13px ${columns[0]?.preformatted ? style.getPropertyValue("--mono") : style.fontFamily}`;
     this.columns = columns;
     this.sizes = columns.map((column) => {
       const key = `${column.name}\n${column.type}`;
@@ -81,12 +82,12 @@ export class ColumnLayout {
     const [column, size] = [this.columns[index], this.sizes[index]];
     if (!column || !size || cells.length === 0 || this.measured.has(cells)) return false;
     this.measured.add(cells);
-    if (size.state === "chosen" || (size.state === "fitted" && !neverCut.has(column.family))) return false;
+    if (size.state === "chosen" || (size.state === "fitted" && !neverCut.has(column.family) && !column.preformatted)) return false;
     const longest = cells.map((cell) => cell ?? "NULL").sort((a, b) => b.length - a.length).slice(0, 6);
     const needed = Math.max(...longest.map((text) => this.textWidth(text))) + cellPadding;
     const limit = neverCut.has(column.family) || this.columns.length === 1 ? 2 * maxFittedWidth : maxFittedWidth;
     const old = size.width;
-    size.width = Math.max(size.state === "fitted" ? old : this.headerWidth(column), Math.min(needed, limit));
+    size.width = Math.max(size.state === "fitted" ? old : this.headerWidth(column), column.preformatted ? needed : Math.min(needed, limit));
     size.state = "fitted";
     if (size.width !== old) this.placeEdges();
     return size.width !== old;

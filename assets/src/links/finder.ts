@@ -1,8 +1,8 @@
+import { lackedTable } from "../errors";
 import type { Openable } from "../files/sources";
 import type { Profile, Profiles, SharedTable } from "../shares/profiles";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
-import { lackedTable } from "../tables/view-list";
 import { showWhile } from "../ui/notices";
 import type { Workspace } from "../workspace";
 import type { Link } from "./format";
@@ -81,13 +81,13 @@ export class TableFinder {
     const { views } = this.catalog;
     const view = views.get(name);
     if (view && !view.view.planned) void views.complete(name);
-    return view?.view.planned && lackedTable(view) === undefined ? this.opener(name) : null;
+    return view?.view.planned && lackedTable(view.error) === undefined ? this.opener(name) : null;
   }
 
   private viewRequest(name: string): Request | null {
     const view = this.catalog.views.get(name);
     if (!view) throw new Error(`The link is to the view "${name}", which this browser does not have. A view is kept only in the browser where it was made.`);
-    const lacked = lackedTable(view);
+    const lacked = lackedTable(view.error);
     if (lacked === undefined) return null;
     return { title: `This link needs the table ${lacked}`, text: `The view ${name} reads it. Drop its file or folder anywhere, and the view is restored.`, picker: "open-files" };
   }

@@ -6,6 +6,8 @@ import type { Scene } from "./format";
 
 /** Does the slow part of following a link, so that the page can then change all at once. A null `version` is the latest. */
 export async function prepareScene(catalog: Catalog, name: string, scene: Scene, signal: AbortSignal): Promise<{ table: TableInfo; version: TableInfo | null; problems: string[] }> {
+  // A statement may read the other files of the same drop.
+  if (scene.statement) await unlessAborted(catalog.whenIdle(), signal);
   // Columns and rows may be yet to come while a folder's footers load.
   const needsAll = !isPlain(scene.view) || scene.row > 0;
   const table = needsAll ? await unlessAborted(catalog.whenLoaded(name), signal) : catalog.tableOrView(name);

@@ -1,4 +1,5 @@
 import { type Column, type Engine, EngineError } from "../engine/types";
+import { lackedTable } from "../errors";
 import type { Scene, Statement } from "../links/format";
 import { byId, element, fill } from "../ui/dom";
 import { showWarning } from "../ui/notices";
@@ -25,10 +26,13 @@ export class SqlPanel {
   private subject: Result | null = null;
   /** A statement that waits for Run, or for its columns. */
   private asked: Asked | null = null;
+  private lastRun: Asked | null = null;
+  /** A query that failed for want of a table. It runs again when one is opened. */
+  private unmet: Asked | null = null;
   private suggestion = "";
 
   constructor(private readonly engine: Engine, private readonly onChange: () => void) {
-    this.explorer = new Explorer(engine, "Query result", { onEditSql: this.edit, onChange, onFailure: this.pointAtPlace });
+    this.explorer = new Explorer(engine, "Query result", { onEditSql: this.edit, onChange, onFailure: this.noteFailure });
     byId("panel-sql", HTMLElement).append(this.blank, this.explorer.element);
     this.clearResult();
     if (navigator.userAgent.includes("Mac OS")) byId("command-key", HTMLElement).textContent = "⌘";
@@ -70,6 +74,14 @@ export class SqlPanel {
     this.asked = { ...statement, row };
   }
 
+  get lacksTable(): boolean {
+    return this.unmet !== null;
+  }
+
+  retry(): void {
+    if (this.unmet) void this.show({ ...this.unmet }, null);
+  }
+
   /** Offers a first statement for a table, unless the user has written one. */
   suggest(table: string): void {
     if (this.editor.value !== this.suggestion && this.editor.value !== "") return;
@@ -94,7 +106,7 @@ export class SqlPanel {
   }
 
   private showBlank(title: string, hint: string): void {
-    this.subject = this.asked = null;
+    this.subject = this.asked = this.unmet = null;
     this.explorer.show(null);
     fill(this.blank, element("p", {}, title), element("span", { class: "hint" }, hint));
     this.blank.hidden = false;
@@ -110,14 +122,15 @@ export class SqlPanel {
 
   /** `kept` is the result on show, if it is this statement's and need not be made again. */
   private async show(asked: Asked, kept: Result | null): Promise<void> {
-    this.asked = asked;
+    this.asked = this.lastRun = asked;
+    this.unmet = null;
     const { sql, parameters, row, byHand = false } = asked;
     const from = asSubquery(sql);
     const columns = kept?.columns ?? (isPlain(asked.view) || from === null ? null : await this.columnsOf(asked));
     if (this.asked !== asked) return;
     this.asked = null;
     const { view, problems } = resolveView(asked.view, unambiguous(columns ?? []));
-    if (problems.length > 0) showWarning(...problems);
+    if (problems.length > 0 && (columns !== null || from === null)) showWarning(...problems);
     this.blank.hidden = true;
     this.subject = kept ?? { sql, parameters, mayChangeViews: byHand, from, columns, loading: false, view };
     if (!kept) this.explorer.show(this.subject);
@@ -131,7 +144,8 @@ export class SqlPanel {
     return cursor?.columns ?? null;
   }
 
-  private readonly pointAtPlace = (error: Error, sql: string): void => {
+  private readonly noteFailure = (error: Error, sql: string): void => {
+    if (lackedTable(error.message) !== undefined && isPlainQuery(sql)) this.unmet = this.lastRun;
     if (!(error instanceof EngineError) || !error.place || sql !== this.editor.value) return;
     if (this.parameters.askFor(sql.slice(error.place.start, error.place.end))) return;
     this.editor.focus();

@@ -1,9 +1,11 @@
 import type { Column, Cursor, Engine, Progress, QueryOptions, Stats } from "../engine/types";
 import { asError, isAbort } from "../errors";
+import { isExplain } from "../view/quote";
 import { BlockCache, blockRows, type Cell } from "./blocks";
 
 /** More than the widest column can show. */
-const maxCellBytes = 256;
+const cellBytes = 256;
+const planLineBytes = 2048;
 /** Dragging the scrollbar passes thousands of blocks. This spaces out the requests for them. */
 const requestGapMs = 40;
 
@@ -136,7 +138,7 @@ export class Answer {
         return;
       }
       this.cursor = cursor;
-      this.columns = cursor.columns;
+      this.columns = isExplain(this.sql) ? cursor.columns.map((column) => ({ ...column, preformatted: true })) : cursor.columns;
       this.notices = cursor.notices;
       this.learnTotal(cursor.total);
     });
@@ -189,6 +191,7 @@ export class Answer {
     const openEnded = this.total === null && offset + limit > this.known;
     const request = { block, limit, columns, openEnded, controller: new AbortController() };
     const { signal } = request.controller;
+    const maxCellBytes = this.columns?.[0]?.preformatted ? planLineBytes : cellBytes;
     const load = async (): Promise<void> => {
       const { rows, total, stats } = await cursor.rows(offset, limit, { columns, maxCellBytes, signal, onProgress: this.progressUntil(signal) });
       if (signal.aborted) return;

@@ -1,9 +1,10 @@
 import type { TableInfo } from "../engine/types";
+import { lackedTable } from "../errors";
 import { button, byId, element, fill, icon, iconButton, setAttribute, setText } from "../ui/dom";
 import { formatBytes, formatCount, plural } from "../ui/format";
 import { offerUndo, showError } from "../ui/notices";
 import type { Catalog } from "./catalog";
-import { lackedTable, viewFacts } from "./view-list";
+import { viewFacts } from "./view-list";
 
 interface Entry {
   item: HTMLElement;
@@ -44,7 +45,7 @@ export class Sidebar {
       if (entry.item === place) place = place.nextElementSibling;
       else this.list.insertBefore(entry.item, place);
       setAttribute(entry.choose, "aria-current", table === chosen || null);
-      entry.item.classList.toggle("failed", table.error !== undefined && !(table.view && lackedTable(table)));
+      entry.item.classList.toggle("failed", table.error !== undefined && !(table.view && lackedTable(table.error)));
       setText(entry.summary, table.view ? summarizeView(table, names.has(table.name.toLowerCase())) : summarize(table));
       setAttribute(entry.choose, "title", table.view ? `${table.name}\n${table.error ?? table.view.query}` : table.name);
     }
@@ -66,7 +67,7 @@ export class Sidebar {
 }
 
 function summarizeView(table: TableInfo, hidden: boolean): string {
-  const lacked = lackedTable(table);
+  const lacked = lackedTable(table.error);
   if (hidden) return "View, hidden by the table";
   if (lacked !== undefined) return `Needs the table ${lacked}`;
   return table.error === undefined ? viewFacts(table).join(" · ") : "Cannot be read";

@@ -80,11 +80,6 @@ export class ViewList {
   }
 }
 
-/** The table that a view cannot do without, if that is why it cannot be read. */
-export function lackedTable({ error }: TableInfo): string | undefined {
-  return /: no table "(.*?)"(?:;|$)/.exec(error ?? "")?.[1];
-}
-
 export function viewFacts({ view, columns }: TableInfo): string[] {
   return [view?.temporary ? "Temporary view" : "View", ...(columns.length > 0 ? [plural(columns.length, "column")] : [])];
 }

@@ -64,3 +64,7 @@ const leadingSpace = /^(?:[\s(]|--[^\r\n\\]*\r?\n|\/\*(?:(?!\/\*|\*\/).)*\*\/)*/
 export function isPlainQuery(sql: string): boolean {
   return /^(select|with|values|table|from)\b/i.test(sql.replace(leadingSpace, ""));
 }
+
+export function isExplain(sql: string): boolean {
+  return /^explain\b/i.test(sql.replace(leadingSpace, ""));
+}
