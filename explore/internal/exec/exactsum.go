@@ -110,12 +110,15 @@ func (s *exactSum) merge(ids []int32, columns []*vector.Vector) []*vector.Vector
 	return columns[2:]
 }
 
-// sparseState makes a column of the bytes that few groups have.
+// sparseState makes a column of each group's bytes, which may be none.
 func sparseState(groups int, anyHas bool, appendState func(dst []byte, id int32) []byte) *vector.Vector {
 	v := &vector.Vector{Type: vector.Of(vector.Binary), Len: groups, Offsets: make([]int32, groups+1)}
-	for id := 0; anyHas && id < groups; id++ {
-		v.Data = appendState(v.Data, int32(id))
-		v.Offsets[id+1] = int32(len(v.Data))
+	if anyHas {
+		v.Reset(v.Type)
+		for id := range int32(groups) {
+			v.Data = appendState(v.Data, id)
+			v.EndRow()
+		}
 	}
 	return v
 }
@@ -145,9 +148,10 @@ func (s *exactSum) finish() (*vector.Vector, error) {
 			if excess := s.excess[int32(id)]; excess != nil {
 				sum.Add(sum, excess)
 			}
-			if value, ok = s.result(t, sum, count); !ok {
-				name := map[Function]string{Sum: "sum", Avg: "avg"}[s.call.Function]
-				return nil, fmt.Errorf("overflow: %s(%s) does not fit in %s; cast the values to a wider type first", name, s.call.Arg, t)
+			if value, ok = s.result(t, sum, count); !ok && s.call.Try {
+				value = vector.NullOf(t)
+			} else if !ok {
+				return nil, fmt.Errorf("overflow: %s does not fit in %s; cast the values to a wider type first", s.call, t)
 			}
 		}
 		result.Append(value)

@@ -1,10 +1,8 @@
 package exec
 
 import (
-	"math"
-	"math/big"
-
 	"lakeglass/explore/internal/vector"
+	"lakeglass/explore/internal/wire"
 )
 
 // floatSum is SUM or AVG of floats. It keeps each sum exactly and rounds once,
@@ -26,7 +24,7 @@ func (s *floatSum) grow(groups int) {
 }
 
 func (s *floatSum) memory() int64 {
-	return s.counter.memory() + 16*int64(cap(s.high)) + 640*int64(len(s.long))
+	return s.counter.memory() + 16*int64(cap(s.high)) + longSumBytes*int64(len(s.long))
 }
 
 func (s *floatSum) add(rows *groupedRows, values *vector.Vector) {
@@ -77,10 +75,11 @@ func (s *floatSum) longSumOf(id int32) *longSum {
 
 func (s *floatSum) states() []*vector.Vector {
 	long := sparseState(len(s.high), len(s.long) > 0, func(dst []byte, id int32) []byte {
+		w := wire.Writer{Data: dst}
 		if sum := s.long[id]; sum != nil {
-			return sum.appendTo(dst)
+			sum.encode(&w)
 		}
-		return dst
+		return w.Data
 	})
 	double := vector.Of(vector.Float64)
 	return append(s.counter.states(), viewOf(double, s.high), viewOf(double, s.low), long)
@@ -90,7 +89,7 @@ func (s *floatSum) merge(ids []int32, columns []*vector.Vector) []*vector.Vector
 	columns = s.counter.merge(ids, columns)
 	s.addAll(ids, vector.Values[float64](columns[0]))
 	s.addAll(ids, vector.Values[float64](columns[1]))
-	mergeSparseState(ids, columns[2], func(id int32, state []byte) { s.longSumOf(id).merge(state) })
+	mergeSparseState(ids, columns[2], func(id int32, state []byte) { s.longSumOf(id).merge(&wire.Reader{Data: state}) })
 	return columns[3:]
 }
 
@@ -111,71 +110,4 @@ func (s *floatSum) finish() (*vector.Vector, error) {
 		s.high[id] = sum
 	}
 	return result, nil
-}
-
-// longSum is a fixed-point number wide enough for any sum of doubles. Limb i
-// counts units of 2^(32i-1074), and has 31 spare bits so that carries can wait.
-type longSum struct {
-	limbs   [68]int64
-	special float64 // the sum of the infinities and NaNs
-	adds    int
-}
-
-func (s *longSum) add(value float64) {
-	word := math.Float64bits(value)
-	exponent, mantissa := int(word>>52&0x7ff), word&(1<<52-1)
-	switch exponent {
-	case 0x7ff:
-		s.special += value
-		return
-	case 0:
-		exponent = 1
-	default:
-		mantissa |= 1 << 52
-	}
-	limb, shift, sign := (exponent-1)/32, (exponent-1)%32, int64(word)>>63|1
-	s.limbs[limb] += sign * int64(uint32(mantissa<<shift))
-	s.limbs[limb+1] += sign * int64(uint32(mantissa>>(32-shift)))
-	s.limbs[limb+2] += sign * int64(mantissa>>(64-shift))
-	s.count()
-}
-
-func (s *longSum) count() {
-	if s.adds++; s.adds == 1<<24 {
-		s.carry()
-	}
-}
-
-func (s *longSum) carry() {
-	for i := range len(s.limbs) - 1 {
-		s.limbs[i+1] += s.limbs[i] >> 32
-		s.limbs[i] &= 1<<32 - 1
-	}
-	s.adds = 0
-}
-
-func (s *longSum) appendTo(dst []byte) []byte {
-	s.carry()
-	return append(append(dst, vector.BytesOf([]float64{s.special})...), vector.BytesOf(s.limbs[:])...)
-}
-
-func (s *longSum) merge(state []byte) {
-	s.special += vector.View[float64](state)[0]
-	for i, limb := range vector.View[int64](state[8:]) {
-		s.limbs[i] += limb
-	}
-	s.count()
-}
-
-func (s *longSum) round() float64 {
-	if s.special != 0 {
-		return s.special
-	}
-	total, limb := new(big.Int), new(big.Int)
-	for i := len(s.limbs) - 1; i >= 0; i-- {
-		total.Lsh(total, 32).Add(total, limb.SetInt64(s.limbs[i]))
-	}
-	exact := new(big.Float).SetInt(total)
-	sum, _ := exact.SetMantExp(exact, -1074).Float64()
-	return sum
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
@@ -20,6 +21,11 @@ type accumulator interface {
 }
 
 func newAccumulator(call Call) accumulator {
+	if edition.Full {
+		if a := newFullAccumulator(call); a != nil {
+			return a
+		}
+	}
 	switch {
 	case call.Function == Count:
 		return &counter{}
@@ -29,6 +35,25 @@ func newAccumulator(call Call) accumulator {
 		return &floatSum{average: call.Function == Avg}
 	}
 	return &exactSum{call: call}
+}
+
+// newFullAccumulator returns nil for the aggregates that the lean build has too.
+func newFullAccumulator(call Call) accumulator {
+	switch call.Function {
+	case BitAnd, BitOr, BitXor:
+		return &bitwise{call: call}
+	case Statistic:
+		return newMoments(call)
+	case ApproxDistinct:
+		return &hyperLogLog{precision: call.Size}
+	case Percentile, PercentileDisc:
+		return &percentiles{call: call}
+	case Pick:
+		return &picker{order: call.ordering(), kept: vector.New(call.Arg.Type)}
+	case Collect, ListAgg, Mode:
+		return newCollector(call)
+	}
+	return nil
 }
 
 // groupedRows is the group of each row of a batch.

@@ -14,7 +14,7 @@ import (
 // checks that one accumulator for all of them agrees.
 func aggregateApart(t *testing.T, function Function, values *vector.Vector) string {
 	t.Helper()
-	call := Call{function, expr.Column(0, "x", values.Type)}
+	call := Call{Function: function, Arg: expr.Column(0, "x", values.Type)}
 	start := func(values *vector.Vector) accumulator {
 		a := newAccumulator(call)
 		a.grow(1)
