@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,21 +10,9 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-var (
-	aggregateNames = strings.Fields("count sum avg mean min max count_if bool_and every bool_or any some")
-	// These are Spark's, so they are refused by name rather than taken for slips of the finger.
-	otherAggregates = strings.Fields(`any_value approx_count_distinct approx_percentile array_agg bit_and bit_or bit_xor
-		collect_list collect_set corr covar_pop covar_samp first first_value grouping grouping_id kurtosis last last_value
-		listagg max_by median min_by mode percentile percentile_approx percentile_cont percentile_disc skewness std stddev
-		stddev_pop stddev_samp string_agg try_avg try_sum var_pop var_samp variance`)
-)
-
-func isAggregate(name string) bool {
-	return slices.Contains(aggregateNames, name) || slices.Contains(otherAggregates, name)
-}
-
 type aggregateCall struct {
 	function exec.Function
+	options  exec.Options
 	// args is empty for count(*), and has several entries only for a distinct count.
 	args     []*expr.Expr
 	distinct bool
@@ -35,37 +22,79 @@ type aggregateCall struct {
 
 // plain is the call without DISTINCT, on its first argument.
 func (c aggregateCall) plain() exec.Call {
-	if len(c.args) == 0 {
-		return exec.Call{Function: c.function}
+	call := exec.Call{Function: c.function, Options: c.options}
+	if len(c.args) > 0 {
+		call.Arg = c.args[0]
 	}
-	return exec.Call{Function: c.function, Arg: c.args[0]}
+	return call
 }
 
 // identity is an expression that equal calls share.
 func (c aggregateCall) identity() *expr.Expr {
-	return &expr.Expr{Op: expr.OpCall, Type: c.plain().Type(), Args: c.args, Name: strconv.Itoa(int(c.function)) + strconv.FormatBool(c.distinct)}
+	return &expr.Expr{Op: expr.OpCall, Type: c.plain().Type(), Args: c.args, Name: c.plain().Key() + strconv.FormatBool(c.distinct)}
+}
+
+// callBinder binds one call of an aggregate or window function.
+type callBinder struct {
+	clause
+	syntax *sql.Call
+	// operands are the arguments as they were written.
+	operands []*expr.Expr
+	windowed bool
+	result   aggregateCall
+}
+
+// newCallBinder checks the form of a call, and binds its arguments.
+func (c *clause) newCallBinder(syntax *sql.Call, name string, windowed bool) *callBinder {
+	f := aggregatesByName[name]
+	switch n := len(syntax.Args); {
+	case f.needsOver && !windowed:
+		c.fail(syntax, "%s is a window function, so it needs OVER (ORDER BY ...)", name)
+	case syntax.WithinGroup != nil && !f.withinGroup:
+		c.fail(syntax, "%s does not take WITHIN GROUP", name)
+	case syntax.Nulls.Given() && !f.nulls:
+		c.fail(syntax.Nulls, "%s does not take %s NULLS", name, strings.ToUpper(syntax.Nulls.Text))
+	case f.min == 1 && f.max == 1 && n != 1:
+		c.fail(syntax, "%s takes one argument", name)
+	case n < f.min || n > f.max:
+		c.fail(syntax, "%s is called as %s", name, f.signature(name))
+	}
+	b := &callBinder{clause: *c, syntax: syntax, windowed: windowed, result: aggregateCall{distinct: syntax.Distinct, name: c.written(syntax)}}
+	if name != "count" || !isLoneStar(syntax) {
+		for _, arg := range syntax.Args {
+			b.operands = append(b.operands, c.root(arg))
+		}
+	}
+	b.name = name
+	return b
+}
+
+func isLoneStar(call *sql.Call) bool {
+	star, ok := call.Args[0].(*sql.Star)
+	return ok && len(call.Args) == 1 && star.Qualifier == nil && star.Except == nil && !call.Distinct
 }
 
 // filteredCall binds all of an aggregate call but OVER. Its arguments are bound by c.
 func (c *clause) filteredCall(syntax *sql.Call, name string) aggregateCall {
-	switch {
-	case slices.Contains(otherAggregates, name):
-		c.refuse(syntax.Name, "the aggregate "+name)
-	case syntax.WithinGroup != nil:
-		c.refuse(syntax, "WITHIN GROUP")
-	case syntax.Nulls.Given():
-		c.refuse(syntax.Nulls, strings.ToUpper(syntax.Nulls.Text)+" NULLS")
+	return c.newCallBinder(syntax, name, false).filtered()
+}
+
+func (b *callBinder) filtered() aggregateCall {
+	aggregatesByName[b.name].bind(b)
+	call, filter := b.result, b.syntax.Filter
+	if call.distinct {
+		for i := range min(len(call.args), len(b.operands)) {
+			b.comparable(i)
+		}
 	}
-	inner := *c
-	call := inner.aggregateCall(syntax, name)
-	if syntax.Filter != nil {
-		inner.name = "FILTER"
-		passes := inner.condition(syntax.Filter, inner.root(syntax.Filter))
+	if filter != nil {
+		b.name = "FILTER"
+		passes := b.condition(filter, b.root(filter))
 		if call.args == nil {
 			call.args = []*expr.Expr{expr.Literal(vector.BooleanOf(true))}
 		}
 		for i, arg := range call.args {
-			call.args[i] = c.spend(syntax, c.onlyIf(syntax, passes, arg))
+			call.args[i] = b.spend(b.syntax, b.onlyIf(b.syntax, passes, arg))
 		}
 	}
 	return call
@@ -76,63 +105,62 @@ func (p *planner) onlyIf(at sql.Node, condition, value *expr.Expr) *expr.Expr {
 	return p.call(at, "case", condition, value, expr.Literal(vector.NullOf(value.Type)))
 }
 
+// ifKnown is value, or NULL if any of the others is.
+func (p *planner) ifKnown(at sql.Node, value *expr.Expr, others ...*expr.Expr) *expr.Expr {
+	known := make([]*expr.Expr, len(others))
+	for i, other := range others {
+		known[i] = p.call(at, "isnotnull", other)
+	}
+	if len(known) > 1 {
+		known[0] = p.call(at, "and", known...)
+	}
+	return p.onlyIf(at, known[0], value)
+}
+
 // whereAllKnown is NULL if any of the values is.
 func (p *planner) whereAllKnown(at sql.Node, values []*expr.Expr) *expr.Expr {
 	if len(values) == 1 {
 		return values[0]
 	}
-	known := make([]*expr.Expr, len(values))
-	for i, value := range values {
-		known[i] = p.call(at, "isnotnull", value)
-	}
-	return p.onlyIf(at, p.call(at, "and", known...), expr.Literal(vector.BooleanOf(true)))
+	return p.ifKnown(at, expr.Literal(vector.BooleanOf(true)), values...)
 }
 
-func (c *clause) aggregateCall(syntax *sql.Call, name string) aggregateCall {
-	call := aggregateCall{distinct: syntax.Distinct, name: c.written(syntax)}
-	if len(syntax.Args) == 0 || len(syntax.Args) > 1 && name != "count" {
-		c.fail(syntax, "%s takes one argument", name)
+func (b *callBinder) set(function exec.Function, arg *expr.Expr) {
+	b.result.function, b.result.args = function, []*expr.Expr{arg}
+}
+
+func (b *callBinder) numeric(i int) *expr.Expr { return b.number(b.syntax.Args[i], b.operands[i]) }
+func (b *callBinder) boolean(i int) *expr.Expr { return b.condition(b.syntax.Args[i], b.operands[i]) }
+
+func (b *callBinder) comparable(i int) *expr.Expr {
+	return b.sortable(b.syntax.Args[i], b.operands[i])
+}
+
+func (b *callBinder) sortable(at sql.Node, e *expr.Expr) *expr.Expr {
+	if !e.Type.Orderable() {
+		b.fail(at, "%s cannot compare %s, which is %s", b.name, e, e.Type)
 	}
-	if star, ok := syntax.Args[0].(*sql.Star); ok && name == "count" && len(syntax.Args) == 1 &&
-		star.Qualifier == nil && star.Except == nil && !call.distinct {
-		return call
-	}
-	for _, arg := range syntax.Args {
-		call.args = append(call.args, c.root(arg))
-	}
-	at, arg := syntax.Args[0], call.args[0]
-	c.name = name
-	switch name {
-	case "count":
-		if !call.distinct {
-			arg = c.whereAllKnown(syntax, call.args)
-			if call.args = call.args[:1]; arg.Op == expr.OpLiteral && !arg.Value.Null {
-				call.args = nil
-				return call
-			}
-		}
-	case "count_if":
-		arg = c.onlyIf(at, c.condition(at, arg), expr.Literal(vector.BooleanOf(true)))
-	case "sum":
-		call.function, arg = exec.Sum, c.number(at, arg)
-	case "avg", "mean":
-		call.function, arg = exec.Avg, c.number(at, arg)
-	case "bool_and", "every":
-		call.function, call.distinct, arg = exec.Min, false, c.condition(at, arg)
-	case "bool_or", "any", "some":
-		call.function, call.distinct, arg = exec.Max, false, c.condition(at, arg)
-	case "min":
-		call.function, call.distinct = exec.Min, false
-	case "max":
-		call.function, call.distinct = exec.Max, false
-	}
-	call.args[0] = arg
-	if call.distinct || call.function == exec.Min || call.function == exec.Max {
-		if i := slices.IndexFunc(call.args, func(e *expr.Expr) bool { return !e.Type.Orderable() }); i >= 0 {
-			c.fail(syntax.Args[i], "%s cannot compare %s, which is %s", name, call.args[i], call.args[i].Type)
+	return e
+}
+
+func (b *callBinder) count() {
+	if b.result.distinct {
+		b.result.args = append(b.result.args, b.operands...)
+	} else if b.operands != nil {
+		if arg := b.whereAllKnown(b.syntax, b.operands); arg.Op != expr.OpLiteral || arg.Value.Null {
+			b.set(exec.Count, arg)
 		}
 	}
-	return call
+}
+
+func (b *callBinder) countIf() {
+	b.set(exec.Count, b.onlyIf(b.syntax, b.boolean(0), expr.Literal(vector.BooleanOf(true))))
+}
+
+// extreme binds an aggregate that DISTINCT makes no difference to.
+func (b *callBinder) extreme(function exec.Function, arg *expr.Expr) {
+	b.result.distinct = false
+	b.set(function, arg)
 }
 
 // number checks the argument of sum or avg. Spark reads strings as doubles there.

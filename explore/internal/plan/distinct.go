@@ -15,6 +15,7 @@ import (
 // For k, count(*), count(DISTINCT a), sum(DISTINCT b), the lower sets are
 // (k, NULL, NULL), (k, a, NULL) and (k, NULL, b). Only the first feeds count(*),
 // so of a key's groups one has the count and the rest have 0, and max finds it.
+// That holds for every aggregate: over no rows each gives the least value it can.
 func (p *planner) lowerDistinct(input exec.Pipeline, keys []*expr.Expr, calls []aggregateCall, names []string) *exec.Query {
 	lists, listOf := p.newExprSet(), make([]int, len(calls))
 	blank := slices.Clone(keys)
@@ -46,7 +47,7 @@ func (p *planner) lowerDistinct(input exec.Pipeline, keys []*expr.Expr, calls []
 			for j, arg := range call.args {
 				slots[j] = columnFor(firstSlot[listOf[i]]+j, arg)
 			}
-			upper.Calls = append(upper.Calls, exec.Call{Function: call.function, Arg: p.whereAllKnown(p.everywhere(), slots)})
+			upper.Calls = append(upper.Calls, exec.Call{Function: call.function, Options: call.options, Arg: p.whereAllKnown(p.everywhere(), slots)})
 			continue
 		}
 		result := expr.Column(len(blank)+len(lower.Calls), call.name, call.plain().Type())
@@ -64,9 +65,13 @@ func (p *planner) lowerDistinct(input exec.Pipeline, keys []*expr.Expr, calls []
 
 	q := stageOver(upper, names)
 	for i, call := range calls {
+		if len(keys) > 0 || call.distinct {
+			continue
+		}
 		// Without keys there is a row even for no input, and then max finds no count.
-		if len(keys) == 0 && !call.distinct && call.function == exec.Count {
-			q.Outputs[i] = p.call(p.everywhere(), "coalesce", q.Outputs[i], expr.Literal(vector.Int64Of(0)))
+		nothing, err := call.plain().OverNothing()
+		if p.check(p.everywhere(), err); !nothing.Null {
+			q.Outputs[i] = p.call(p.everywhere(), "coalesce", q.Outputs[i], expr.Literal(nothing))
 		}
 	}
 	return q
