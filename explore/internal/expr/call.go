@@ -259,6 +259,32 @@ func (c *call) textRows(f func(dst []byte, c *call, row int) []byte) *vector.Vec
 	return c.done()
 }
 
+// maxElements limits one batch of computed arrays, as maxText does strings.
+const maxElements = 1 << 24
+
+var errTooMany = errors.New("the result is too long: one batch of arrays holds at most 16,777,216 elements and 256 MiB")
+
+// eachList takes a function that appends a row's elements.
+func eachList(f func(elements *vector.Vector, c *call, row int) error) evaluator {
+	return func(c *call) *vector.Vector {
+		c.strict()
+		return c.listRows(f)
+	}
+}
+
+func (c *call) listRows(f func(elements *vector.Vector, c *call, row int) error) *vector.Vector {
+	out := c.out.Reset(c.expr.Type)
+	for row := range c.rows {
+		if c.valid.Has(row) {
+			if err := f(out.Children[0], c, row); err != nil {
+				c.fail(row, err)
+			}
+		}
+		out.EndRow()
+	}
+	return c.done()
+}
+
 // eachInt suits results that are stored as integers of up to 64 bits.
 func eachInt(f func(c *call, row int) int64) evaluator {
 	return func(c *call) *vector.Vector {

@@ -1,6 +1,7 @@
 package expr_test
 
 import (
+	"io/fs"
 	"os"
 	"regexp"
 	"strings"
@@ -23,6 +24,11 @@ func exampleLines(names ...string) []string {
 	return lines
 }
 
+// allExamples includes those in testdata/spark, whose answers examples.py there takes from Spark.
+func allExamples() []string {
+	return exampleLines(append(must(fs.Glob(os.DirFS("testdata"), "spark/*.txt")), "operators.txt", "functions.txt")...)
+}
+
 func evalConstant(sql string) (vector.Scalar, error) {
 	e, err := bind(sql)
 	if err != nil {
@@ -32,7 +38,7 @@ func evalConstant(sql string) (vector.Scalar, error) {
 }
 
 func TestExamples(t *testing.T) {
-	for _, line := range exampleLines("operators.txt", "functions.txt") {
+	for _, line := range allExamples() {
 		if sql, want, fails := strings.Cut(line, " !! "); fails {
 			if got, err := evalConstant(sql); err == nil {
 				t.Errorf("%s: got %s", line, text.Scalar(got))
@@ -52,7 +58,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestEveryFunctionHasAnExample(t *testing.T) {
-	examples := strings.Join(exampleLines("operators.txt", "functions.txt"), "\n")
+	examples := strings.Join(allExamples(), "\n")
 	for _, name := range expr.FunctionNames() {
 		if !regexp.MustCompile(`(?i)\b` + name + `(\(| ')`).MatchString(examples) {
 			t.Errorf("%s has no example", name)

@@ -49,6 +49,7 @@ var (
 	stringType  = vector.Of(vector.String)
 	binaryType  = vector.Of(vector.Binary)
 	dateType    = vector.Of(vector.Date)
+	timeType    = vector.Of(vector.Time)
 	spanType    = vector.Of(vector.Interval)
 	instantType = vector.TimestampOf(vector.Micros, true)
 )

@@ -19,13 +19,13 @@ func patternFunctions() []function {
 		return function{name: name, signature: name + "(s, part)", doc: doc, min: 2, max: 2,
 			resolve: typed(booleanType, stringType), bind: bindAffix(f)}
 	}
-	return append([]function{
+	return []function{
 		like("like", "s LIKE pattern [ESCAPE c]", "`%` matches any text and `_` one character; a backslash, or c, makes them plain."),
 		like("ilike", "s ILIKE pattern [ESCAPE c]", "`LIKE` that ignores case."),
 		affix("contains", "Whether s contains part.", bytes.Contains),
 		affix("startswith", "Whether s starts with part.", bytes.HasPrefix),
 		affix("endswith", "Whether s ends with part.", bytes.HasSuffix),
-	}, regexpFunctions()...)
+	}
 }
 
 // patternVaries is true unless the pattern is a constant, which was checked when the call was resolved.

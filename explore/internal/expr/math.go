@@ -13,10 +13,6 @@ func mathFunctions() []function {
 		return function{name: name, signature: name + "(x)", doc: doc, min: 1, max: 1,
 			resolve: typed(doubleType, doubleType), bind: stateless(run)}
 	}
-	rounder := func(name, doc string, mode rounding) function {
-		return function{name: name, signature: name + "(x[, digits])", doc: doc, min: 1, max: 2,
-			resolve: resolveRound, bind: bindRound(mode), fails: func(e *Expr) bool { return e.Type.Kind != vector.Float64 }}
-	}
 	return []function{
 		double("sign", "-1, 0 or 1, as a double.", eachFloat(sign)),
 		rounder("round", "Rounds to digits after the point, or before it if negative. A half goes away from zero.", halfUp),
@@ -25,12 +21,17 @@ func mathFunctions() []function {
 		{name: "ceiling", signature: "ceiling(x[, digits])", doc: "`ceil`", min: 1, max: 2, resolve: alias("ceil")},
 		double("sqrt", "Square root; NaN if x is negative.", eachFloat(math.Sqrt)),
 		{name: "pow", signature: "pow(x, y)", doc: "x to the power y.", min: 2, max: 2,
-			resolve: typed(doubleType, doubleType), bind: stateless(power)},
+			resolve: typed(doubleType, doubleType), bind: stateless(eachFloatPair(power))},
 		{name: "power", signature: "power(x, y)", doc: "`pow`", min: 2, max: 2, resolve: alias("pow")},
 		double("exp", "e to the power x.", eachFloat(math.Exp)),
-		double("ln", "Natural logarithm; NULL unless x is positive.", logarithm(math.Log)),
-		double("log10", "Logarithm to base 10; NULL unless x is positive.", logarithm(log10)),
+		double("ln", "Natural logarithm; NULL unless x is positive.", logarithm(0, ln)),
+		double("log10", "Logarithm to base 10; NULL unless x is positive.", logarithm(0, log10)),
 	}
+}
+
+func rounder(name, doc string, mode rounding) function {
+	return function{name: name, signature: name + "(x[, digits])", doc: doc, min: 1, max: 2,
+		resolve: resolveRound, bind: bindRound(mode), fails: func(e *Expr) bool { return e.Type.Kind != vector.Float64 }}
 }
 
 // eachFloat maps a float or double to the same type.
@@ -58,20 +59,29 @@ func sign(f float64) float64 {
 	return math.Copysign(1, f)
 }
 
+// ln scales a subnormal number first, which math.Log misreads on amd64.
+func ln(f float64) float64 {
+	if f < 0x1p-1022 {
+		return math.Log(f*0x1p54) - 54*math.Ln2
+	}
+	return math.Log(f)
+}
+
 // log10 is exact for powers of ten, which math.Log10 is not.
 func log10(f float64) float64 {
-	result := math.Log10(f)
+	result := ln(f) * (1 / math.Ln10)
 	if whole := math.Round(result); math.Abs(whole) < 309 && math.Pow10(int(whole)) == f {
 		return whole
 	}
 	return result
 }
 
-func logarithm(f func(float64) float64) evaluator {
+// logarithm is NULL at and below least.
+func logarithm(least float64, f func(float64) float64) evaluator {
 	run := eachFloat(f)
 	return func(c *call) *vector.Vector {
 		for row, v := range c.floats(0) {
-			if v <= 0 {
+			if v <= least {
 				c.setNull(row)
 			}
 		}
@@ -79,13 +89,24 @@ func logarithm(f func(float64) float64) evaluator {
 	}
 }
 
-func power(c *call) *vector.Vector {
-	c.strict()
-	results, exponents := vector.View[float64](c.alloc()), c.floats(1)
-	for row, base := range c.floats(0) {
-		results[row] = math.Pow(base, exponents[row])
+func eachFloatPair(f func(a, b float64) float64) evaluator {
+	return func(c *call) *vector.Vector {
+		c.strict()
+		results, b := vector.View[float64](c.alloc()), c.floats(1)
+		for row, a := range c.floats(0) {
+			results[row] = f(a, b[row])
+		}
+		return c.done()
 	}
-	return c.done()
+}
+
+func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+
+func power(base, exponent float64) float64 {
+	if math.Abs(base) == 1 && !isFinite(exponent) {
+		return math.NaN() // as in Java
+	}
+	return math.Pow(base, exponent)
 }
 
 // maxRoundDigits is past the last digit of any double.
@@ -106,9 +127,9 @@ func resolveRound(name string, args []*Expr) (*Expr, error) {
 		digits = int(min(max(args[1].Value.Int, -maxRoundDigits), maxRoundDigits))
 		args[1] = integer(int64(digits))
 	}
-	t := x.Type
+	t, nearest := x.Type, name == "round" || name == "bround"
 	switch {
-	case name == "round" || t.Kind == vector.Decimal:
+	case nearest || t.Kind == vector.Decimal:
 	case len(args) == 2 && t.IsFloat(): // the decimals that Spark counts floats as
 		if t = vector.DecimalOf(30, 15); x.Type.Kind == vector.Float32 {
 			t = vector.DecimalOf(14, 7)
@@ -124,7 +145,7 @@ func resolveRound(name string, args []*Expr) (*Expr, error) {
 		t, x = bigintType, coerce(x, doubleType)
 	}
 	if t.Kind == vector.Decimal {
-		if name != "round" && len(args) == 1 && t.Scale == 0 {
+		if !nearest && len(args) == 1 && t.Scale == 0 {
 			return x, nil
 		}
 		scale := min(t.Scale, max(digits, 0))
@@ -143,7 +164,7 @@ func bindRound(mode rounding) func(*Expr) evaluator {
 		}
 		switch {
 		case e.Type.IsFloat():
-			return eachFloat(func(f float64) float64 { return roundFloat(f, digits) })
+			return eachFloat(func(f float64) float64 { return roundFloat(f, digits, mode) })
 		case from.IsFloat():
 			return floatToBigint(mode)
 		}
@@ -151,7 +172,7 @@ func bindRound(mode rounding) func(*Expr) evaluator {
 		dropped, restored := from.Scale-digits, e.Type.Scale-digits
 		fast := func(c *call) *vector.Vector {
 			values, bound := c.bounded(0)
-			if bound > math.MaxInt64/2 || dropped > narrowDigits {
+			if bound > math.MaxInt64/2 || dropped > narrowDigits || mode == halfEven {
 				return nil
 			}
 			c.strict()
@@ -184,8 +205,8 @@ func floatToBigint(mode rounding) evaluator {
 }
 
 // roundFloat rounds a double as it prints, so 1.005 goes up although its binary value is a little less.
-func roundFloat(f float64, digits int) float64 {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
+func roundFloat(f float64, digits int, mode rounding) float64 {
+	if !isFinite(f) {
 		return f
 	}
 	if digits >= 0 && digits <= exactDoubleScale {
@@ -200,7 +221,7 @@ func roundFloat(f float64, digits int) float64 {
 	if digits >= scale {
 		return f
 	}
-	result, _ := castNumber(v.shift(digits-scale, halfUp).shift(max(-digits, 0), halfUp), max(digits, 0), doubleType)
+	result, _ := castNumber(v.shift(digits-scale, mode).shift(max(-digits, 0), halfUp), max(digits, 0), doubleType)
 	return result.Float
 }
 

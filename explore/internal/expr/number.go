@@ -151,6 +151,7 @@ type rounding uint8
 const (
 	towardZero rounding = iota
 	halfUp              // a half goes away from zero
+	halfEven
 	downward
 	upward
 )
@@ -177,6 +178,11 @@ func (a number) div(b number, mode rounding) number {
 	}
 	quotient, rest := a.quoRem(b)
 	away := rest.sign() * b.sign()
+	if mode == halfEven {
+		if mode = halfUp; rest.add(rest).abs().compare(b.abs()) == 0 && quotient.toBig().Bit(0) == 0 {
+			return quotient
+		}
+	}
 	if mode == halfUp && rest.add(rest).abs().compare(b.abs()) >= 0 || mode == downward && away < 0 || mode == upward && away > 0 {
 		return quotient.add(numberOf(int64(away)))
 	}

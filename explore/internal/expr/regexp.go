@@ -1,156 +1,168 @@
 package expr
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"lakeglass/explore/internal/vector"
 )
 
 func regexpFunctions() []function {
 	s, n := stringType, bigintType
+	search := func(signature, doc string, resolve resolver, run func(*regexps) evaluator) function {
+		return define(signature, doc, checking(1, compileRegexp, resolve), func(*Expr) evaluator {
+			return run(&regexps{lastCompiled[javaRegexp]{compile: compileRegexp}})
+		}).failing()
+	}
+	rlike := search("rlike(s, regexp)", "`s RLIKE regexp`: whether the regular expression matches anywhere in s.", typed(booleanType, s), (*regexps).match)
+	rlike.fails = func(e *Expr) bool { return !e.Args[1].isValue() }
 	return []function{
-		{name: "rlike", signature: "s RLIKE regexp", doc: "Whether the regular expression matches anywhere in s.", min: 2, max: 2,
-			resolve: withRegexp(typed(booleanType, s)), bind: bindRegexpMatch, fails: func(e *Expr) bool { return !e.Args[1].isValue() }},
-		{name: "regexp_like", signature: "regexp_like(s, regexp)", doc: "`s RLIKE regexp`", min: 2, max: 2, resolve: alias("rlike")},
-		{name: "regexp_extract", signature: "regexp_extract(s, regexp[, group])", min: 2, max: 3,
-			doc:     "A group of the first match, by default group 1; empty if nothing matches.",
-			resolve: withRegexp(typed(s, s, s, n)), bind: bindRegexpExtract, fails: always},
-		{name: "regexp_replace", signature: "regexp_replace(s, regexp, new[, start])", min: 3, max: 4,
-			doc:     "Replaces every match from position start on. `$1` in new is the first group.",
-			resolve: withRegexp(typed(s, s, s, s, n)), bind: bindRegexpReplace, fails: always},
-		{name: "split", signature: "split(s, regexp[, limit])", doc: "The array of the parts between matches, at most limit if that is positive.", min: 2, max: 3,
-			resolve: withRegexp(typed(vector.ListOf(s), s, s, n)), bind: bindSplit, fails: always},
+		rlike,
+		synonym("regexp(s, regexp)", "rlike"),
+		synonym("regexp_like(s, regexp)", "rlike"),
+		search("regexp_extract(s, regexp[, group])", "A group of the first match, by default group 1; empty if nothing matches.",
+			withDefaults(typed(s, s, s, n), 3, integer(1)), (*regexps).extract),
+		search("regexp_extract_all(s, regexp[, group])", "The array of that group of every match.",
+			withDefaults(typed(vector.ListOf(s), s, s, n), 3, integer(1)), (*regexps).extractAll),
+		composed("regexp_substr(s, regexp)", "The first match; NULL if there is none, or it is empty.", func(k *composer, args []*Expr) *Expr {
+			return k.call("nullif", k.call("regexp_extract", args[0], args[1], integer(0)), word(""))
+		}),
+		composed("regexp_count(s, regexp)", "The number of matches.", func(k *composer, args []*Expr) *Expr {
+			return k.call("size", k.call("regexp_extract_all", args[0], args[1], integer(0)))
+		}),
+		search("regexp_instr(s, regexp[, group])", "The position of the first match, from 1; 0 if there is none. As in Spark, group changes nothing.",
+			typed(intType, s, s, n), (*regexps).position),
+		search("regexp_replace(s, regexp, new[, start])", "Replaces every match from position start on. In new, `$1` and `${name}` are groups.",
+			typed(s, s, s, s, n), (*regexps).replace),
+		search("split(s, regexp[, limit])", "The array of the parts between matches, at most limit if that is positive.",
+			withDefaults(typed(vector.ListOf(s), s, s, n), 3, integer(-1)), (*regexps).split),
 	}
 }
 
-// withRegexp checks a constant regular expression before any row is read.
-func withRegexp(resolve resolver) resolver {
-	return func(name string, args []*Expr) (*Expr, error) {
-		if args[1].isValue() && args[1].Type.Kind == vector.String {
-			if _, err := new(lastRegexp).compile(args[1].Value.Bytes); err != nil {
-				return nil, err
-			}
-		}
-		return resolve(name, args)
-	}
-}
+// regexps makes the evaluators of calls whose second argument is a regular expression.
+type regexps struct{ lastCompiled[javaRegexp] }
 
-// lastRegexp compiles again only when the text changes.
-type lastRegexp struct{ compiled *regexp.Regexp }
-
-func (l *lastRegexp) compile(text []byte) (*regexp.Regexp, error) {
-	if l.compiled != nil && l.compiled.String() == string(text) {
-		return l.compiled, nil
-	}
-	var err error
-	if l.compiled, err = regexp.Compile(string(text)); err != nil {
-		return nil, errors.New("bad regular expression: " + strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	return l.compiled, nil
-}
-
-// of returns a row's regular expression, or fails the row and returns nil.
-func (l *lastRegexp) of(c *call, row int) *regexp.Regexp {
-	compiled, err := l.compile(c.bytes(1, row))
+// at returns a row's regular expression, or fails the row.
+func (r *regexps) at(c *call, row int) (javaRegexp, bool) {
+	compiled, err := r.of(c.bytes(1, row))
 	if err != nil {
 		c.fail(row, err)
 	}
-	return compiled
+	return compiled, err == nil
 }
 
-func bindRegexpMatch(*Expr) evaluator {
-	var last lastRegexp
+func (r *regexps) match() evaluator {
 	return eachMark(func(c *call, row int) bool {
-		compiled := last.of(c, row)
-		return compiled != nil && compiled.Match(c.bytes(0, row))
+		compiled, ok := r.at(c, row)
+		return ok && compiled.Match(c.bytes(0, row))
 	})
 }
 
-func noGroup(group int64) error { return fmt.Errorf("the regular expression has no group %d", group) }
-
-func appendGroup(dst, s []byte, match []int, group int) []byte {
-	if match == nil || match[2*group] < 0 {
-		return dst
-	}
-	return append(dst, s[match[2*group]:match[2*group+1]]...)
+func (r *regexps) position() evaluator {
+	return eachInt(func(c *call, row int) int64 {
+		if compiled, ok := r.at(c, row); ok {
+			if match := compiled.FindIndex(c.bytes(0, row)); match != nil {
+				return charCount(c.bytes(0, row)[:match[0]]) + 1
+			}
+		}
+		return 0
+	})
 }
 
-func bindRegexpExtract(*Expr) evaluator {
-	var last lastRegexp
-	return eachText(func(dst []byte, c *call, row int) []byte {
-		compiled, s, group := last.of(c, row), c.bytes(0, row), int64(1)
-		if compiled == nil {
-			return dst
+// group is empty if it took no part in the match.
+func group(s []byte, match []int, n int64) ([]byte, error) {
+	switch {
+	case match == nil:
+		return nil, nil
+	case n < 0 || n >= int64(len(match)/2):
+		return nil, fmt.Errorf("the regular expression has no group %d", n)
+	case match[2*n] < 0:
+		return nil, nil
+	}
+	return s[match[2*n]:match[2*n+1]], nil
+}
+
+func (r *regexps) extract() evaluator {
+	return eachTextOrError(func(dst []byte, c *call, row int) ([]byte, error) {
+		compiled, ok := r.at(c, row)
+		if !ok {
+			return dst, nil
 		}
-		if len(c.args) == 3 {
-			group = c.int(2, row)
+		s := c.bytes(0, row)
+		part, err := group(s, compiled.FindSubmatchIndex(s), c.int(2, row))
+		return append(dst, part...), err
+	})
+}
+
+func (r *regexps) extractAll() evaluator {
+	return eachList(func(parts *vector.Vector, c *call, row int) error {
+		compiled, err := r.of(c.bytes(1, row))
+		if err != nil {
+			return err
 		}
-		match := compiled.FindSubmatchIndex(s)
-		if match != nil && (group < 0 || group > int64(compiled.NumSubexp())) {
-			c.fail(row, noGroup(group))
-			return dst
+		s := c.bytes(0, row)
+		for _, match := range compiled.matches(s) {
+			part, err := group(s, match, c.int(2, row))
+			if err != nil {
+				return err
+			}
+			parts.AppendBytes(part)
 		}
-		return appendGroup(dst, s, match, int(group))
+		return nil
 	})
 }
 
 var (
 	errStart       = errors.New("the start position must be positive")
-	errReplacement = errors.New(`in the replacement, $ must be followed by a group's number and \ by a character`)
+	errReplacement = errors.New(`in the replacement, $ must be followed by a group's number or {name}, and \ by a character`)
 )
 
-func bindRegexpReplace(*Expr) evaluator {
-	var last lastRegexp
-	return eachText(func(dst []byte, c *call, row int) []byte {
-		compiled, s := last.of(c, row), c.bytes(0, row)
-		if compiled == nil {
-			return dst
+func (r *regexps) replace() evaluator {
+	return eachTextOrError(func(dst []byte, c *call, row int) ([]byte, error) {
+		compiled, err := r.of(c.bytes(1, row))
+		if err != nil {
+			return dst, err
 		}
+		s, done := c.bytes(0, row), 0
 		if len(c.args) == 4 {
-			if c.int(3, row) < 1 {
-				c.fail(row, errStart)
-				return dst
+			start := c.int(3, row)
+			if start < 1 {
+				return dst, errStart
 			}
-			kept := skipChars(s, c.int(3, row)-1)
-			dst, s = append(dst, s[:kept]...), s[kept:]
+			kept := skipChars(s, start-1)
+			if dst, s = append(dst, s[:kept]...), s[kept:]; start > 1 && len(s) == 0 {
+				return dst, nil
+			}
 		}
-		done := 0
-		for _, match := range compiled.FindAllSubmatchIndex(s, -1) {
-			var err error
-			if dst, err = expand(append(dst, s[done:match[0]]...), c.bytes(2, row), s, match); err != nil {
-				c.fail(row, err)
-				break
+		for _, match := range compiled.matches(s) {
+			if dst, err = compiled.expand(append(dst, s[done:match[0]]...), c.bytes(2, row), s, match); err != nil {
+				return dst, err
 			}
 			done = match[1]
 		}
-		return append(dst, s[done:]...)
+		return append(dst, s[done:]...), nil
 	})
 }
 
 // expand appends a replacement written in Java's way: $1 is a group, and a backslash makes the next character plain.
-func expand(dst, template, s []byte, match []int) ([]byte, error) {
-	for r := (reader{rest: template}); len(r.rest) > 0; {
-		if !r.take('$') {
-			if r.take('\\'); len(r.rest) == 0 {
+func (r javaRegexp) expand(dst, template, s []byte, match []int) ([]byte, error) {
+	for t := (reader{rest: template}); len(t.rest) > 0 && len(dst) <= maxText; {
+		if !t.take('$') {
+			if t.take('\\'); len(t.rest) == 0 {
 				return dst, errReplacement
 			}
-			dst, r.rest = append(dst, r.rest[0]), r.rest[1:]
+			dst, t.rest = append(dst, t.rest[0]), t.rest[1:]
 			continue
 		}
-		group, groups := r.number(1, 1, 9), int64(len(match)/2)
-		for len(r.rest) > 0 && isDigit(r.rest[0]) && group*10+int64(r.rest[0]-'0') < groups {
-			group = group*10 + r.number(1, 1, 9)
-		}
-		if r.failed {
+		n := r.groupNumber(&t)
+		if t.failed {
 			return dst, errReplacement
 		}
-		if group >= groups {
-			return dst, noGroup(group)
+		part, err := group(s, match, n)
+		if dst = append(dst, part...); err != nil {
+			return dst, err
 		}
-		dst = appendGroup(dst, s, match, int(group))
 	}
 	if len(dst) > maxText {
 		return dst, errTooLong
@@ -158,25 +170,42 @@ func expand(dst, template, s []byte, match []int) ([]byte, error) {
 	return dst, nil
 }
 
-func bindSplit(*Expr) evaluator {
-	var last lastRegexp
-	return eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
-		parts := vector.Scalar{Type: t}
-		compiled, err := last.compile(args[1].Bytes)
-		if err != nil {
-			return parts, err
+// groupNumber reads a name in braces, or as many digits as still count a group.
+func (r javaRegexp) groupNumber(t *reader) int64 {
+	if t.take('{') {
+		name, rest, closed := bytes.Cut(t.rest, []byte("}"))
+		n := r.SubexpIndex(string(name))
+		t.rest, t.failed = rest, !closed || n < 0
+		return int64(n)
+	}
+	n := t.number(1, 1, 9)
+	for len(t.rest) > 0 && isDigit(t.rest[0]) && n*10+int64(t.rest[0]-'0') <= int64(r.NumSubexp()) {
+		n = n*10 + t.number(1, 1, 9)
+	}
+	return n
+}
+
+func (r *regexps) split() evaluator {
+	return eachList(func(parts *vector.Vector, c *call, row int) error {
+		compiled, err := r.of(c.bytes(1, row))
+		if err == nil {
+			compiled.split(c.bytes(0, row), c.int(2, row), parts.AppendBytes)
 		}
-		s, done := args[0].Bytes, 0
-		for _, match := range compiled.FindAllIndex(s, -1) {
-			if len(args) == 3 && int64(len(parts.Items)+1) == args[2].Int {
-				break
-			}
-			// An empty match at the start makes no part; nor does the empty pattern at the end.
-			if match[1] > 0 && (match[0] < len(s) || len(args[1].Bytes) > 0) {
-				parts.Items, done = append(parts.Items, vector.Scalar{Bytes: s[done:match[0]]}), match[1]
-			}
-		}
-		parts.Items = append(parts.Items, vector.Scalar{Bytes: s[done:]})
-		return parts, nil
+		return err
 	})
+}
+
+func (r javaRegexp) split(s []byte, limit int64, add func(part []byte)) {
+	done, count := 0, int64(1)
+	for _, match := range r.matches(s) {
+		if count == limit {
+			break
+		}
+		// An empty match at the start makes no part; nor does the empty pattern at the end.
+		if match[1] > 0 && (match[0] < len(s) || r.String() != "") {
+			add(s[done:match[0]])
+			done, count = match[1], count+1
+		}
+	}
+	add(s[done:])
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -59,6 +60,9 @@ func init() {
 		{"Arrays, maps and structs", nestedFunctions()},
 		{"Types", castFunctions()},
 	}
+	if edition.Full {
+		sections = merged(sections, fullSections())
+	}
 	for _, s := range sections {
 		for i := range s.functions {
 			functions[s.functions[i].name] = &s.functions[i]
@@ -71,6 +75,9 @@ func init() {
 // arguments, inserts casts and folds constants.
 func Call(name string, args ...*Expr) (*Expr, error) {
 	f := functions[name]
+	if f == nil && !edition.Full {
+		return nil, edition.ErrNeedsFull
+	}
 	if f == nil || f.resolve == nil {
 		return nil, fmt.Errorf("no function %q", name)
 	}
@@ -154,12 +161,15 @@ func castsImplicitly(from, to *vector.Type) bool {
 		return len(from.Fields) == 0
 	case from.Kind == vector.String:
 		return canCast(from, to)
-	case to.IsInteger():
-		return from.IsInteger() || from.Kind == vector.Decimal && from.Scale == 0
-	case to.IsFloat():
+	case to.IsNumeric():
 		return from.IsNumeric()
 	}
 	return isMoment(from) && isMoment(to)
+}
+
+// isWhole reports whether a type can count without a fraction being dropped.
+func isWhole(t *vector.Type) bool {
+	return castsImplicitly(t, bigintType) && !t.IsFloat() && t.Scale == 0
 }
 
 // mismatch is the error for arguments of the wrong types.

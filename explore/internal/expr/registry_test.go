@@ -55,6 +55,9 @@ func TestEveryCallIsRefusedOrEvaluated(t *testing.T) {
 			if len(args) > 1 && (name == "repeat" || strings.HasSuffix(name, "pad")) {
 				args[1] = columnOf("i8")
 			}
+			if len(args) > 0 && name == "space" {
+				args[0] = columnOf("i8")
+			}
 			check(expr.Call(name, args...))
 		}
 	}

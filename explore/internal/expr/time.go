@@ -14,7 +14,7 @@ func timeFunctions() []function {
 	}
 	days := func(name, signature, doc string, result, second *vector.Type, f func(a, b int64) int64) function {
 		return function{name: name, signature: signature, doc: doc, min: 2, max: 2,
-			resolve: typed(result, dateType, second), bind: stateless(eachDays(f)), fails: always, monotonic: name == "date_add"}
+			resolve: resolveDays(result, second), bind: stateless(eachDays(f)), fails: always, monotonic: name == "date_add"}
 	}
 	return []function{
 		part("year", "The year of a date or timestamp.", func(days, _ int64) int64 { return yearOf(days) }),
@@ -41,6 +41,15 @@ func timeFunctions() []function {
 		days("date_sub", "date_sub(date, days)", "The date some days earlier.", dateType, bigintType, func(a, b int64) int64 { return a - b }),
 		days("datediff", "datediff(end, start)", "The days from start to end.", intType, dateType, func(a, b int64) int64 { return a - b }),
 		days("add_months", "add_months(date, months)", "The same day some months later, or that month's last.", dateType, bigintType, addMonths),
+	}
+}
+
+func resolveDays(result, second *vector.Type) resolver {
+	return func(name string, args []*Expr) (*Expr, error) {
+		if (name == "date_add" || name == "date_sub") && !isWhole(args[1].Type) {
+			return nil, mismatch(name, args...)
+		}
+		return typed(result, dateType, second)(name, args)
 	}
 }
 

@@ -8,9 +8,14 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
+var shiftNames = map[string]string{"<<": "shiftleft", ">>": "shiftright", ">>>": "shiftrightunsigned"}
+
 func (c *clause) operation(n *sql.Operation) *expr.Expr {
 	args := c.bindAll(n.Args)
 	x := args[0]
+	if strings.HasPrefix(n.Op, "rlike") || shiftNames[n.Op] != "" {
+		needFull()
+	}
 	switch n.Op {
 	case "isnull", "isunknown":
 		return c.call(n, "isnull", x)
@@ -31,7 +36,7 @@ func (c *clause) operation(n *sql.Operation) *expr.Expr {
 			return c.member(x, sql.Identifier{Span: n.Args[1].Place(), Text: string(key.Value.Bytes)})
 		}
 	case "<<", ">>", ">>>":
-		c.refuse(n, "the operator "+n.Op)
+		return c.call(n, shiftNames[n.Op], args...)
 	}
 	if match, quantifier, ok := strings.Cut(n.Op, " "); ok {
 		return c.matchSeveral(n, match, quantifier == "all", x, args[1:])
