@@ -36,7 +36,9 @@ var (
 	momentColumns = strings.Fields("day millis nanos int96")
 )
 
-type catalog struct{}
+type catalog struct{ plan.Catalog }
+
+func (catalog) Views() []plan.View { return nil }
 
 func (catalog) Versioned(string) source.Versioned { return nil }
 
