@@ -19,9 +19,9 @@ func arithmeticFunctions() []function {
 	return []function{
 		binary("+", "a + b", "Sum of numbers or intervals; a date plus days; a date or timestamp plus an interval."),
 		binary("-", "a - b", "Difference, as for `+`. Two dates or timestamps give an interval."),
-		binary("*", "a * b", "Product of numbers, or of an interval and an integer."),
-		binary("/", "a / b", "Quotient: a decimal for decimals, otherwise a double."),
-		binary("div", "a DIV b", "Quotient without its fraction, as a bigint."),
+		binary("*", "a * b", "Product of numbers, or of an interval and a number."),
+		binary("/", "a / b", "Quotient: a decimal for decimals, an interval for an interval, otherwise a double."),
+		binary("div", "a DIV b", "Quotient of two numbers or intervals, without its fraction, as a bigint."),
 		binary("%", "a % b", "Remainder, with the sign of a."),
 		{name: "mod", signature: "mod(a, b)", doc: "`a % b`", min: 2, max: 2, resolve: alias("%")},
 		binary("pmod", "pmod(a, b)", "Remainder that is not negative when b is positive."),
@@ -173,6 +173,9 @@ func resolveSigned(name string, args []*Expr) (*Expr, error) {
 	switch {
 	case x.Type.Kind == vector.Interval && name == "negative":
 		return Call("*", x, integer(-1))
+	case x.Type.Kind == vector.Interval:
+		var k composer
+		return k.result(k.call("*", x, k.keep(intervalSign(x))))
 	case !x.Type.IsNumeric():
 		return nil, mismatch(name, args...)
 	case x.Type.IsUnsigned() && name == "abs":

@@ -77,10 +77,12 @@ func compare(op comparison, a, b *Expr) (*Expr, error) {
 	switch {
 	case !ok:
 		return nil, fmt.Errorf("cannot compare %s with %s", a.Type, b.Type)
-	case !t.Orderable() && (op != equal && op != less|greater || t.Kind != vector.Interval && t.Kind != vector.Geometry):
+	case !t.Orderable() && t.Kind != vector.Interval && (op != equal && op != less|greater || t.Kind != vector.Geometry):
 		return nil, fmt.Errorf("cannot compare values of type %s with %s", t, comparisonNames[op])
 	case a.isNull() || b.isNull():
 		return null(booleanType), nil
+	case t.Kind == vector.Interval:
+		return intervalComparison(op, a, b)
 	case b.Op == OpLiteral:
 		if bare := compareBare(op, a, b.Value); bare != nil {
 			return bare, nil

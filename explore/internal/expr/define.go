@@ -13,8 +13,9 @@ func define(signature, doc string, resolve resolver, bind func(*Expr) evaluator)
 	count := func(list string) int {
 		return len(strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(", .[])", r) }))
 	}
-	required, _, _ := strings.Cut(params, "[")
-	f := function{name: name, signature: signature, doc: doc, min: count(required), max: count(params), resolve: resolve, bind: bind}
+	required, optional, _ := strings.Cut(params, "[")
+	_, after, _ := strings.Cut(optional, "]")
+	f := function{name: name, signature: signature, doc: doc, min: count(required) + count(after), max: count(params), resolve: resolve, bind: bind}
 	if strings.Contains(params, "...") {
 		f.max = many
 	}

@@ -14,7 +14,7 @@ func mathFunctions() []function {
 			resolve: typed(doubleType, doubleType), bind: stateless(run)}
 	}
 	return []function{
-		double("sign", "-1, 0 or 1, as a double.", eachFloat(sign)),
+		{name: "sign", signature: "sign(x)", doc: "-1, 0 or 1, as a double.", min: 1, max: 1, resolve: resolveSign, bind: stateless(eachFloat(sign))},
 		rounder("round", "Rounds to digits after the point, or before it if negative. A half goes away from zero.", halfUp),
 		rounder("floor", "Rounds down. Without digits, a double gives a bigint.", downward),
 		rounder("ceil", "Rounds up, as `floor` rounds down.", upward),
@@ -50,6 +50,15 @@ func eachFloat(f func(float64) float64) evaluator {
 		}
 		return c.done()
 	}
+}
+
+func resolveSign(name string, args []*Expr) (_ *Expr, err error) {
+	if args[0].Type.Kind == vector.Interval {
+		if args[0], err = intervalSign(args[0]); err != nil {
+			return nil, err
+		}
+	}
+	return typed(doubleType, doubleType)(name, args)
 }
 
 func sign(f float64) float64 {

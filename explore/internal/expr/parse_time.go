@@ -125,7 +125,11 @@ func parseInterval(text string) (vector.Scalar, error) {
 }
 
 func makeInterval(parts [3]number) (vector.Scalar, error) {
-	if parts[0].size() > 31 || parts[1].size() > 31 || parts[2].size() > 63 {
+	if parts[2].size() > 63 { // nanoseconds alone end at 292 years
+		days, rest := parts[2].quoRem(numberOf(nanosPerDay))
+		parts[1], parts[2] = parts[1].add(days), rest
+	}
+	if parts[0].size() > 31 || parts[1].size() > 31 {
 		return vector.Scalar{}, errOverflow
 	}
 	packed := vector.MakeInterval(int32(parts[0].small.Lo), int32(parts[1].small.Lo), int64(parts[2].small.Lo))

@@ -14,6 +14,8 @@ func fullSections() []section {
 		{"Formatting", formattingFunctions()},
 		{"Encodings and URLs", slices.Concat(encodingFunctions(), urlFunctions())},
 		{"Hashes", hashFunctions()},
+		{"Dates and times", slices.Concat(namedTimes(), intervalFunctions())},
+		{"Making and converting times", slices.Concat(timeConversions(), timeConstructors(), zoneFunctions())},
 		{"Types", namedCasts()},
 	}
 }

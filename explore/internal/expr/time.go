@@ -30,11 +30,9 @@ func timeFunctions() []function {
 		part("minute", "0 to 59.", func(_, nanos int64) int64 { return nanos / nanosPerMinute % 60 }),
 		part("second", "0 to 59.", func(_, nanos int64) int64 { return nanos / nanosPerSecond % 60 }),
 		{name: "date_part", signature: "date_part(field, x)", min: 2, max: 2, resolve: resolveDatePart, bind: bindSeconds,
-			doc: "`EXTRACT(field FROM x)`: year, quarter, month, week, day, dow, dow_iso, doy, hour, minute, or second with its fraction."},
+			doc: "`EXTRACT(field FROM x)`: year, yearofweek, quarter, month, week, day, dow, dow_iso, doy, hour, minute, or second with its fraction. x may be an interval."},
 		{name: "date_trunc", signature: "date_trunc(unit, x)", min: 2, max: 2, resolve: resolveTruncate, bind: bindTruncate, fails: always, monotonic: true,
 			doc: "The timestamp at the start of x's year, quarter, month, week, day, hour, minute, second, millisecond or microsecond."},
-		{name: "to_date", signature: "to_date(x)", doc: "`CAST(x AS DATE)`", min: 1, max: 1, resolve: castTo(dateType)},
-		{name: "to_timestamp", signature: "to_timestamp(x)", doc: "`CAST(x AS TIMESTAMP)`", min: 1, max: 1, resolve: castTo(instantType)},
 		{name: "last_day", signature: "last_day(date)", doc: "The last day of the month.", min: 1, max: 1,
 			resolve: typed(dateType, dateType), bind: stateless(eachMoment(lastDay)), fails: always, monotonic: true},
 		days("date_add", "date_add(date, days)", "The date some days later.", dateType, bigintType, func(a, b int64) int64 { return a + b }),
@@ -117,7 +115,7 @@ func eachMoment(f func(days, nanos int64) int64) evaluator {
 
 // datePartNames lists Spark's spellings of each field, after the function that extracts it.
 var datePartNames = [...]string{
-	"year y years yr yrs", "quarter qtr", "month mon mons months", "weekofyear week w weeks", "day d days",
+	"year y years yr yrs", "yearofweek", "quarter qtr", "month mon mons months", "weekofyear week w weeks", "day d days",
 	"dayofweek dow", "weekday dayofweek_iso dow_iso", "dayofyear doy", "hour h hours hr hrs",
 	"minute m min mins minutes", "second s sec seconds secs",
 }
@@ -148,6 +146,9 @@ func resolveDatePart(name string, args []*Expr) (*Expr, error) {
 	field, err := spelled(name, args[0], datePartNames[:])
 	if err != nil {
 		return nil, err
+	}
+	if args[1].Type.Kind == vector.Interval {
+		return Call("interval_part", word(field), args[1])
 	}
 	if field == "second" {
 		x, err := momentArgument(name, args[1], true)

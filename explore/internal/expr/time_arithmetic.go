@@ -19,6 +19,12 @@ func resolveTimeArithmetic(name string, a, b *Expr) (*Expr, error) {
 	switch {
 	case name == "*" && x.Kind == vector.Interval && (y.IsInteger() || y.Kind == vector.Null):
 		return apply(name, spanType, a, coerce(b, bigintType)), nil
+	case name == "*" && x.Kind == vector.Interval && (y.IsNumeric() || untyped(y)):
+		return Call("multiply_interval", a, b)
+	case name == "/" && x.Kind == vector.Interval && (y.IsNumeric() || untyped(y)):
+		return Call("divide_interval", a, b)
+	case name == "div" && x.Kind == vector.Interval && y.Kind == vector.Interval:
+		return Call("interval_div", a, b)
 	case name != "+" && name != "-":
 		return nil, wrong
 	case x.Kind == vector.Date && y.IsInteger() && name == "+":

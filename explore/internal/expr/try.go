@@ -15,8 +15,8 @@ func tryFunctions() []function {
 	return []function{
 		arithmetic("try_add", "+", "date_add"),
 		arithmetic("try_subtract", "-", "date_sub"),
-		arithmetic("try_multiply", "*"),
-		arithmetic("try_divide", "/"),
+		arithmetic("try_multiply", "*", "multiply_interval"),
+		arithmetic("try_divide", "/", "divide_interval"),
 		arithmetic("try_mod", "%"),
 	}
 }

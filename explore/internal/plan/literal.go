@@ -14,14 +14,19 @@ import (
 // maxPrecision is that of Arrow's widest decimal. Spark stops at 38.
 const maxPrecision = 76
 
-var clockNames = []string{"current_date", "current_timestamp", "now"}
+var clockNames = []string{"current_date", "current_timestamp", "now", "curdate", "current_time", "localtimestamp"}
 
 // clock is a literal, so that all rows and all workers see one time.
 func (p *planner) clock(name string) *expr.Expr {
-	if name == "current_date" {
-		return expr.Literal(vector.Scalar{Type: vector.Of(vector.Date), Int: p.started.Unix() / (24 * 60 * 60)})
+	const microsPerDay = 24 * 60 * 60 * 1_000_000
+	micros := p.started.UnixMicro()
+	switch name {
+	case "current_date", "curdate":
+		return expr.Literal(vector.Scalar{Type: vector.Of(vector.Date), Int: micros / microsPerDay})
+	case "current_time":
+		return expr.Literal(vector.Scalar{Type: vector.Of(vector.Time), Int: micros % microsPerDay * 1000})
 	}
-	return expr.Literal(vector.Scalar{Type: vector.TimestampOf(vector.Micros, true), Int: p.started.UnixMicro()})
+	return expr.Literal(vector.Scalar{Type: vector.TimestampOf(vector.Micros, name != "localtimestamp"), Int: micros})
 }
 
 func (p *planner) literal(n *sql.Literal) (value vector.Scalar) {

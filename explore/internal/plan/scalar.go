@@ -47,6 +47,9 @@ func (c *clause) scalarCall(n *sql.Call, name string) *expr.Expr {
 		}
 		return c.clock(name)
 	}
+	if name == "unix_timestamp" && n.Args == nil {
+		return c.call(n, name, c.clock("now"))
+	}
 	return c.call(n, name, c.bindAll(n.Args)...)
 }
 

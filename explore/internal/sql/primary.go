@@ -191,10 +191,10 @@ func (p *parser) specialArguments(c *Call, key string) bool {
 		c.Name.Text, c.Args = "date_part", []Expr{p.wordAsString("a field, such as YEAR")}
 		p.expect("FROM")
 		c.Args = append(c.Args, p.expr())
-	case oneOf(key, "TIMESTAMPADD TIMESTAMPDIFF") && p.peek(0).kind == wordToken:
-		c.Args = []Expr{p.wordAsString("")}
-		p.expect(",")
-		c.Args = append(c.Args, p.exprs()...)
+	case oneOf(key, "TIMESTAMPADD DATEADD DATE_ADD"):
+		p.unitArguments(c, "timestampadd")
+	case oneOf(key, "TIMESTAMPDIFF DATEDIFF DATE_DIFF TIMEDIFF"):
+		p.unitArguments(c, "timestampdiff")
 	case oneOf(key, "SUBSTRING SUBSTR"):
 		c.Args = []Expr{p.expr()}
 		then("FROM")
@@ -224,6 +224,15 @@ func (p *parser) wordAsString(what string) *Literal {
 	}
 	word := p.identifier(what)
 	return &Literal{Span: word.Span, Kind: String, Text: word.Text}
+}
+
+// unitArguments takes the first of three arguments for a unit. In datediff(day, b) it is a column.
+func (p *parser) unitArguments(c *Call, name string) {
+	c.Args = p.exprs()
+	if unit, ok := c.Args[0].(*Name); ok && len(unit.Parts) == 1 && len(c.Args) == 3 {
+		c.Args[0] = &Literal{Span: unit.Span, Kind: String, Text: unit.Parts[0].Text}
+		c.Name.Text = name
+	}
 }
 
 func (p *parser) trimArguments(c *Call) {

@@ -7,6 +7,7 @@ A line is an expression, to which this adds `=> value :: type`. For `expression 
 import json
 import math
 import os
+import re
 import struct
 import sys
 import time
@@ -94,14 +95,14 @@ def answer(spark: SparkSession, line: str) -> str:
     try:
         frame = spark.sql("SELECT " + expression)
         kind = frame.schema[0].dataType
-        name = kind.simpleString().replace("time(6)", "time")
+        name = re.sub(r"interval[a-z ]*", "interval", kind.simpleString().replace("time(6)", "time"))
         # Python's order for a map is not Spark's.
         if kind.typeName() == "map":
             value: Any = dict(spark.sql(f"SELECT map_entries({expression})").collect()[0][0] or [])
             value = None if frame.collect()[0][0] is None else value
         else:
             value = frame.collect()[0][0]
-        result = f"{as_text(value, kind)} :: {'interval' if name.startswith('interval') else name}"
+        result = f"{as_text(value, kind)} :: {name}"
     except PySparkException as error:
         if not fails:
             print(f"Spark fails on {expression}: {str(error).splitlines()[0]:.200}", file=sys.stderr)
