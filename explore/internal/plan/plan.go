@@ -5,6 +5,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -108,6 +109,9 @@ func needFull() {
 
 // check gives a place to an error from package expr.
 func (p *planner) check(at sql.Node, err error) {
+	if errors.Is(err, edition.ErrNeedsFull) {
+		needFull()
+	}
 	if err != nil {
 		p.fail(at, "%v", err)
 	}
