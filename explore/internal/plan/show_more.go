@@ -9,7 +9,7 @@ import (
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
-	"lakeglass/explore/internal/text"
+	spelling "lakeglass/explore/internal/text"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/internal/sqltext"
 )
@@ -70,7 +70,7 @@ func (p *planner) showPartitions(s *sql.Show) *relation {
 		for j, column := range columns {
 			value := "__HIVE_DEFAULT_PARTITION__"
 			if at := slices.IndexFunc(file.Constants, func(c source.Constant) bool { return c.Column == column }); at >= 0 && !file.Constants[at].Value.Null {
-				value = text.Scalar(file.Constants[at].Value)
+				value = spelling.Scalar(file.Constants[at].Value)
 			}
 			parts[j] = folderName(column) + "=" + folderName(value)
 		}

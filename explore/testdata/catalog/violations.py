@@ -50,7 +50,7 @@ def found(name: str, kind: str, problem: str, columns: list[str], rest: str) -> 
     query = f"SELECT {problem}, filename, file_row_number, json_object({values}) FROM t {rest}"
     return [
         f"{name} {kind} {said} testdata/catalog/{Path(file).relative_to(HERE)} {row} {cells}"
-        for said, file, row, cells in duckdb.sql(query).fetchall()
+        for said, file, row, cells in duckdb.execute(query).fetchall()
     ]
 
 
