@@ -70,9 +70,13 @@ func sampleCalls(rng *rand.Rand, n int) []sampleCall {
 			Separator: ",", Order: []SortKey{{Descending: true}, {Descending: function == Pick}}})
 	}
 	shares := []float64{0, 0.3, 0.5, 1}
+	spans := generated(vector.Of(vector.Interval), n, func(int) vector.Scalar {
+		return vector.Scalar{Wide: vector.MakeInterval(0, rng.Int32N(9)-4, rng.Int64N(dayLength))}
+	})
 	return []sampleCall{
 		sampled(Count, wild, Options{}), sampled(Sum, wild, Options{}), sampled(Avg, doubles(), Options{}),
 		sampled(Avg, integers(1<<62), Options{}), sampled(Sum, wide, Options{Try: true}), sampled(Min, words, Options{}), sampled(Max, wild, Options{}),
+		sampled(Avg, spans, Options{}),
 		sampled(BitOr, integers(1<<40), Options{Name: "bit_or", Result: bigintType}),
 		sampled(BitXor, integers(1<<40), Options{Name: "bit_xor", Result: bigintType}),
 		sampled(Statistic, wild, Options{Name: "stddev_samp", Result: doubleType}),

@@ -85,15 +85,21 @@ func (f *frameAggregate) prepareValues() error {
 func (f *frameAggregate) choose(frameOf []int32) (*vector.Vector, error) {
 	values, results := f.values, f.values
 	compare := func(a, b int32) int { return vector.CompareRows(values, int(a), values, int(b)) }
-	switch f.call.Function {
-	case Max:
-		compare = func(a, b int32) int { return vector.CompareRows(values, int(b), values, int(a)) }
-	case Pick:
+	if f.call.Function == Pick {
 		order := f.call.ordering()
 		compare, results = func(a, b int32) int { return order.compareStructs(values, a, values, b) }, valueOf(values)
+	} else if f.call.measuresIntervals() {
+		var err error
+		if compare, err = f.call.intervalOrder(values); err != nil {
+			return nil, err
+		}
+	}
+	sign := 1
+	if f.call.Function == Max {
+		sign = -1
 	}
 	best, err := f.fold(func(row int32) word { return word{int64(row), values.Valid.Has(int(row))} }, func(a, b word) word {
-		if !a.known || b.known && compare(int32(b.value), int32(a.value)) < 0 {
+		if !a.known || b.known && sign*compare(int32(b.value), int32(a.value)) < 0 {
 			return b
 		}
 		return a

@@ -35,6 +35,9 @@ func TestFramesEqualGroupsOfTheirRows(t *testing.T) {
 			c.values.SetNull(rng.IntN(w.rows))
 		}
 		for _, frame := range []Frame{{}, {To: away(0)}, {From: away(1)}, {away(-3), away(2)}, {away(-270), away(-5)}, {away(0), away(-1)}} {
+			if c.Function >= Collect && (frame.From.Rows == 1 || frame.From.Rows == -270) {
+				continue // slow, and computed as for the percentiles
+			}
 			budget := memory.NewBudget(1<<30, 0)
 			account := budget.NewAccount()
 			result, err := c.over(frame).evaluate(t.Context(), account, w, []*vector.Vector{c.values})

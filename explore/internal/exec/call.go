@@ -36,7 +36,7 @@ const (
 	Mode    // the first of the most frequent values
 )
 
-// Call is one aggregate. Arg is nil for COUNT(*), and numeric for Sum and Avg.
+// Call is one aggregate. Arg is nil for COUNT(*), and a number or an interval for Sum and Avg.
 type Call struct {
 	Function Function
 	Arg      *expr.Expr
@@ -76,7 +76,7 @@ func (c Call) Type() *vector.Type {
 		return min(arg.Precision+digits, 38)
 	}
 	switch {
-	case c.Function == Min || c.Function == Max:
+	case c.Function == Min || c.Function == Max || arg.Kind == vector.Interval:
 		return arg
 	case arg.Kind == vector.Decimal && c.Function == Sum:
 		return vector.DecimalOf(widened(10), arg.Scale)
@@ -182,5 +182,6 @@ func decodeOptions(r *wire.Reader) Options {
 
 // needsData is false for the calls that statistics can answer.
 func needsData(call Call) bool {
-	return call.Function != Count && call.Function != Min && call.Function != Max || call.Arg != nil && call.Arg.Op == expr.OpCall
+	return call.Function != Count && call.Function != Min && call.Function != Max ||
+		call.Arg != nil && (call.Arg.Op == expr.OpCall || call.measuresIntervals())
 }

@@ -189,9 +189,12 @@ func (s *exactSum) result(t *vector.Type, sum *big.Int, count int64) (vector.Sca
 		mean, _ := new(big.Float).SetPrec(53).Quo(exact, new(big.Float).SetInt64(count)).Float64()
 		return vector.Scalar{Type: t, Float: mean}, true
 	case s.call.Function == Avg:
-		// Halves round away from zero, as in Spark.
-		sum.Mul(sum, vector.Pow10(t.Scale-s.call.Arg.Type.Scale))
-		sum.Add(sum, big.NewInt(int64(sum.Sign())*(count/2))).Quo(sum, big.NewInt(count))
+		roundedQuotient(sum.Mul(sum, vector.Pow10(t.Scale-s.call.Arg.Type.Scale)), count)
 	}
 	return vector.DecimalFromBig(t, sum)
+}
+
+// roundedQuotient divides in place. Halves round away from zero, as in Spark.
+func roundedQuotient(n *big.Int, divisor int64) *big.Int {
+	return n.Add(n, big.NewInt(int64(n.Sign())*(divisor/2))).Quo(n, big.NewInt(divisor))
 }

@@ -39,6 +39,9 @@ func newAccumulator(call Call) accumulator {
 
 // newFullAccumulator returns nil for the aggregates that the lean build has too.
 func newFullAccumulator(call Call) accumulator {
+	if call.measuresIntervals() {
+		return newOfIntervals(call)
+	}
 	switch call.Function {
 	case BitAnd, BitOr, BitXor:
 		return &bitwise{call: call}

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 	"math/bits"
@@ -79,7 +80,8 @@ func (s *longSum) addWord(sign int64, word uint64, exponent int) {
 // cover makes room for the limbs from up to to.
 func (s *longSum) cover(from, to int32) {
 	if s.limbs == nil {
-		s.base = from
+		// Later terms are mostly of about the same size.
+		s.base, to = from-1, to+1
 	}
 	from, to = min(from, s.base), max(to, s.base+int32(len(s.limbs)))
 	limbs := make([]int64, to-from)
@@ -101,8 +103,24 @@ func (s *longSum) carry() {
 	s.adds = 0
 }
 
-func (s *longSum) addLimb(index int32, limb int64) {
-	s.addWord(limb>>63|1, uint64(max(limb, -limb)), 32*int(index))
+// addLimbs adds those of another sum.
+func (s *longSum) addLimbs(base int32, limbs []int64) {
+	for len(limbs) > 0 && limbs[0] == 0 {
+		base, limbs = base+1, limbs[1:]
+	}
+	for len(limbs) > 0 && limbs[len(limbs)-1] == 0 {
+		limbs = limbs[:len(limbs)-1]
+	}
+	if len(limbs) == 0 {
+		return
+	}
+	if base < s.base || int(base-s.base)+len(limbs) > len(s.limbs) {
+		s.cover(base, base+int32(len(limbs)))
+	}
+	for i, limb := range limbs {
+		s.limbs[int(base-s.base)+i] += limb
+	}
+	s.carry()
 }
 
 func (s *longSum) memory() int64 {
@@ -133,10 +151,11 @@ func (s *longSum) merge(r *wire.Reader) {
 			s.addSpecial(kind, r.Int64())
 		}
 	}
-	base := r.Int()
-	for i := range r.Count() {
-		s.addLimb(int32(base+i), r.Int64())
+	base, limbs := int32(r.Int()), make([]int64, 0, 16)
+	for range r.Count() {
+		limbs = append(limbs, r.Int64())
 	}
+	s.addLimbs(base, limbs)
 }
 
 // notFinite is the sum of the infinities and NaNs, or 0 if there are none.
@@ -149,20 +168,33 @@ func (s *longSum) notFinite() (sum float64) {
 	return sum
 }
 
-// exact is the sum of the finite terms.
-func (s *longSum) exact() *big.Float {
-	var total, limb big.Int
-	for i := len(s.limbs) - 1; i >= 0; i-- {
-		total.Lsh(&total, 32).Add(&total, limb.SetInt64(s.limbs[i]))
+// exact writes the sum of the finite terms to dst, whose precision is 0 or enough.
+func (s *longSum) exact(dst *big.Float, scratch *big.Int) *big.Float {
+	var buffer [96]byte
+	digits := append(buffer[:0], make([]byte, 4*len(s.limbs)+8)...)
+	// A negative sum shows in the last carry, and is then done again with the signs changed.
+	for sign := int64(1); ; sign = -1 {
+		var carry int64
+		for i, limb := range s.limbs {
+			carry += sign * limb
+			binary.BigEndian.PutUint32(digits[len(digits)-4*i-4:], uint32(carry))
+			carry >>= 32
+		}
+		if carry >= 0 {
+			binary.BigEndian.PutUint64(digits, uint64(carry))
+			if scratch.SetBytes(digits); sign < 0 {
+				scratch.Neg(scratch)
+			}
+			break
+		}
 	}
-	exact := new(big.Float).SetInt(&total)
-	return exact.SetMantExp(exact, 32*int(s.base))
+	return dst.SetMantExp(dst.SetInt(scratch), 32*int(s.base))
 }
 
 func (s *longSum) round() float64 {
 	if sum := s.notFinite(); sum != 0 {
 		return sum
 	}
-	sum, _ := s.exact().Float64()
+	sum, _ := s.exact(new(big.Float), new(big.Int)).Float64()
 	return sum
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -34,37 +35,48 @@ func (m *moments) memory() int64 {
 
 func (m *moments) add(rows *groupedRows, values *vector.Vector) {
 	rows.addCounts(m.counts)
-	x, y := values, values
+	ys, xs := values, values
 	if values.Type.Kind == vector.Struct {
-		y, x = values.Children[0], values.Children[1]
+		ys, xs = values.Children[0], values.Children[1]
 	}
-	xs, ys := vector.Values[float64](x), vector.Values[float64](y)
-	for i, term := range m.terms {
-		for row, id := range rows.ids {
-			sum := &m.sums[int(id)*len(m.terms)+i]
-			before := sum.memory()
-			sum.addMonomial(term, xs[row], ys[row])
-			m.bytes += sum.memory() - before
+	y := vector.Values[float64](ys)
+	for row, x := range vector.Values[float64](xs) {
+		factors := [2]factor{factorOf(x), factorOf(y[row])}
+		sums := m.of(rows.ids[row])
+		for i := range sums {
+			before := sums[i].memory()
+			sums[i].addMonomial(m.terms[i], &factors)
+			m.bytes += sums[i].memory() - before
 		}
 	}
 }
 
-func (s *longSum) addMonomial(term monomial, x, y float64) {
-	words, used, sign, exponent := [4]uint64{1}, 1, int64(1), 0
-	for i := range term.x + term.y {
-		factor := x
+// factor is a double, taken apart by splitFloat.
+type factor struct {
+	sign     int64 // 0 if it is not finite
+	mantissa uint64
+	exponent int
+}
+
+func factorOf(value float64) (f factor) {
+	if isFinite(value) {
+		f.sign, f.mantissa, f.exponent = splitFloat(value)
+	}
+	return f
+}
+
+func (s *longSum) addMonomial(term monomial, factors *[2]factor) {
+	first := &factors[1-min(term.x, 1)]
+	words, used, sign, exponent := [4]uint64{first.mantissa}, 1, first.sign, first.exponent
+	for i := 1; i < term.x+term.y; i++ {
+		f := &factors[0]
 		if i >= term.x {
-			factor = y
+			f = &factors[1]
 		}
-		if !isFinite(factor) {
-			s.add(factor)
-			return
-		}
-		factorSign, mantissa, shift := splitFloat(factor)
-		sign, exponent = sign*factorSign, exponent+shift
+		sign, exponent = sign*f.sign, exponent+f.exponent
 		var carry uint64
-		for at, word := range words[:used] {
-			high, low := bits.Mul64(word, mantissa)
+		for at := range used {
+			high, low := bits.Mul64(words[at], f.mantissa)
 			words[at], carry = bits.Add64(low, carry, 0)
 			carry += high
 		}
@@ -73,8 +85,11 @@ func (s *longSum) addMonomial(term monomial, x, y float64) {
 			used++
 		}
 	}
-	for at, word := range words[:used] {
-		s.addWord(sign, word, exponent+64*at)
+	if sign == 0 {
+		s.add(math.NaN())
+	}
+	for at := range used {
+		s.addWord(sign, words[at], exponent+64*at)
 	}
 }
 
@@ -106,12 +121,14 @@ func (m *moments) merge(ids []int32, columns []*vector.Vector) []*vector.Vector 
 func (m *moments) finish() (*vector.Vector, error) {
 	result := new(vector.Vector).Alloc(vector.Of(vector.Float64), len(m.counts))
 	values := vector.Values[float64](result)
+	var sums powerSums
 	for id, count := range m.counts {
 		if count < m.fewest {
 			result.SetNull(id)
 			continue
 		}
-		value, defined := m.formula(newPowerSums(count, m.terms, m.of(int32(id))))
+		sums.load(count, m.terms, m.of(int32(id)))
+		value, defined := m.formula(&sums)
 		switch {
 		case defined:
 			values[id] = value.round()

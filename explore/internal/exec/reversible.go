@@ -94,13 +94,7 @@ func (s *longSum) negate() {
 }
 
 func (s *longSum) addSum(other *longSum) {
-	if from, to := other.base, other.base+int32(len(other.limbs)); from < to && (from < s.base || to > s.base+int32(len(s.limbs))) {
-		s.cover(from, to)
-	}
-	for i, limb := range other.limbs {
-		s.limbs[int(other.base-s.base)+i] += limb
-	}
-	s.carry()
+	s.addLimbs(other.base, other.limbs)
 	if other.special != nil {
 		for kind, count := range other.special {
 			s.addSpecial(kind, count)

@@ -1,10 +1,6 @@
 package exec
 
-import (
-	"errors"
-	"math"
-	"math/big"
-)
+import "errors"
 
 var errConstantInCorrelation = errors.New("corr: division by zero, because an argument never varies; regr_r2 allows that")
 
@@ -22,7 +18,7 @@ func statisticNamed(name string) statistic {
 	// spread is Σ(a - ā)(b - b̄), divided by n - lost.
 	spread := func(terms []monomial, a, b monomial, lost int64) statistic {
 		return statistic{terms, lost + 1, func(s *powerSums) (exactReal, bool) {
-			return s.central(a, b).over(s.n.times(s.n.minus(exactInt(lost)))), true
+			return s.central(a, b).over(s.n.times(s.n.minus(s.integer(lost)))), true
 		}}
 	}
 	deviation := func(lost int64) statistic {
@@ -72,18 +68,18 @@ func statisticNamed(name string) statistic {
 
 // powerSums is one group's number of rows and, at [i][j], its sum of xⁱyʲ.
 type powerSums struct {
+	realPool
 	n  exactReal
 	of [5][3]exactReal
 }
 
-func newPowerSums(count int64, terms []monomial, sums []longSum) *powerSums {
-	s := &powerSums{n: exactInt(count)}
+// load turns to another group, which ends the life of all numbers so far.
+func (s *powerSums) load(count int64, terms []monomial, sums []longSum) {
+	s.used = 0
+	s.n = s.integer(count)
 	for i, term := range terms {
-		if sums[i].notFinite() == 0 {
-			s.of[term.x][term.y] = exactReal{sums[i].exact()}
-		}
+		s.of[term.x][term.y] = s.sum(&sums[i])
 	}
-	return s
 }
 
 // central is n Σ(a - ā)(b - b̄).
@@ -97,7 +93,7 @@ func (s *powerSums) yy() exactReal { return s.central(monomial{y: 1}, monomial{y
 
 // third is n² Σ(x - x̄)³.
 func (s *powerSums) third() exactReal {
-	return s.n.times(s.central(monomial{x: 1}, monomial{x: 2})).minus(exactInt(2).times(s.of[1][0]).times(s.xx()))
+	return s.n.times(s.central(monomial{x: 1}, monomial{x: 2})).minus(s.integer(2).times(s.of[1][0]).times(s.xx()))
 }
 
 func (s *powerSums) skewness() (exactReal, bool) {
@@ -106,7 +102,7 @@ func (s *powerSums) skewness() (exactReal, bool) {
 }
 
 func (s *powerSums) kurtosis() (exactReal, bool) {
-	sum, xx, three := s.of[1][0], s.xx(), exactInt(3)
+	sum, xx, three := s.of[1][0], s.xx(), s.integer(3)
 	// n³ Σ(x - x̄)⁴
 	fourth := s.n.times(s.n).times(s.central(monomial{x: 1}, monomial{x: 3})).minus(three.times(sum).times(s.third())).
 		minus(three.times(sum).times(sum).times(xx))
@@ -122,7 +118,7 @@ func (s *powerSums) correlation() (exactReal, bool) {
 func (s *powerSums) determination() (exactReal, bool) {
 	xx, xy, yy := s.xx(), s.xy(), s.yy()
 	if yy.isZero() {
-		return exactInt(1), !xx.isZero()
+		return s.integer(1), !xx.isZero()
 	}
 	return xy.times(xy).over(xx.times(yy)), !xx.isZero()
 }
@@ -135,62 +131,4 @@ func (s *powerSums) slope() (exactReal, bool) {
 func (s *powerSums) intercept() (exactReal, bool) {
 	xx := s.xx()
 	return s.of[0][1].times(xx).minus(s.xy().times(s.of[1][0])).over(s.n.times(xx)), !xx.isZero()
-}
-
-// exactReal is a number that only division and roots round. Without a value it is NaN.
-type exactReal struct{ value *big.Float }
-
-// exactBits is more than any formula needs. A big.Float takes memory only for the bits it uses.
-const exactBits = 1 << 16
-
-func exactInt(n int64) exactReal { return exactReal{new(big.Float).SetInt64(n)} }
-
-func (a exactReal) isZero() bool { return a.value != nil && a.value.Sign() == 0 }
-
-func (a exactReal) apply(operation func(z, x, y *big.Float) *big.Float, b exactReal, precision uint) exactReal {
-	if a.value == nil || b.value == nil {
-		return exactReal{}
-	}
-	return exactReal{operation(new(big.Float).SetPrec(precision), a.value, b.value)}
-}
-
-func (a exactReal) minus(b exactReal) exactReal { return a.apply((*big.Float).Sub, b, exactBits) }
-func (a exactReal) times(b exactReal) exactReal { return a.apply((*big.Float).Mul, b, exactBits) }
-
-func (a exactReal) over(b exactReal) exactReal {
-	if b.isZero() {
-		return exactReal{}
-	}
-	return a.apply((*big.Float).Quo, b, 53)
-}
-
-// root works on the mantissa, because a square can be out of a double's range when its root is not.
-func (a exactReal) root() exactReal {
-	if a.value == nil {
-		return a
-	}
-	var scaled big.Float
-	half := a.value.MantExp(nil) >> 1
-	near, _ := scaled.SetMantExp(a.value, -2*half).Float64()
-	return exactReal{scaled.SetMantExp(big.NewFloat(math.Sqrt(near)), half)}
-}
-
-// overRoot is a / √b. It goes by way of the square, so that a perfect correlation is exactly 1.
-func (a exactReal) overRoot(b exactReal) exactReal {
-	result := a.times(a).over(b).root()
-	if result.value != nil && a.value.Sign() < 0 {
-		result.value.Neg(result.value)
-	}
-	return result
-}
-
-func (a exactReal) round() float64 {
-	switch {
-	case a.value == nil:
-		return math.NaN()
-	case a.isZero():
-		return 0 // never -0
-	}
-	value, _ := a.value.Float64()
-	return value
 }

@@ -132,6 +132,15 @@ func (b *callBinder) set(function exec.Function, arg *expr.Expr) {
 func (b *callBinder) numeric(i int) *expr.Expr { return b.number(b.syntax.Args[i], b.operands[i]) }
 func (b *callBinder) boolean(i int) *expr.Expr { return b.condition(b.syntax.Args[i], b.operands[i]) }
 
+// orInterval is the first argument if that is an interval, and otherwise what check makes of it.
+func (b *callBinder) orInterval(check func(i int) *expr.Expr) *expr.Expr {
+	if b.operands[0].Type.Kind != vector.Interval {
+		return check(0)
+	}
+	needFull()
+	return b.operands[0]
+}
+
 func (b *callBinder) comparable(i int) *expr.Expr {
 	return b.sortable(b.syntax.Args[i], b.operands[i])
 }

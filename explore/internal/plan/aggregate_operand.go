@@ -92,7 +92,7 @@ func (b *callBinder) saysNulls(word string) bool { return strings.EqualFold(b.sy
 // withinGroup binds the keys of WITHIN GROUP, and notes their directions.
 func (b *callBinder) withinGroup() (keys []*expr.Expr) {
 	for _, key := range b.syntax.WithinGroup {
-		keys = append(keys, b.sortable(key.Expr, b.root(key.Expr)))
+		keys = append(keys, b.root(key.Expr))
 		b.result.options.Order = append(b.result.options.Order, exec.SortKey{Descending: key.Descending, NullsLast: key.NullsLast})
 	}
 	return keys

@@ -108,6 +108,9 @@ func (b *callBinder) listAgg() {
 		b.result.options.Separator = string(b.constant(b.syntax.Args[1], text(1, t)).Bytes)
 	}
 	keys := b.withinGroup()
+	for i, key := range keys {
+		b.sortable(b.syntax.WithinGroup[i].Expr, key)
+	}
 	if b.result.distinct && slices.ContainsFunc(keys, func(key *expr.Expr) bool { return !expr.Equal(key, value) }) {
 		b.fail(b.syntax, "with DISTINCT, %s can be ordered only by %s itself", b.name, b.written(b.syntax.Args[0]))
 	}
@@ -119,7 +122,7 @@ func (b *callBinder) mode() {
 	var value *expr.Expr
 	switch {
 	case len(b.operands) == 0:
-		_, value = b.soleKey()
+		value = b.sortable(b.soleKey())
 	case b.syntax.WithinGroup != nil:
 		b.fail(b.syntax, "mode takes its values from an argument or from WITHIN GROUP, not from both")
 	default:

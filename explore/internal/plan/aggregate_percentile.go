@@ -12,15 +12,18 @@ func percentileAggregates() []aggregateFunction {
 	inverse := func(name, doc string, function exec.Function) aggregateFunction {
 		f := ofOne(name, doc, func(b *callBinder) {
 			at, key := b.soleKey()
-			double := vector.Of(vector.Float64)
-			b.setTyped(function, b.cast(at, b.number(at, key), double), b.fractions(0, double))
+			if key.Type.Kind != vector.Interval {
+				key = b.cast(at, b.number(at, key), vector.Of(vector.Float64))
+			}
+			b.setTyped(function, key, b.fractions(0, key.Type))
 		}).taking("(p) WITHIN GROUP (ORDER BY x)", 1, 1)
 		f.withinGroup = true
 		return f
 	}
 	return []aggregateFunction{
 		ofOne("median", "`percentile(x, 0.5)`", func(b *callBinder) {
-			b.setTyped(exec.Percentile, b.double(0), vector.Of(vector.Float64))
+			arg := b.orInterval(b.double)
+			b.setTyped(exec.Percentile, arg, arg.Type)
 			b.result.options.Fractions = []float64{0.5}
 		}),
 		ofOne("percentile", "The `double` at a share p of the way through the sorted values, between two of them if need be. "+
@@ -53,12 +56,16 @@ func (b *callBinder) fractions(i int, each *vector.Type) *vector.Type {
 }
 
 func (b *callBinder) percentile() {
-	arg := b.double(0)
+	arg := b.orInterval(b.double)
+	result := b.fractions(1, arg.Type)
 	if len(b.operands) > 2 {
+		if arg.Type.Kind == vector.Interval {
+			b.refuse(b.syntax.Args[2], "a frequency in a percentile of intervals")
+		}
 		frequency := b.cast(b.syntax.Args[2], b.numeric(2), vector.Of(vector.Int64))
 		arg = b.ifKnown(b.syntax, b.pack("value frequency", arg, frequency), arg, frequency)
 	}
-	b.setTyped(exec.Percentile, arg, b.fractions(1, vector.Of(vector.Float64)))
+	b.setTyped(exec.Percentile, arg, result)
 }
 
 func (b *callBinder) approxPercentile() {
@@ -67,13 +74,13 @@ func (b *callBinder) approxPercentile() {
 	var at sql.Node = b.syntax.Args[0]
 	arg := b.operands[0]
 	if arg.Type.Kind != vector.Date && arg.Type.Kind != vector.Timestamp {
-		arg = b.numeric(0)
+		arg = b.orInterval(b.numeric)
 	}
 	each := arg.Type
 	// A bin's value has 64 bits.
 	if storage := each.Storage(); storage == vector.I128 && each.Kind == vector.Timestamp {
 		arg = b.cast(at, arg, vector.TimestampOf(vector.Micros, each.UTC))
-	} else if storage == vector.I128 || storage == vector.Bytes {
+	} else if each.Kind == vector.Decimal && storage != vector.I64 {
 		arg = b.cast(at, arg, vector.Of(vector.Float64))
 	}
 	b.setTyped(exec.PercentileDisc, arg, b.fractions(1, each))

@@ -11,7 +11,7 @@ import (
 func arithmeticAggregates() []aggregateFunction {
 	try := func(function exec.Function) func(*callBinder) {
 		return func(b *callBinder) {
-			b.set(function, b.numeric(0))
+			b.set(function, b.orInterval(b.numeric))
 			b.result.options = exec.Options{Name: b.name, Try: true}
 		}
 	}
