@@ -15,27 +15,26 @@ import (
 func (s *Session) explained(ctx context.Context, p *plan.Plan, tables *catalog) (*Result, error) {
 	lines := p.Lines()
 	if p.Analyze {
-		stats, err := s.measure(ctx, p, tables)
-		if err != nil {
+		var err error
+		if lines, err = s.measure(ctx, p, tables); err != nil {
 			return nil, err
 		}
-		lines = append(lines, stats.lines()...)
 	}
 	return s.newResult(&plan.Plan{Query: linesQuery(lines), Names: []string{"plan"}, Notices: p.Notices}, &catalog{})
 }
 
-func (s *Session) measure(ctx context.Context, p *plan.Plan, tables *catalog) (Stats, error) {
+func (s *Session) measure(ctx context.Context, p *plan.Plan, tables *catalog) ([]string, error) {
 	result, err := s.newResult(p, tables)
 	if err != nil {
-		return Stats{}, err
+		return nil, err
 	}
 	defer result.Close()
 	for _, err := range result.Batches(ctx) {
 		if err != nil {
-			return Stats{}, err
+			return nil, err
 		}
 	}
-	return result.Stats(), nil
+	return append(p.Measured(result.cursor.Steps()), result.Stats().lines()...), nil
 }
 
 func (s Stats) lines() []string {

@@ -11,13 +11,18 @@ type Knobs struct {
 	Wire bool
 	// Tiny shrinks splits, partial groups, sort windows and replies, so that small tables take the paths of large ones.
 	Tiny bool
+	// Spill sends all that a step stores to temporary files.
+	Spill bool
+	// Without turns optimisations off.
+	Without exec.Optimisation
 }
 
 func NewTestSession(options Options, knobs Knobs, connectors ...Connector) *Session {
 	sizes := exec.DefaultSizes()
 	if knobs.Tiny {
-		sizes = exec.Sizes{SplitRows: scan.BlockRows / 32, PartialGroups: 16, SortRows: 128, PieceBytes: 4 << 10, HeldChanges: 24}
+		sizes = exec.Sizes{SplitRows: scan.BlockRows / 32, PartialGroups: 16, SortRows: 128, PieceBytes: 4 << 10, HeldChanges: 24, TableRows: 40}
 	}
+	sizes.AlwaysSpill, sizes.Without = knobs.Spill, knobs.Without
 	return newLocalSession(options, sizes, knobs.Wire, connectors)
 }
 

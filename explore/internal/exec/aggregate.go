@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/vector"
 )
 
 // aggregate groups a task's rows. A few groups go back in the reply; many go through the exchange.
@@ -18,7 +19,7 @@ func (t *task) aggregate(ctx context.Context) error {
 			exprs = append(exprs, call.Arg)
 		}
 	}
-	columns, program := expr.Columns(exprs...), expr.Compile(exprs...)
+	program := expr.Compile(exprs...)
 	at := firstArg
 	for _, call := range t.calls {
 		if call.Function == Sum || call.Function == Avg {
@@ -29,27 +30,15 @@ func (t *task) aggregate(ctx context.Context) error {
 		}
 	}
 	g := &grouper{partial: p}
-	err := t.walk(ctx, walk{
-		columns: columns,
-		plan:    wholeSplit,
-		block: func(split) (bool, error) {
-			batch, err := t.scanner.Take(ctx, columns, t.scanner.Passed, true)
-			if err != nil {
-				return false, err
+	err := t.computed(ctx, len(t.stages), exprs, program)(func(batch *vector.Batch) error {
+		keys := len(t.sets[0])
+		for set := range t.sets {
+			ids := g.group(batch.Columns[set*keys:(set+1)*keys], batch.Len)
+			if set == 0 {
+				g.accumulate(ids, batch.Columns[firstArg:])
 			}
-			values, err := program.Eval(batch)
-			if err != nil {
-				return false, err
-			}
-			keys := len(t.sets[0])
-			for set := range t.sets {
-				ids := g.group(values[set*keys:(set+1)*keys], batch.Len)
-				if set == 0 {
-					g.accumulate(ids, values[firstArg:])
-				}
-			}
-			return true, g.relieve(ctx)
-		},
+		}
+		return g.relieve(ctx)
 	})
 	if err != nil {
 		return err

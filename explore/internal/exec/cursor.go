@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"lakeglass/explore/internal/expr"
@@ -87,7 +88,7 @@ func (c *Cursor) prepare(ctx context.Context) error {
 	if c.relation != nil {
 		return ctx.Err()
 	}
-	r, err := c.node.prepare(ctx, c.meter, c.query.Pipeline)
+	r, err := c.relationOfSource(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,6 +99,25 @@ func (c *Cursor) prepare(ctx context.Context) error {
 	c.relation = r
 	c.counts.init(r.shares)
 	return nil
+}
+
+func (c *Cursor) relationOfSource(ctx context.Context) (*relation, error) {
+	x, q := runner{c.node, c.meter}, c.query
+	if !flowing(q.Source) {
+		return x.prepare(ctx, q.Pipeline, nil)
+	}
+	// Columns that only the filter reads keep their places, and are not stored.
+	types := q.Source.Types()
+	k := keeping{outputs: slices.Repeat([]*expr.Expr{expr.Literal(vector.BooleanOf(false))}, len(types)), step: q.Source}
+	used := expr.Columns(append(keyExprs(q.Order), q.Outputs...)...)
+	for _, column := range used {
+		k.outputs[column] = expr.Column(column, "", types[column])
+	}
+	if k.outputs = k.outputs[:slices.Max(append(used, -1))+1]; len(q.Order) == 0 {
+		k.limit = max(c.stop(), 1)
+	}
+	r, _, err := x.hold(ctx, x.flowsOf(ctx, q.Pipeline, nil), k)
+	return r, err
 }
 
 // stop is one past the last row that the query's own OFFSET and LIMIT let through.

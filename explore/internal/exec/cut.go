@@ -47,6 +47,7 @@ func (c *cutter) add(s split) {
 // work is about how many rows a task goes through for a split.
 func (s split) work() int64 {
 	switch {
+	case s.file == nil:
 	case s.file.Only != nil:
 		return min(s.len(), s.file.Only.Count)
 	case s.chunk == scan.WholeFile && s.file.Rows == source.Unknown:

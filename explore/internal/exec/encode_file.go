@@ -26,7 +26,7 @@ func encodeSplits(w *wire.Writer, splits []split, columns []scan.Column) {
 				encodeMapping(w, mapping)
 			}
 		}
-		for _, v := range []int64{int64(s.chunk), s.rows.Start, s.rows.End, s.base, s.live} {
+		for _, v := range []int64{int64(s.node), int64(s.chunk), s.rows.Start, s.rows.End, s.base, s.live} {
 			w.Int64(v)
 		}
 		w.Bool(s.always)
@@ -43,7 +43,7 @@ func decodeSplits(r *wire.Reader) (splits []split) {
 			}
 			file.Mapping = mapping
 		}
-		splits = append(splits, split{file, r.Int(), source.RowRange{Start: r.Int64(), End: r.Int64()}, r.Int64(), r.Int64(), r.Bool()})
+		splits = append(splits, split{file, r.Int(), r.Int(), source.RowRange{Start: r.Int64(), End: r.Int64()}, r.Int64(), r.Int64(), r.Bool()})
 	}
 	return splits
 }

@@ -2,8 +2,6 @@ package exec
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
@@ -64,7 +62,7 @@ func (p *partial) flush(ctx context.Context) error {
 			batch := vector.NewBatch(states.Types())
 			batch.AppendRows(states, taken)
 			owner := partition % p.node.workers
-			outgoing[owner] = append(outgoing[owner], part{partition, batch.Len, batch})
+			outgoing[owner] = append(outgoing[owner], part{partition: partition, batch: batch})
 		}
 	}
 	p.table = newGroupTable(&p.shape)
@@ -74,73 +72,4 @@ func (p *partial) flush(ctx context.Context) error {
 		}
 		return err
 	})
-}
-
-// merge is the receiving end of flush.
-func (t *task) merge(ctx context.Context) error {
-	j, err := t.node.jobs.lock(t.job, t.node.env.Budget)
-	if err != nil {
-		return err
-	}
-	defer j.mu.Unlock()
-	var scratch groupScratch
-	for _, p := range t.parts {
-		if err := pace.Check(ctx); err != nil {
-			return err
-		}
-		table, before := j.groups[p.partition], int64(0)
-		if table == nil {
-			table = newGroupTable(&t.fragment)
-			j.groups[p.partition] = table
-		} else {
-			before = table.memory()
-		}
-		// While it grows, a table can briefly take three times its size.
-		if err := t.memory.Hold(2 * (before + p.batch.Memory())); err != nil {
-			return groupingError(err)
-		}
-		table.merge(&scratch, p.batch)
-		t.memory.Close()
-		j.memory.Release(before)
-		if err := j.memory.Reserve(table.memory()); err != nil {
-			return groupingError(err)
-		}
-	}
-	return nil
-}
-
-// finish turns a node's groups into rows. They stay there unless they are few.
-func (t *task) finish(ctx context.Context) error {
-	j, err := t.node.jobs.lock(t.job, t.node.env.Budget)
-	if err != nil {
-		return err
-	}
-	defer j.mu.Unlock()
-	var size int64
-	for _, partition := range slices.Sorted(maps.Keys(j.groups)) {
-		if err := pace.Check(ctx); err != nil {
-			return err
-		}
-		table := j.groups[partition]
-		before := table.memory()
-		batch, err := table.finish()
-		if err != nil {
-			return err
-		}
-		delete(j.groups, partition)
-		j.memory.Release(before)
-		if err := j.memory.Reserve(batch.Memory()); err != nil {
-			return groupingError(err)
-		}
-		j.parts[partition], size = batch, size+batch.Memory()
-		t.reply.parts = append(t.reply.parts, part{partition: partition, rows: batch.Len})
-	}
-	if size <= t.bytes {
-		for i := range t.reply.parts {
-			t.reply.parts[i].batch = j.parts[t.reply.parts[i].partition]
-		}
-		clear(j.parts)
-		j.memory.Close()
-	}
-	return nil
 }

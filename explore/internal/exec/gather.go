@@ -9,15 +9,10 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// runAggregate runs an aggregation and makes its result the relation's rows.
+// aggregate runs an aggregation of some flows and makes its result the relation's rows.
 // The coordinator merges small partial results itself. Once any task has used
 // the exchange, everything goes through it and the result stays on the workers.
-func (r *relation) runAggregate(ctx context.Context, a *Aggregate) error {
-	input, err := r.node.prepare(ctx, r.meter, a.Input)
-	if err != nil {
-		return err
-	}
-	defer input.close()
+func (r *relation) aggregate(ctx context.Context, a *Aggregate, input flows) error {
 	account := r.node.env.Budget.NewAccount()
 	defer account.Close()
 
@@ -38,22 +33,16 @@ func (r *relation) runAggregate(ctx context.Context, a *Aggregate) error {
 
 	// If this fails midway, any worker may hold groups.
 	r.spread = true
-	shares, err := input.answerFromMetadata(ctx, a, gather)
-	if err == nil {
-		shares, err = input.refine(ctx, shares, input.splitRows)
-	}
-	if err != nil {
-		return err
-	}
-	pass := r.node.lastID.Add(1)
-	err = input.each(ctx, shares, func(ctx context.Context, node, i int) (bool, error) {
-		q := input.request(opAggregate, pass, shares[i])
-		q.job, q.sets, q.calls = r.job, a.Sets, a.Calls
-		p, err := input.call(ctx, node, q)
-		if err != nil {
-			return false, err
-		}
+	t := &tasks{like: request{op: opAggregate, job: r.job, fragment: fragment{sets: a.Sets, calls: a.Calls}}, consumer: r.source}
+	t.done = func(ctx context.Context, _ int, p *reply) (bool, error) {
 		return true, gather(ctx, p.batch, p.exchanged)
+	}
+	err := input(func(f flow) error {
+		shares, err := f.answerFromMetadata(ctx, a, gather)
+		if err != nil {
+			return err
+		}
+		return t.run(ctx, f, shares)
 	})
 	if err != nil {
 		return err
@@ -62,33 +51,34 @@ func (r *relation) runAggregate(ctx context.Context, a *Aggregate) error {
 		if err := local.flush(ctx); err != nil {
 			return err
 		}
-		return r.finishOnWorkers(ctx)
+		return r.finishOnWorkers(ctx, local.shape)
 	}
 	result, err := local.table.finish()
 	if err != nil {
 		return err
 	}
 	account.Close()
-	return r.store(0, result)
+	return r.store(ctx, result)
 }
 
-func (r *relation) finishOnWorkers(ctx context.Context) error {
+func (r *relation) finishOnWorkers(ctx context.Context, shape fragment) error {
 	workers := r.node.workers
 	owned := make([][]part, workers)
 	err := pace.Parallel(ctx, workers, workers, func(ctx context.Context, i int) error {
-		p, err := r.node.call(ctx, i+1, &request{op: opFinish, job: r.job, bytes: r.node.pieceBytes() / int64(4*workers)})
+		p, err := r.node.call(ctx, i+1, &request{op: opFinish, job: r.job, fragment: shape, bytes: r.node.pieceBytes() / int64(4*workers)})
 		owned[i] = p.parts
+		if err == nil {
+			r.meter.addStep(r.source, stepReport{spilled: p.count, elapsed: p.steps[0].elapsed})
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	parts := slices.Concat(owned...)
-	slices.SortFunc(parts, func(a, b part) int { return a.partition - b.partition })
-	for _, p := range parts {
+	for _, p := range slices.Concat(owned...) {
 		if p.batch == nil {
-			r.addStored(1+p.partition%workers, p.partition, p.rows)
-		} else if err := r.store(p.partition, p.batch); err != nil {
+			r.addStored(p)
+		} else if err := r.store(ctx, p.batch); err != nil {
 			return err
 		}
 	}

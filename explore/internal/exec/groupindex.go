@@ -101,10 +101,20 @@ func (g *groupIndex) appendKeys(keys []*vector.Vector, rows []int32) {
 }
 
 func (g *groupIndex) findExactly(keys []*vector.Vector, row int32, hash uint64) int32 {
+	id, at := g.search(keys, row, hash)
+	if id != noMatch {
+		return id
+	}
+	g.appendKeys(keys, []int32{row})
+	g.slots[at] = hash<<32 | uint64(g.keys.Len)
+	return int32(g.keys.Len - 1)
+}
+
+// search returns a row's group, or noMatch and the free slot where it belongs.
+func (g *groupIndex) search(keys []*vector.Vector, row int32, hash uint64) (id int32, at uint64) {
 	mask := uint64(len(g.slots) - 1)
-	at := hash & mask
 probing:
-	for ; g.slots[at] != 0; at = (at + 1) & mask {
+	for at = hash & mask; g.slots[at] != 0; at = (at + 1) & mask {
 		if g.slots[at]>>32 != hash&(1<<32-1) {
 			continue
 		}
@@ -114,14 +124,12 @@ probing:
 				continue probing
 			}
 		}
-		return id
+		return id, at
 	}
-	g.appendKeys(keys, []int32{row})
-	g.slots[at] = hash<<32 | uint64(g.keys.Len)
-	return int32(g.keys.Len - 1)
+	return noMatch, at
 }
 
-// appendDiffering appends the rows whose key is not that of their group.
+// appendDiffering appends the rows whose key is not that of their group, if they have one.
 func appendDiffering(rows []int32, key, stored *vector.Vector, ids []int32) []int32 {
 	storage := key.Type.Storage()
 	switch plain := !key.MayHaveNulls() && !stored.MayHaveNulls(); {
@@ -131,14 +139,14 @@ func appendDiffering(rows []int32, key, stored *vector.Vector, ids []int32) []in
 		return appendUnequal(rows, vector.Values[int64](key), vector.Values[int64](stored), ids)
 	case plain && storage == vector.Bytes:
 		for row, id := range ids {
-			if !bytes.Equal(key.Bytes(row), stored.Bytes(int(id))) {
+			if id != noMatch && !bytes.Equal(key.Bytes(row), stored.Bytes(int(id))) {
 				rows = append(rows, int32(row))
 			}
 		}
 		return rows
 	}
 	for row, id := range ids {
-		if vector.CompareRows(key, row, stored, int(id)) != 0 {
+		if id != noMatch && vector.CompareRows(key, row, stored, int(id)) != 0 {
 			rows = append(rows, int32(row))
 		}
 	}
@@ -147,7 +155,7 @@ func appendDiffering(rows []int32, key, stored *vector.Vector, ids []int32) []in
 
 func appendUnequal[T int32 | int64](rows []int32, values, stored []T, ids []int32) []int32 {
 	for row, id := range ids {
-		if values[row] != stored[id] {
+		if id != noMatch && values[row] != stored[id] {
 			rows = append(rows, int32(row))
 		}
 	}

@@ -5,16 +5,25 @@ import (
 	"sync"
 
 	"lakeglass/explore/internal/memory"
-	"lakeglass/explore/internal/vector"
+	"lakeglass/explore/internal/scratch"
 )
 
-// job is what a node holds for one stage: groups while they are merged, then rows.
+// job is what a node holds for one stage: groups while they are merged, rows, or a join's table.
 type job struct {
-	mu       sync.Mutex
-	memory   *memory.Account
-	groups   map[int]*groupTable
-	parts    map[int]*vector.Batch
+	node   *Node
+	mu     sync.Mutex
+	memory *memory.Account
+	groups map[int]*groupTable
+	// overflow has, by partition, the parts of groups that were spilled rather than merged.
+	overflow map[int][]part
+	parts    []storedPart
+	table    *joinTable
 	released bool
+
+	file     scratch.File
+	fileSize int64
+	// noFile is why the job cannot spill, once it has tried.
+	noFile error
 }
 
 var errClosed = errors.New("the result was closed")
@@ -28,9 +37,9 @@ type jobs struct {
 	releases int
 }
 
-// lock returns the job with its mutex held.
-func (js *jobs) lock(id int64, budget *memory.Budget) (*job, error) {
-	j := js.get(id, budget)
+// lockJob returns the job with its mutex held.
+func (n *Node) lockJob(id int64) (*job, error) {
+	j := n.jobs.get(id, n)
 	if j == nil {
 		return nil, errClosed
 	}
@@ -42,7 +51,7 @@ func (js *jobs) lock(id int64, budget *memory.Budget) (*job, error) {
 	return j, nil
 }
 
-func (js *jobs) get(id int64, budget *memory.Budget) *job {
+func (js *jobs) get(id int64, node *Node) *job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	if j := js.open[id]; j != nil {
@@ -56,7 +65,7 @@ func (js *jobs) get(id int64, budget *memory.Budget) *job {
 	if js.open == nil {
 		js.open = map[int64]*job{}
 	}
-	js.open[id] = &job{memory: budget.NewAccount(), groups: map[int]*groupTable{}, parts: map[int]*vector.Batch{}}
+	js.open[id] = &job{node: node, memory: node.env.Budget.NewAccount(), groups: map[int]*groupTable{}, overflow: map[int][]part{}}
 	return js.open[id]
 }
 
@@ -67,33 +76,14 @@ func (js *jobs) release(id int64) {
 	js.released[js.releases%len(js.released)] = id
 	js.releases++
 	js.mu.Unlock()
-	if j != nil {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.released, j.groups, j.parts = true, nil, nil
-		j.memory.Close()
+	if j == nil {
+		return
 	}
-}
-
-// store keeps rows on this node as a part of a job.
-func (n *Node) store(id int64, index int, batch *vector.Batch) error {
-	j, err := n.jobs.lock(id, n.env.Budget)
-	if err != nil {
-		return err
-	}
+	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.parts[index] = batch
-	return j.memory.Reserve(batch.Memory())
-}
-
-func (n *Node) stored(id int64, index int) (*vector.Batch, error) {
-	j, err := n.jobs.lock(id, n.env.Budget)
-	if err != nil {
-		return nil, err
+	j.released, j.groups, j.parts, j.table = true, nil, nil, nil
+	j.memory.Close()
+	if j.file != nil {
+		_ = j.file.Close() // nothing in it is wanted
 	}
-	defer j.mu.Unlock()
-	if j.parts[index] == nil {
-		return nil, errClosed
-	}
-	return j.parts[index], nil
 }

@@ -18,6 +18,9 @@ const (
 	opAggregate                  // group rows and pass the partial groups on
 	opMerge                      // take partial groups from another node
 	opFinish                     // turn merged groups into stored rows
+	opKeep                       // store rows, or divide them among the workers
+	opReceive                    // store rows from another node
+	opLend                       // return a stored part
 	opRelease                    // forget a job
 	opForget                     // drop what is cached of some files
 )
@@ -25,6 +28,7 @@ const (
 // split is a run of rows that one task reads: of a row group, of a stored part, or a scan.WholeFile.
 type split struct {
 	file  *source.DataFile // nil for stored rows
+	node  int              // the one that has stored rows, or generated
 	chunk int
 	rows  source.RowRange
 	// base is the position of the chunk's first row. Positions rise through a
@@ -35,6 +39,9 @@ type split struct {
 	// always is set when metadata proves that every row passes the filter.
 	always bool
 }
+
+// generated is the node of a split whose one column is its positions.
+const generated = -1
 
 func (s split) len() int64   { return s.rows.End - s.rows.Start }
 func (s split) first() int64 { return s.base + s.rows.Start }
@@ -51,14 +58,16 @@ type fragment struct {
 	order   []SortKey
 	sets    [][]*expr.Expr
 	calls   []Call
+	// stages lie between the filter and the rest, for opAggregate and opKeep.
+	stages []*stage
 }
 
-// request is a task. Only aggregation leaves anything behind on a node.
+// request is a task. What it leaves behind on a node belongs to its job.
 type request struct {
 	op     operation
 	pass   int64 // see memory.Cache
 	input  int64 // the job that holds stored splits
-	job    int64 // the job that groups are merged into
+	job    int64 // the job that groups are merged into, or rows stored in
 	splits []split
 	fragment
 
@@ -76,20 +85,26 @@ type request struct {
 	// opSample keeps the rows whose position hashes to at most rate.
 	rate uint64
 
-	parts []part   // opMerge
+	// number tells the tasks of one consumer apart, and rises through its rows.
+	number int64
+	// build reads the other side of a first stage that is a join without a shared table.
+	build   *request
+	scatter scatter // opKeep
+
+	parts []part   // opMerge, opReceive
 	files []string // opForget
 }
 
-// part is one hash partition's rows. A reply to opFinish leaves out the batch of a large one.
+// part is some of one partition's rows: a batch, or where a node has stored it.
 type part struct {
-	partition int
-	rows      int
-	batch     *vector.Batch
+	partition, node, index, rows int
+	bytes, spilled               int64
+	batch                        *vector.Batch
 }
 
 type reply struct {
 	batch *vector.Batch
-	// count is the rows that passed; for opSample, those between the bounds.
+	// count is the rows that passed; for opSample, those between the bounds; for opFinish, the bytes spilled.
 	count int64
 	below int64 // opSample: the rows up to low
 	// next is where an opFetch that stopped early would go on, or -1.
@@ -98,6 +113,10 @@ type reply struct {
 	high      *vector.Batch
 	exchanged bool // opAggregate sent groups to other nodes
 	parts     []part
+
+	// steps has the scan, each stage, and the work after them.
+	steps []stepReport
+	build *reply
 
 	traffic   source.Traffic
 	decoded   []chunkMark // the chunks whose data was needed

@@ -14,7 +14,8 @@ type gatherer func(ctx context.Context, states *vector.Batch, exchanged bool) er
 
 // answerFromMetadata aggregates the splits whose log, footers and partition
 // values say enough, hands their states to gather, and returns the rest.
-func (r *relation) answerFromMetadata(ctx context.Context, a *Aggregate, gather gatherer) ([]*share, error) {
+func (f flow) answerFromMetadata(ctx context.Context, a *Aggregate, gather gatherer) ([]*share, error) {
+	r := f.relation
 	_, isTable := a.Input.Source.(*TableScan)
 	if !isTable || !r.node.env.Shortcuts || len(a.Sets) > 1 || slices.ContainsFunc(a.Calls, needsData) {
 		return r.shares, nil

@@ -29,9 +29,16 @@ type chunkID struct {
 
 // meter adds up the cost of a cursor and of the stages below it.
 type meter struct {
+	*totals
+	// Each scan has a meter of its own, since two may read the same file.
+	scan  *TableScan
+	files map[source.Object]*fileUse
+}
+
+type totals struct {
 	mu    sync.Mutex
 	cost  Cost
-	files map[source.Object]*fileUse
+	steps map[Source]*Step
 	calls int
 	since time.Time
 }
@@ -42,26 +49,36 @@ type fileUse struct {
 }
 
 func newMeter(s Source) *meter {
-	m := &meter{files: map[source.Object]*fileUse{}}
+	m := &meter{totals: &totals{steps: map[Source]*Step{}}, files: map[source.Object]*fileUse{}}
 	m.addTotals(s)
 	return m
 }
 
-func (m *meter) addTotals(s Source) {
-	switch s := s.(type) {
-	case *Query:
-		m.addTotals(s.Source)
-	case *Aggregate:
-		m.addTotals(s.Input.Source)
-	case *TableScan:
-		m.cost.Tables++
-		m.cost.FilesTotal += s.Snapshot.Unlisted
-		for _, file := range s.Snapshot.Files {
-			m.cost.FilesTotal++
-			m.cost.ChunksTotal += len(file.ChunkRows)
-			m.cost.BytesTotal += max(file.Size, 0)
-		}
+func (m *meter) forScan(s *TableScan) *meter {
+	if m.scan != nil {
+		return m
 	}
+	return &meter{m.totals, s, map[source.Object]*fileUse{}}
+}
+
+func (m *meter) addTotals(s Source) {
+	for _, input := range Inputs(s) {
+		m.addTotals(input.Source)
+	}
+	table, ok := s.(*TableScan)
+	if !ok {
+		return
+	}
+	step := m.stepOf(s)
+	step.FilesTotal = table.Snapshot.Unlisted + len(table.Snapshot.Files)
+	for _, file := range table.Snapshot.Files {
+		step.ChunksTotal += len(file.ChunkRows)
+	}
+	m.cost.Tables++
+	m.cost.Add(table.Surveyed)
+	m.cost.FilesTotal += step.FilesTotal
+	m.cost.ChunksTotal += step.ChunksTotal
+	m.cost.BytesTotal += table.Snapshot.Bytes()
 }
 
 func (m *meter) update(change func(*Cost)) {
@@ -70,7 +87,23 @@ func (m *meter) update(change func(*Cost)) {
 	change(&m.cost)
 }
 
-func (m *meter) addBytes(traffic source.Traffic) { m.update(func(c *Cost) { c.Add(traffic) }) }
+// updateScan changes the total and the scan's own part of it.
+func (m *meter) updateScan(change func(*Cost, *Step)) {
+	m.update(func(c *Cost) {
+		step := &Step{}
+		if m.scan != nil {
+			step = m.stepOf(m.scan)
+		}
+		change(c, step)
+	})
+}
+
+func (m *meter) addBytes(traffic source.Traffic) {
+	m.updateScan(func(c *Cost, step *Step) {
+		c.Add(traffic)
+		step.Read += traffic.Read
+	})
+}
 
 func (m *meter) setProgress(done, total int) {
 	m.update(func(c *Cost) { c.Progress = float64(done) / float64(max(total, 1)) })
@@ -84,9 +117,9 @@ func (m *meter) use(file *source.DataFile) *fileUse {
 }
 
 func (m *meter) addChunks(file *source.DataFile, chunks int) {
-	m.update(func(c *Cost) {
+	m.updateScan(func(c *Cost, step *Step) {
 		if use := m.use(file); !use.described {
-			use.described, c.ChunksTotal = true, c.ChunksTotal+chunks
+			use.described, c.ChunksTotal, step.ChunksTotal = true, c.ChunksTotal+chunks, step.ChunksTotal+chunks
 		}
 	})
 }
@@ -95,15 +128,16 @@ func (m *meter) record(q *request, p *reply) {
 	for _, last := range p.described {
 		m.addChunks(q.splits[last.split].file, last.chunk+1)
 	}
-	m.update(func(c *Cost) {
-		c.Add(p.traffic)
+	m.addBytes(p.traffic)
+	m.updateScan(func(c *Cost, step *Step) {
 		for _, mark := range p.decoded {
 			decoded := m.use(q.splits[mark.split].file).decoded
 			if len(decoded) == 0 {
 				c.FilesRead++
+				step.FilesRead++
 			}
 			if !decoded[mark.chunk] {
-				decoded[mark.chunk], c.ChunksRead = true, c.ChunksRead+1
+				decoded[mark.chunk], c.ChunksRead, step.ChunksRead = true, c.ChunksRead+1, step.ChunksRead+1
 			}
 		}
 	})

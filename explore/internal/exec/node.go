@@ -31,11 +31,41 @@ type Sizes struct {
 	LocalBytes int64
 	// HeldChanges is how many rows of some commits are compared in a single pass.
 	HeldChanges int64
+	// TableRows is the most rows in one hash table of a join.
+	TableRows int
+	// AlwaysSpill sends to temporary storage all that can go there.
+	AlwaysSpill bool
+	// Without turns optimisations off, so that tests can show what each one spares.
+	Without Optimisation
+}
+
+// Optimisation is a set of ways to do less work.
+type Optimisation uint8
+
+const (
+	PushThroughJoins Optimisation = 1 << iota
+	JoinOrder
+	RuntimeFilters
+	PartitionWise
+	Thresholds
+)
+
+// Uses reports whether an optimisation is on. Those that skip data are shortcuts.
+func (n *Node) Uses(o Optimisation) bool {
+	return n == nil || n.sizes.Without&o == 0 && (n.env.Shortcuts || o&(RuntimeFilters|PartitionWise) == 0)
+}
+
+// Sizes returns the node's, or the usual ones for no node.
+func (n *Node) Sizes() Sizes {
+	if n == nil {
+		return DefaultSizes()
+	}
+	return n.sizes
 }
 
 // DefaultSizes are the sizes outside tests.
 func DefaultSizes() Sizes {
-	return Sizes{SplitRows: 32 * scan.BlockRows, PartialGroups: 1 << 16, SortRows: 1 << 15, PieceBytes: 32 << 20, HeldChanges: 1 << 20}
+	return Sizes{SplitRows: 32 * scan.BlockRows, PartialGroups: 1 << 16, SortRows: 1 << 15, PieceBytes: 32 << 20, HeldChanges: 1 << 20, TableRows: 1 << 21}
 }
 
 // Node is one member of a cluster: the coordinator or a worker.
@@ -46,6 +76,8 @@ type Node struct {
 	workers int
 	// lanes is how many tasks a worker is given at once.
 	lanes int
+	// sharers is how many tasks may use this node's budget at once.
+	sharers int
 	// Requests go to siblings in this process, or else over the link.
 	siblings []*Node
 	link     *link
@@ -61,11 +93,12 @@ type Node struct {
 func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
 	nodes := make([]*Node, workers+1)
 	for id := range nodes {
-		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, seeking: make(turn.Lock, workers), siblings: nodes}
+		nodes[id] = &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 1, sharers: workers, seeking: make(turn.Lock, workers), siblings: nodes}
 		if encoded {
 			nodes[id] = NewNode(env, sizes, id, workers, func(to int, message []byte) {
 				nodes[to].Receive(id, append([]byte(nil), message...))
 			})
+			nodes[id].sharers *= workers
 		}
 	}
 	return nodes[coordinator]
@@ -75,7 +108,7 @@ func NewCluster(env *scan.Env, sizes Sizes, workers int, encoded bool) *Node {
 // the message and deliver it, in order, to the other node's Receive.
 func NewNode(env *scan.Env, sizes Sizes, id, workers int, send func(to int, message []byte)) *Node {
 	// An instance has one thread, so a second task computes while the first waits for a read.
-	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2, seeking: turn.New()}
+	n := &Node{env: env, sizes: sizes, id: id, workers: workers, lanes: 2, sharers: 2, seeking: turn.New()}
 	n.link = newLink(send, n.serve)
 	return n
 }
@@ -95,13 +128,13 @@ func (n *Node) call(ctx context.Context, to int, q *request) (*reply, error) {
 }
 
 func (n *Node) serve(ctx context.Context, q *request) (*reply, error) {
-	t := &task{node: n, request: q, reply: reply{next: -1}, memory: n.env.Budget.NewAccount()}
-	defer t.memory.Close()
+	t := n.newTask(q)
 	err := pace.Guard(func() error { return t.run(ctx) })
+	t.end()
 	return &t.reply, err
 }
 
-func (t *task) run(ctx context.Context) error {
+func (t *task) run(ctx context.Context) (err error) {
 	switch t.op {
 	case opCount:
 		return t.countRows(ctx)
@@ -117,6 +150,13 @@ func (t *task) run(ctx context.Context) error {
 		return t.merge(ctx)
 	case opFinish:
 		return t.finish(ctx)
+	case opKeep:
+		return t.keep(ctx)
+	case opReceive:
+		return t.receive(ctx)
+	case opLend:
+		t.reply.batch, err = t.node.stored(ctx, t.input, t.splits[0], t.memory)
+		return err
 	case opRelease:
 		t.node.jobs.release(t.job)
 		return nil

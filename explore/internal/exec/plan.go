@@ -11,7 +11,7 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// Source is where a stage's rows come from: a *TableScan, *Aggregate, *Query or *Values.
+// Source is where a stage's rows come from: a *TableScan, *Aggregate, *Query, *Values, or a type in sources.go.
 type Source interface {
 	// Types lists the columns that expressions over the source refer to by index.
 	Types() []*vector.Type
@@ -29,7 +29,7 @@ const NoLimit = -1
 
 // Query filters, orders, cuts and projects a source. Outputs are computed only
 // for rows that are fetched. Ties in the order keep the source's order.
-// As the source of another stage, its rows are first gathered in memory.
+// As the source of another stage, its rows are first stored.
 type Query struct {
 	Pipeline
 	Order         []SortKey
@@ -52,6 +52,8 @@ type TableScan struct {
 	Select func(context.Context, Selection) ([]*source.DataFile, error)
 	// Remark is what EXPLAIN adds to the name.
 	Remark string
+	// Surveyed is what the planner read of the table's metadata.
+	Surveyed source.Traffic
 }
 
 // Selection is what a scan is about to be asked for, and the means to prepare it.
@@ -93,6 +95,8 @@ type Aggregate struct {
 	// alone. Further sets serve DISTINCT aggregates.
 	Sets  [][]*expr.Expr
 	Calls []Call
+	// Partitions lists the keys by which the input, a table, is partitioned.
+	Partitions []int
 }
 
 func (q *Query) Types() []*vector.Type  { return typesOf(q.Outputs) }

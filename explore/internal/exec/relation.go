@@ -3,8 +3,9 @@ package exec
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
+	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
@@ -13,10 +14,11 @@ import (
 )
 
 // relation is a pipeline made ready for tasks: its source cut into shares, and
-// whatever stage feeds it already run. It does not change afterwards.
+// whatever stage feeds it already run. A cursor's does not change afterwards.
 type relation struct {
-	node   *Node
-	meter  *meter
+	runner
+	// source is the step that reading the relation counts towards, or nil.
+	source Source
 	base   fragment
 	shares []*share // by position
 	// splitRows is what large row groups are cut into.
@@ -29,13 +31,20 @@ type relation struct {
 	spread bool
 	// remote is set if the files are downloaded.
 	remote bool
+	// rows and bytes are those that are stored.
+	rows, bytes int64
+	// build is the other side of a join whose tasks make their own tables.
+	build  *relation
+	closed bool
 }
 
 // share is the splits of one task.
 type share struct {
 	splits []split
+	// build is the splits of the relation's build that these are joined with.
+	build []split
 	// worker is where the share usually runs, so that it finds its columns cached.
-	// Stored rows can be read nowhere else.
+	// A share of stored rows runs nowhere else.
 	worker int
 	key    shareKey
 }
@@ -46,7 +55,7 @@ type shareKey struct {
 	row   int64
 }
 
-func (s *share) stored() bool { return s.splits[0].file == nil }
+func (s *share) stored() bool { return len(s.splits) == 0 || s.splits[0].file == nil }
 
 // knownCount is the number of rows that pass if metadata proves it, and otherwise -1.
 func (s *share) knownCount() (count int64) {
@@ -59,35 +68,34 @@ func (s *share) knownCount() (count int64) {
 	return count
 }
 
-func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relation, error) {
-	r := &relation{node: n, meter: m, base: fragment{filter: pipeline.Filter}, job: n.lastID.Add(1), memory: n.env.Budget.NewAccount()}
-	for _, t := range pipeline.Source.Types() {
+func (x runner) newRelation(types []*vector.Type) *relation {
+	r := &relation{runner: x, job: x.node.lastID.Add(1), memory: x.node.env.Budget.NewAccount(), splitRows: x.node.sizes.SplitRows}
+	for _, t := range types {
 		r.base.columns = append(r.base.columns, scan.Column{Type: t})
 	}
+	return r
+}
+
+func (r *relation) types() []*vector.Type { return (&TableScan{Columns: r.base.columns}).Types() }
+
+// prepare is for a source that is not flowing. Hints are as for flowsOf.
+func (x runner) prepare(ctx context.Context, pipeline Pipeline, hints []*expr.Expr) (*relation, error) {
+	r := x.newRelation(pipeline.Source.Types())
+	r.source, r.base.filter = pipeline.Source, pipeline.Filter
 	var err error
 	switch s := pipeline.Source.(type) {
 	case *TableScan:
-		r.base.columns = s.Columns
-		if schema := s.Snapshot.Schema; len(s.Columns) == 0 && len(schema) > 0 {
-			// A bare count reads this column when shortcuts are off.
-			r.base.columns = []scan.Column{{Path: source.Path{schema[0].Name}, Type: schema[0].Type}}
-		}
-		files := s.Snapshot.Files
-		if s.Snapshot.List != nil {
-			err = errors.New("internal error: a table's files were never listed")
-		} else if s.Select != nil {
-			files, err = s.Select(ctx, Selection{Columns: s.Columns, Filter: pipeline.Filter, Memory: r.memory, relation: r})
-		}
-		if err == nil {
-			r.remote = len(files) > 0 && n.env.IsRemote(files[0].Object)
-			err = r.cutTable(ctx, files)
-		}
+		err = r.openTable(ctx, s, hints)
 	case *Values:
-		err = r.store(len(r.shares), s.Batch)
+		err = r.store(ctx, s.Batch)
+	case *Series:
+		for first := int64(0); first < s.Rows; first += r.splitRows {
+			r.addStored(part{node: generated, rows: int(min(r.splitRows, s.Rows-first))})
+		}
 	case *Aggregate:
-		err = r.runAggregate(ctx, s)
+		err = r.aggregate(ctx, s, x.flowsOf(ctx, s.Input, s.hintsBelow(hints)))
 	case *Query:
-		err = r.run(ctx, s, func(batch *vector.Batch) error { return r.store(len(r.shares), batch) })
+		err = r.run(ctx, s, func(batch *vector.Batch) error { return r.store(ctx, batch) })
 	default:
 		err = errors.New("internal error: an unknown source")
 	}
@@ -98,6 +106,29 @@ func (n *Node) prepare(ctx context.Context, m *meter, pipeline Pipeline) (*relat
 	return r, nil
 }
 
+func (r *relation) openTable(ctx context.Context, s *TableScan, hints []*expr.Expr) (err error) {
+	if r.meter.scan != nil {
+		r.source = nil // it reads on behalf of another scan
+	}
+	r.meter, r.base.columns = r.meter.forScan(s), s.Columns
+	if schema := s.Snapshot.Schema; len(s.Columns) == 0 && len(schema) > 0 {
+		// A bare count reads this column when shortcuts are off.
+		r.base.columns = []scan.Column{{Path: source.Path{schema[0].Name}, Type: schema[0].Type}}
+	}
+	files := s.Snapshot.Files
+	if s.Snapshot.List != nil {
+		return errors.New("internal error: a table's files were never listed")
+	} else if s.Select != nil {
+		if files, err = s.Select(ctx, Selection{Columns: s.Columns, Filter: r.base.filter, Memory: r.memory, relation: r}); err != nil {
+			return err
+		}
+	}
+	r.base.filter = slices.Concat(r.base.filter, hints)
+	r.meter.updateStep(r.source, func(step *Step) { step.Runtime = hints })
+	r.remote = len(files) > 0 && r.node.env.IsRemote(files[0].Object)
+	return r.cutTable(ctx, files)
+}
+
 func (r *relation) run(ctx context.Context, query *Query, emit func(*vector.Batch) error) error {
 	inner := r.node.open(query, r.meter)
 	defer inner.Close()
@@ -105,6 +136,10 @@ func (r *relation) run(ctx context.Context, query *Query, emit func(*vector.Batc
 }
 
 func (r *relation) close() {
+	if r.closed {
+		return
+	}
+	r.closed = true
 	r.memory.Close()
 	last := coordinator
 	if r.spread {
@@ -116,23 +151,30 @@ func (r *relation) close() {
 	})
 }
 
-// store keeps a batch on the coordinator as the relation's next rows.
-func (r *relation) store(index int, batch *vector.Batch) error {
-	if err := r.node.store(r.job, index, batch); err != nil {
-		return fmt.Errorf("holding the rows of an inner query went %w", err)
+// store keeps a flat batch on the coordinator as the relation's next rows.
+func (r *relation) store(ctx context.Context, batch *vector.Batch) error {
+	kept, err := r.node.store(ctx, r.job, batch)
+	if err == nil && kept.rows > 0 {
+		r.addStored(kept)
+		r.meter.addStep(r.source, stepReport{spilled: kept.spilled})
 	}
-	r.addStored(coordinator, index, batch.Len)
-	return nil
+	return err
 }
 
-func (r *relation) addStored(node, index, rows int) {
-	s := split{chunk: index, rows: source.RowRange{End: int64(rows)}, live: int64(rows), always: len(r.base.filter) == 0}
-	if len(r.shares) > 0 {
-		s.base = r.shares[len(r.shares)-1].splits[0].end()
+// addStored makes a part the relation's next rows. Small neighbours on one node share a task.
+func (r *relation) addStored(p part) split {
+	rows := int64(p.rows)
+	s := split{node: p.node, chunk: p.index, rows: source.RowRange{End: rows}, base: r.rows, live: rows, always: len(r.base.filter) == 0}
+	r.rows, r.bytes = r.rows+rows, r.bytes+p.bytes
+	if last := len(r.shares) - 1; last >= 0 && r.shares[last].worker == p.node &&
+		len(r.shares[last].splits) < mostSplitsInShare && r.rows-r.shares[last].splits[0].base <= r.splitRows/2 {
+		r.shares[last].splits = append(r.shares[last].splits, s)
+	} else if p.node == generated {
+		r.shares = append(r.shares, &share{splits: []split{s}, worker: r.node.ownerOf(len(r.shares))})
+	} else {
+		r.shares = append(r.shares, &share{splits: []split{s}, worker: p.node})
 	}
-	if rows > 0 {
-		r.shares = append(r.shares, &share{splits: []split{s}, worker: node})
-	}
+	return s
 }
 
 // request starts a task over a share.
@@ -142,6 +184,6 @@ func (r *relation) request(op operation, pass int64, s *share) *request {
 
 func (r *relation) call(ctx context.Context, to int, q *request) (*reply, error) {
 	p, err := r.node.call(ctx, to, q)
-	r.meter.record(q, p)
+	r.record(q, p)
 	return p, err
 }

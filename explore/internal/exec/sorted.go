@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"lakeglass/explore/internal/expr"
@@ -13,7 +14,7 @@ import (
 	"lakeglass/internal/turn"
 )
 
-// sortedRows serves a cursor with an order. Nothing is ever sorted whole: each
+// sortedRows serves a cursor with an order. To show some rows, nothing is sorted whole: each
 // pass finds the rows between two keys, in memory that does not grow with the table.
 type sortedRows struct {
 	cursor *Cursor
@@ -103,7 +104,11 @@ func (s *sortedRows) fetchPositions(ctx context.Context, positions []int64, outp
 	return ordered, nil
 }
 
-// streamCarrying emits as many rows in each pass as the budget holds.
+// fewPasses is how many more passes cost less than dividing all the rows into ranges.
+const fewPasses = 2
+
+// streamCarrying emits as many rows in each pass as the budget holds. If that would
+// take many passes and rows can spill, streamRanges does the rest.
 func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs []*expr.Expr, emit func(*vector.Batch) error) error {
 	var after *vector.Batch
 	if from > 0 {
@@ -125,15 +130,11 @@ func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs
 	for _, column := range columns {
 		input.Columns[column] = new(vector.Vector)
 	}
-	for more := true; more && from < to; {
-		best, err := s.top(ctx, account, topQuery{after: after, take: to - from, carried: carried})
-		if err != nil || best.rows == nil {
-			return err
-		}
-		for start := 0; start < best.rows.Len; start += scan.BlockRows {
-			input.Len = min(scan.BlockRows, best.rows.Len-start)
+	project := func(rows *vector.Batch) error {
+		for start := 0; start < rows.Len; start += scan.BlockRows {
+			input.Len = min(scan.BlockRows, rows.Len-start)
 			for i, column := range columns {
-				input.Columns[column].Reset(carried[i].Type).AppendRange(best.rows.Columns[len(best.order)+i], start, start+input.Len)
+				input.Columns[column].Reset(carried[i].Type).AppendRange(rows.Columns[len(rows.Columns)-len(columns)+i], start, start+input.Len)
 			}
 			values, err := program.Eval(input)
 			if err = cmp.Or(err, pace.Check(ctx)); err != nil {
@@ -145,7 +146,30 @@ func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs
 				return err
 			}
 		}
-		from, after, more = from+int64(best.rows.Len), best.high(), best.cutoff != nil
+		return nil
+	}
+	for more, divides := true, true; more && from < to; {
+		best, err := s.top(ctx, account, topQuery{after: after, take: to - from, carried: carried})
+		if err != nil || best.rows == nil {
+			return err
+		}
+		if err := project(best.rows); err != nil {
+			return err
+		}
+		held := int64(best.rows.Len)
+		if from, after, more = from+held, best.high(), best.cutoff != nil; !more || !divides || to-from <= fewPasses*held {
+			continue
+		}
+		rowBytes := best.rows.Memory() / held
+		best.rows = nil
+		account.Close()
+		if err := s.cursor.countUpTo(ctx, math.MaxInt64); err != nil {
+			return err
+		}
+		total, _ := s.cursor.counts.known()
+		if divides = total-from > fewPasses*held && r.node.canSpill(ctx); divides {
+			return s.streamRanges(ctx, after, total-from, to-from, rowBytes, carried, project)
+		}
 	}
 	return nil
 }

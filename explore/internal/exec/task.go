@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"time"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
@@ -19,6 +20,26 @@ type task struct {
 
 	scanner *scan.Scanner
 	file    *scan.File // of the current split; nil for stored rows
+	// blockStart is the position of the current block's first row, in a flow.
+	blockStart int64
+
+	// step is the one whose clock has run since then.
+	step  int
+	since time.Time
+}
+
+func (n *Node) newTask(q *request) *task {
+	t := &task{node: n, request: q, memory: n.env.Budget.NewAccount(), since: time.Now()}
+	t.reply = reply{next: -1, steps: make([]stepReport, len(q.stages)+2)}
+	if q.op == opAggregate || q.op == opKeep {
+		t.step = len(q.stages) + 1
+	}
+	return t
+}
+
+func (t *task) end() {
+	t.switchTo(0)
+	t.memory.Close()
 }
 
 // walk says how a task goes through its splits.
@@ -49,6 +70,7 @@ func (t *task) walk(ctx context.Context, w walk) error {
 		}
 	}
 	t.scanner = scan.NewScanner(len(t.columns), t.filter, w.columns)
+	t.reply.steps[0].residual = newBits(len(t.filter))
 	files, err := t.openFiles(ctx)
 	defer func() {
 		t.scanner.Stop()
@@ -105,15 +127,22 @@ func (t *task) walkSplit(ctx context.Context, index int, s split, w walk) (bool,
 		plan.Chunk = s.chunk
 		err = t.scanner.Start(ctx, t.file, plan)
 	} else {
-		batch, failure := t.node.stored(t.input, s.chunk)
+		account := t.node.env.Budget.NewAccount()
+		defer account.Close()
+		batch, failure := t.node.stored(ctx, t.input, s, account)
 		t.scanner.StartStored(batch, plan.Rows)
 		err = failure
 	}
+	report := &t.reply.steps[0]
+	for condition := range t.scanner.Residual {
+		report.residual.set(condition)
+	}
 	for more := true; more && err == nil; {
 		found, failure := t.scanner.Next(ctx)
-		if !found {
+		if report.rows, t.scanner.Seen = report.rows+t.scanner.Seen, 0; !found {
 			return true, failure
 		}
+		report.passed += int64(t.scanner.Matches())
 		more, err = w.block(s)
 	}
 	return false, err

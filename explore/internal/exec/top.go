@@ -37,7 +37,9 @@ func (s *sortedRows) top(ctx context.Context, account *memory.Account, query top
 	learn := func() {
 		mu.Lock()
 		defer mu.Unlock()
-		cutoff = best.high()
+		if r.node.Uses(Thresholds) {
+			cutoff = best.high()
+		}
 	}
 	err = r.eachInformed(ctx, shares, learn, func(ctx context.Context, node, i int) (bool, error) {
 		q := r.request(opTop, pass, shares[i])
@@ -119,7 +121,7 @@ func (s *sortedRows) bestFirst(ctx context.Context, order ordering) ([]*share, m
 		return cmp.Or(vector.Compare(x, y), cmp.Compare(a.first(), b.first()))
 	}
 	for i, original := range shares {
-		shares[i] = &share{slices.SortedFunc(slices.Values(original.splits), compare), original.worker, original.key}
+		shares[i] = &share{splits: slices.SortedFunc(slices.Values(original.splits), compare), worker: original.worker, key: original.key}
 	}
 	slices.SortFunc(shares, func(a, b *share) int { return compare(a.splits[0], b.splits[0]) })
 	return shares, stats, nil

@@ -1,29 +1,29 @@
 package plan
 
 import (
-	"strings"
+	"slices"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/sql"
 )
 
-var (
-	generatorNames = strings.Fields("explode explode_outer posexplode posexplode_outer inline inline_outer stack")
-)
-
 func (s *selection) groupBy(list []sql.Expr) {
 	c := s.clause("GROUP BY", columnsFirst, false)
-	for _, syntax := range list {
-		if grouping, ok := syntax.(*sql.Grouping); ok {
-			s.refuse(grouping, grouping.Kind)
+	if slices.ContainsFunc(list, func(syntax sql.Expr) bool { _, ok := syntax.(*sql.Grouping); return ok }) {
+		s.sets = [][]int{{}}
+		for _, syntax := range list {
+			s.sets = s.product(syntax, s.sets, s.groupingSets(c, syntax))
 		}
+		return
+	}
+	for _, syntax := range list {
 		if row, ok := syntax.(*sql.Row); ok && len(list) == 1 && len(row.Items) != 1 {
 			s.groupBy(row.Items)
 		} else if !s.isAll(len(list), syntax) {
 			s.addKey(syntax, s.positional(c, syntax).expr)
 		} else {
 			for _, output := range s.outputs {
-				if !s.hasAggregate(output.expr) {
+				if !s.needsGrouping(output.expr) {
 					s.addKey(output.syntax, output.expr)
 				}
 			}
@@ -31,18 +31,23 @@ func (s *selection) groupBy(list []sql.Expr) {
 	}
 }
 
-func (s *selection) hasAggregate(e *expr.Expr) bool {
-	return s.shapes.of(e).columns > s.input.width()
+// needsGrouping reports whether e holds an aggregate, or something else that is computed after grouping.
+func (s *selection) needsGrouping(e *expr.Expr) bool {
+	return s.shapes.of(e).columns > s.input.width() && s.anyColumn(e, func(column int, value *pending) bool {
+		return value == nil && column >= s.input.width() || isLate(column, value)
+	})
 }
 
-func (s *selection) addKey(at sql.Node, e *expr.Expr) {
-	if s.hasAggregate(e) {
+func (s *selection) addKey(at sql.Node, e *expr.Expr) int {
+	if s.anyColumn(e, isLate) {
+		s.fail(at, "GROUP BY cannot use a window function, a generator or grouping")
+	} else if s.needsGrouping(e) {
 		s.fail(at, "GROUP BY cannot use an aggregate")
 	}
 	if !e.Type.Orderable() {
 		s.fail(at, "cannot group by %s, which is %s", e, e.Type)
 	}
-	s.keys.add(e)
+	return s.keys.add(e)
 }
 
 // overGroups binds a term for the second time, over the keys and calls.
@@ -65,7 +70,7 @@ func (c *clause) rebind(syntax sql.Expr) *expr.Expr {
 		return first
 	}
 	if s.second[first] == nil {
-		if _, isName := syntax.(*sql.Name); isName || first.Op == expr.OpColumn || s.keys.find(first) >= 0 {
+		if _, isName := syntax.(*sql.Name); isName || first.Op == expr.OpColumn || subqueryOf(syntax) != nil || s.keys.find(first) >= 0 {
 			s.second[first] = s.regroup(syntax, first)
 		} else {
 			s.second[first] = c.build(syntax)
@@ -76,12 +81,34 @@ func (c *clause) rebind(syntax sql.Expr) *expr.Expr {
 
 func (s *selection) regroup(at sql.Node, e *expr.Expr) *expr.Expr {
 	return s.keys.regroup(e, func(column *expr.Expr) *expr.Expr {
+		if column.Column < 0 {
+			return column
+		}
+		if value := s.pendingOf(column); value != nil {
+			return s.regroupPending(at, value)
+		}
 		call := column.Column - s.input.width()
 		if call < 0 {
 			s.fail(at, "%q must be in GROUP BY or inside an aggregate such as min", column.Name)
 		}
 		return expr.Column(len(s.keys.list)+call, column.Name, column.Type)
 	})
+}
+
+func (s *selection) regroupPending(at sql.Node, value *pending) *expr.Expr {
+	if s.regrouped[value] != nil {
+		return s.regrouped[value]
+	}
+	if s.regrouped == nil {
+		s.regrouped = map[*pending]*expr.Expr{}
+	}
+	if moved := *value; value.overGroups != nil {
+		s.regrouped[value] = value.overGroups()
+	} else {
+		moved.args = mapped(value.args, func(arg *expr.Expr) *expr.Expr { return s.regroup(at, arg) })
+		s.regrouped[value] = s.placeholder(value.column.Name, value.column.Type, &moved)
+	}
+	return s.regrouped[value]
 }
 
 // aggregate binds a call and returns the column that stands for it.
@@ -94,8 +121,12 @@ func (c *clause) aggregate(syntax *sql.Call, name string) *expr.Expr {
 		c.fail(syntax, "an aggregate cannot stand in %s%s", c.name, hint)
 	}
 	s := c.selection
-	inner := &clause{planner: c.planner, name: "another aggregate", input: c.input}
+	inner := &clause{planner: c.planner, name: "another aggregate", input: c.input, steps: true}
 	call := inner.filteredCall(syntax, name)
+	if columns := expr.Columns(call.args...); len(columns) > 0 && columns[0] < 0 &&
+		!slices.ContainsFunc(columns, func(column int) bool { return column >= 0 && column < firstPending }) {
+		c.refuse(syntax, "in a subquery, an aggregate of the outer query's columns alone")
+	}
 	i := s.callSet.add(call.identity())
 	if i == len(s.calls) {
 		s.calls = append(s.calls, call)

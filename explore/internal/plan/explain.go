@@ -2,15 +2,20 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 )
 
 // Lines shows the plan as an indented tree. Rows flow from the bottom up, and filters are listed as they apply.
-func (p *Plan) Lines() []string {
-	var tree outline
+func (p *Plan) Lines() []string { return p.Measured(nil) }
+
+// Measured is Lines with what each step cost when the plan ran.
+func (p *Plan) Measured(steps map[exec.Source]exec.Step) []string {
+	tree := outline{steps: steps}
 	tree.query(p.Query, p.Names)
 	return tree.lines
 }
@@ -18,12 +23,42 @@ func (p *Plan) Lines() []string {
 type outline struct {
 	lines  []string
 	indent string
+	steps  map[exec.Source]exec.Step
 }
 
 // add writes a step. What follows is its input.
 func (o *outline) add(format string, args ...any) {
 	o.lines = append(o.lines, o.indent+fmt.Sprintf(format, args...))
 	o.indent += "  "
+}
+
+// inputs writes each of a step's inputs at the same depth. Outputs that only pass columns on are left out.
+func (o *outline) inputs(inputs ...*exec.Query) {
+	indent := o.indent
+	for _, input := range inputs {
+		if o.indent = indent; slices.ContainsFunc(input.Outputs, func(e *expr.Expr) bool { return e.Op != expr.OpColumn }) {
+			o.query(input, nil)
+		} else {
+			o.pipeline(input.Pipeline)
+		}
+	}
+}
+
+func orderText(order []exec.SortKey) string {
+	var keys []string
+	for _, key := range order {
+		text := key.Expr.String()
+		if key.Descending {
+			text += " DESC"
+		}
+		if key.NullsLast && !key.Descending {
+			text += " NULLS LAST"
+		} else if key.Descending && !key.NullsLast {
+			text += " NULLS FIRST"
+		}
+		keys = append(keys, text)
+	}
+	return strings.Join(keys, ", ")
 }
 
 func (o *outline) query(q *exec.Query, names []string) {
@@ -42,21 +77,9 @@ func (o *outline) query(q *exec.Query, names []string) {
 	case q.Offset > 0:
 		o.add("Offset %d", q.Offset)
 	}
-	var keys []string
-	for _, key := range q.Order {
-		text := key.Expr.String()
-		if key.Descending {
-			text += " DESC"
-		}
-		if key.NullsLast && !key.Descending {
-			text += " NULLS LAST"
-		} else if key.Descending && !key.NullsLast {
-			text += " NULLS FIRST"
-		}
-		keys = append(keys, text)
-	}
-	if keys != nil {
-		o.add("Sort by %s", strings.Join(keys, ", "))
+	if len(q.Order) > 0 {
+		o.add("Sort by %s", orderText(q.Order))
+		o.noteSpill(o.steps[q])
 	}
 	o.pipeline(q.Pipeline)
 }
@@ -64,12 +87,37 @@ func (o *outline) query(q *exec.Query, names []string) {
 func (o *outline) pipeline(pipeline exec.Pipeline) {
 	if len(pipeline.Filter) > 0 {
 		o.add("Filter %s", strings.Join(texts(pipeline.Filter), ", then "))
+		o.notePassed(pipeline.Source)
+	}
+	step := func(format string, args ...any) {
+		o.add(format, args...)
+		o.noteCost(pipeline)
 	}
 	switch from := pipeline.Source.(type) {
 	case *exec.Query:
 		o.query(from, nil)
 	case *exec.Values:
-		o.add("Values: %s", counted(from.Batch.Len, "row"))
+		step("Values: %s", counted(from.Batch.Len, "row"))
+	case *exec.Series:
+		step("Range: %s", counted(int(from.Rows), "row"))
+	case *exec.Join:
+		step("%s", joinText(from))
+		o.inputs(from.Left, from.Right)
+	case *exec.Union:
+		step("Union")
+		o.inputs(from.Inputs...)
+	case *exec.Expand:
+		step("Repeat for %s", counted(len(from.Lists), "grouping set"))
+		o.inputs(from.Input)
+	case *exec.Generate:
+		step("Generate from %s", from.Arg)
+		o.inputs(from.Input)
+	case *exec.Numbered:
+		step("Number the rows")
+		o.inputs(from.Input)
+	case *exec.Window:
+		step("%s", windowText(from))
+		o.inputs(from.Input)
 	case *exec.TableScan:
 		var columns []string
 		for _, column := range from.Columns {
@@ -79,13 +127,64 @@ func (o *outline) pipeline(pipeline exec.Pipeline) {
 		if from.Remark != "" {
 			about = from.Remark + ", " + about
 		}
-		o.add("Scan %s (%s): %s", from.Name, about, listOr(columns, "no columns"))
+		step("Scan %s (%s): %s", from.Name, about, listOr(columns, "no columns"))
 	case *exec.Aggregate:
-		o.aggregate(from)
+		step("%s", aggregateText(from))
+		o.pipeline(from.Input)
 	}
 }
 
-func (o *outline) aggregate(a *exec.Aggregate) {
+func joinText(j *exec.Join) string {
+	text := [...]string{
+		exec.Inner: "Join", exec.LeftOuter: "Left join", exec.RightOuter: "Right join", exec.FullOuter: "Full join",
+		exec.Semi: "Semi join", exec.Anti: "Anti join", exec.Mark: "Mark join", exec.Single: "Single-row join",
+	}[j.Kind]
+	var conditions, partitions []string
+	for i, key := range j.Keys {
+		operator := " = "
+		if key.NullSafe {
+			operator = " <=> "
+		}
+		conditions = append(conditions, columnFor(0, key.Left).Name+operator+columnFor(0, key.Right).Name)
+		if slices.Contains(j.Partitions, i) {
+			partitions = append(partitions, key.Left.String())
+		}
+	}
+	if len(conditions) > 0 {
+		text += " on " + strings.Join(conditions, ", ")
+	}
+	if len(j.Condition) > 0 {
+		text += " where " + strings.Join(texts(j.Condition), ", then ")
+	}
+	side := "second"
+	if j.BuildLeft {
+		side = "first"
+	}
+	return text + "; builds the " + side + partitionText(partitions)
+}
+
+func partitionText(keys []string) string {
+	if len(keys) == 0 {
+		return ""
+	}
+	return "; partition by partition of " + strings.Join(keys, ", ")
+}
+
+func windowText(w *exec.Window) string {
+	text := "Window"
+	if edition.Full {
+		text += " " + strings.Join(mapped(w.Calls, exec.WindowCall.String), ", ")
+	}
+	if len(w.PartitionBy) > 0 {
+		text += " by " + strings.Join(texts(w.PartitionBy), ", ")
+	}
+	if len(w.Order) > 0 {
+		text += " in order of " + orderText(w.Order)
+	}
+	return text
+}
+
+func aggregateText(a *exec.Aggregate) string {
 	var calls, sets []string
 	for _, call := range a.Calls {
 		calls = append(calls, call.String())
@@ -97,15 +196,13 @@ func (o *outline) aggregate(a *exec.Aggregate) {
 	if len(sets) > 1 {
 		keys = "(" + strings.Join(sets, ") and by (") + ")"
 	}
-	switch {
+	switch keys += partitionText(texts(keep(a.Sets[0], a.Partitions))); {
 	case calls == nil:
-		o.add("Group by %s", keys)
+		return "Group by " + keys
 	case keys == "":
-		o.add("Aggregate %s", strings.Join(calls, ", "))
-	default:
-		o.add("Aggregate %s by %s", strings.Join(calls, ", "), keys)
+		return "Aggregate " + strings.Join(calls, ", ")
 	}
-	o.pipeline(a.Input)
+	return "Aggregate " + strings.Join(calls, ", ") + " by " + keys
 }
 
 func texts(exprs []*expr.Expr) []string {

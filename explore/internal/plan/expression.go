@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
@@ -29,6 +30,10 @@ type clause struct {
 	aggregates bool
 	// grouped marks the second binding of an aggregating selection.
 	grouped bool
+	// steps allows what takes a step of its own, such as a subquery, and windows allows OVER.
+	steps, windows bool
+	// locals are the parameters of the lambdas around, innermost last.
+	locals []*expr.Expr
 }
 
 // root binds a whole expression.
@@ -69,6 +74,13 @@ func (c *clause) build(syntax sql.Expr) *expr.Expr {
 	case *sql.Name:
 		return c.reference(n)
 	case *sql.Operation:
+		if query := subqueryOf(n); query != nil {
+			found := c.subqueryTest(n, query)
+			if n.Negated {
+				return c.call(n, "not", found)
+			}
+			return found
+		}
 		if n.Negated {
 			return c.call(n, "not", c.operation(n))
 		}
@@ -84,7 +96,7 @@ func (c *clause) build(syntax sql.Expr) *expr.Expr {
 	case *sql.Star:
 		c.fail(n, "* can stand only in the select list or in count(*)")
 	case *sql.Subquery:
-		c.refuse(n, "a subquery outside FROM and WITH")
+		return c.once(n, func() *expr.Expr { return c.scalarSubquery(n) })
 	case *sql.Parameter:
 		return c.parameter(n)
 	}
@@ -93,11 +105,21 @@ func (c *clause) build(syntax sql.Expr) *expr.Expr {
 
 func (c *clause) reference(n *sql.Name) *expr.Expr {
 	first := n.Parts[0]
+	for _, local := range slices.Backward(c.locals) {
+		if strings.EqualFold(local.Name, first.Text) {
+			return c.memberPath(local, n.Parts[1:])
+		}
+	}
 	if len(n.Parts) == 1 && c.prefersAlias(first) {
 		return c.alias(first)
 	}
 	if e := c.lookUp(c.input, n.Parts); e != nil {
 		return e
+	}
+	if c.steps && (c.aliases == noAliases || c.selection.names.alike(first.Text) == nil) {
+		if e := c.outerReference(n.Parts); e != nil {
+			return e
+		}
 	}
 	var aliases []string
 	if s := c.selection; s != nil && s.names.alike(first.Text) != nil {
@@ -150,9 +172,15 @@ func (c *clause) function(n *sql.Call) *expr.Expr {
 	name := strings.ToLower(n.Name.Text)
 	switch {
 	case n.Over != nil:
-		c.refuse(n.Over, "a window function (OVER)")
-	case slices.Contains(generatorNames, name):
-		c.refuse(n.Name, name)
+		return c.once(n, func() *expr.Expr { return c.over(n, name) })
+	case isGenerator(n):
+		c.fail(n.Name, "%s must be a whole item of the select list, or stand in FROM or LATERAL VIEW", name)
+	case name == "grouping" || name == "grouping_id":
+		return c.groupingCall(n)
+	case isRandom(name):
+		return c.random(n)
+	case edition.Full && isWindowFunction(name):
+		c.fail(n, "%s needs a window: add OVER (ORDER BY ...)", name)
 	case isAggregate(name):
 		return c.aggregate(n, name)
 	}

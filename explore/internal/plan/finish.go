@@ -8,6 +8,7 @@ import (
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/vector"
 )
 
 // uses points at the expressions that read one source, so that they can be renumbered.
@@ -20,16 +21,25 @@ func (u uses) with(exprs []*expr.Expr) uses {
 	return u
 }
 
+// finisher makes the choices that have to wait until all filters are in place.
+type finisher struct {
+	*planner
+	estimates *estimates
+	// ordered has the inner joins that reorder made.
+	ordered map[*exec.Join]bool
+	depth   int
+}
+
 // finishQuery works from the top stage down, once nothing more can merge: it
 // settles each order, drops what nothing reads, and arranges the filters.
-func (p *planner) finishQuery(q *exec.Query) {
-	q.Order = p.settleOrder(q)
+func (f *finisher) finishQuery(q *exec.Query) {
+	q.Order = f.settleOrder(q)
 	all := uses{}.with(q.Outputs)
 	for i := range q.Order {
 		all = append(all, &q.Order[i].Expr)
 	}
-	p.finishPipeline(&q.Pipeline, all)
-	p.listFiles(&q.Pipeline, anyRows(q))
+	f.finishPipeline(&q.Pipeline, all)
+	f.listFiles(&q.Pipeline, anyRows(q))
 }
 
 // settleOrder drops keys that decide nothing. Groups come in an order that
@@ -48,14 +58,47 @@ func (p *planner) settleOrder(q *exec.Query) []exec.SortKey {
 	})
 }
 
-func (p *planner) finishPipeline(pipeline *exec.Pipeline, all uses) {
+func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
+	if f.depth++; f.depth > maxDepth {
+		f.fail(f.everywhere(), "the statement is too complex: more than %d joins and other steps lie below one another", maxDepth)
+	}
+	defer func() { f.depth-- }()
 	all = all.with(pipeline.Filter)
 	switch from := pipeline.Source.(type) {
 	case *exec.TableScan:
 		narrowScan(from, all)
 	case *exec.Query:
 		from.Outputs = keep(from.Outputs, renumber(all, 0))
-		p.finishQuery(from)
+		f.finishQuery(from)
+	case *exec.Join:
+		f.finishJoin(pipeline, from, all)
+	case *exec.Union:
+		kept := renumber(all, 0)
+		for _, input := range from.Inputs {
+			input.Outputs = keep(input.Outputs, kept)
+			f.finishQuery(input)
+		}
+	case *exec.Expand:
+		var inputs uses
+		for i, kept := 0, renumber(all, 0); i < len(from.Lists); i++ {
+			from.Lists[i] = keep(from.Lists[i], kept)
+			inputs = inputs.with(from.Lists[i])
+		}
+		f.finishInput(from.Input, inputs)
+	case *exec.Generate:
+		f.finishInput(from.Input, append(all, &from.Arg))
+	case *exec.Numbered:
+		f.finishInput(from.Input, all)
+	case *exec.Window:
+		from.Calls = keep(from.Calls, renumber(all, len(from.Input.Outputs)))
+		all = all.with(from.PartitionBy)
+		for i := range from.Order {
+			all = append(all, &from.Order[i].Expr)
+		}
+		for _, call := range from.Calls {
+			all = all.with(call.Args)
+		}
+		f.finishInput(from.Input, all)
 	case *exec.Aggregate:
 		keys := len(from.Sets[0])
 		from.Calls = keep(from.Calls, renumber(all, keys))
@@ -71,10 +114,65 @@ func (p *planner) finishPipeline(pipeline *exec.Pipeline, all uses) {
 				inputs = append(inputs, &from.Calls[i].Arg)
 			}
 		}
-		p.finishPipeline(&from.Input, inputs)
-		p.listFiles(&from.Input, 0)
+		f.finishPipeline(&from.Input, inputs)
+		f.listFiles(&from.Input, 0)
+		f.findPartitions(from)
 	}
-	pipeline.Filter = p.arrange(pipeline.Filter)
+	pipeline.Filter = f.arrange(pipeline.Filter)
+}
+
+// findPartitions lets a table's partitions be grouped apart, unless each is only one group anyway.
+func (f *finisher) findPartitions(a *exec.Aggregate) {
+	for i, key := range a.Sets[0] {
+		if exec.Partitioned(a.Input.Source, key) && !slices.ContainsFunc(a.Sets, func(set []*expr.Expr) bool { return !expr.Equal(set[i], key) }) {
+			a.Partitions = append(a.Partitions, i)
+		}
+	}
+	if len(a.Partitions) == len(a.Sets[0]) || !f.engine.Node.Uses(exec.PartitionWise) {
+		a.Partitions = nil
+	}
+}
+
+func (f *finisher) finishInput(input *exec.Query, all uses) {
+	f.narrow(all, input)
+	f.finishQuery(input)
+}
+
+// narrow leaves inputs that lie side by side with the outputs in use. A struct member
+// becomes an output of its own. Any columns after those of the inputs move up.
+func (f *finisher) narrow(all uses, inputs ...*exec.Query) {
+	whole, used := []*expr.Expr{}, make([]*exprSet, len(inputs))
+	var owners []int
+	for i, input := range inputs {
+		whole, owners = append(whole, input.Outputs...), append(owners, slices.Repeat([]int{i}, len(input.Outputs))...)
+		used[i], input.Outputs = f.newExprSet(), nil
+	}
+	firsts := make([]int, len(inputs)+1)
+	move := func(e *expr.Expr) *expr.Expr {
+		root := e
+		for parent, _, ok := root.AsMember(); ok && parent.Type.Kind == vector.Struct; parent, _, ok = root.AsMember() {
+			root = parent
+		}
+		switch {
+		case root.Op != expr.OpColumn:
+			return nil
+		case root.Column >= len(whole) && root == e:
+			return expr.Column(e.Column-len(whole)+firsts[len(inputs)], e.Name, e.Type)
+		case root.Column >= len(whole):
+			return nil
+		}
+		owner := owners[root.Column]
+		return columnFor(firsts[owner]+used[owner].add(e), e)
+	}
+	for _, use := range all {
+		expr.Replace(*use, move) // the first time round only collects
+	}
+	for i, input := range inputs {
+		input.Outputs, firsts[i+1] = f.inlineAll(used[i].list, whole), firsts[i]+len(used[i].list)
+	}
+	for _, use := range all {
+		*use = expr.Replace(*use, move)
+	}
 }
 
 // renumber closes the gaps among the columns from first on. It returns the old places, less first, of those in use.

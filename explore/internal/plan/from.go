@@ -79,23 +79,23 @@ func (p *planner) relation(from sql.Relation) *relation {
 	case *sql.Aliased:
 		return p.aliased(p.relation(r.Relation), r.Alias)
 	case *sql.SetOperation:
-		p.refuse(r, r.Op)
+		return p.setOperation(r)
 	case *sql.Join:
-		if _, lateral := r.Right.(*sql.Lateral); !lateral {
-			p.fail(r, "JOIN is not supported: a query reads one table")
-		}
-		p.refuse(r.Right, "LATERAL")
+		return p.join(r)
 	case *sql.Lateral:
-		p.refuse(r, "LATERAL")
+		return p.relation(r.Relation) // nothing stands to its left
 	case *sql.Sample:
-		p.refuse(r, "TABLESAMPLE")
+		return p.sample(r)
 	case *sql.Call:
-		p.refuse(r.Name, "the table function "+r.Name.Text)
+		return p.tableFunction(r)
 	}
 	panic("plan: unknown kind of relation")
 }
 
 func (p *planner) aliased(r *relation, alias sql.Alias) *relation {
+	if r.tables != nil {
+		r = p.visible(r)
+	}
 	renamed := &relation{node: r.node, name: alias.Name.Text, fields: r.fields, metadata: r.metadata}
 	if alias.Columns == nil {
 		return renamed

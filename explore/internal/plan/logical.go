@@ -49,6 +49,48 @@ type limitNode struct {
 	offset, limit int64
 }
 
+// joinNode has the left columns, and then the right ones or a mark if its kind gives those. It is never a right join.
+type joinNode struct {
+	kind        exec.JoinKind
+	left, right node
+	conditions  []*expr.Expr
+}
+
+// The nodes below have the columns of their namesakes in package exec.
+
+type unionNode struct{ inputs []node }
+
+type expandNode struct {
+	input node
+	lists [][]*expr.Expr
+}
+
+type generateNode struct {
+	input node
+	arg   *expr.Expr
+	outer bool
+}
+
+type numberNode struct{ input node }
+
+type windowNode struct {
+	input       node
+	partitionBy []*expr.Expr
+	order       []exec.SortKey
+	call        exec.WindowCall
+	name        string
+	result      *vector.Type
+}
+
+type seriesNode struct{ rows int64 }
+
+func (*joinNode) logical()      {}
+func (*unionNode) logical()     {}
+func (*expandNode) logical()    {}
+func (*generateNode) logical()  {}
+func (*numberNode) logical()    {}
+func (*windowNode) logical()    {}
+func (*seriesNode) logical()    {}
 func (*scanNode) logical()      {}
 func (*valuesNode) logical()    {}
 func (*filterNode) logical()    {}

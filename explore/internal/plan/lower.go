@@ -6,14 +6,13 @@ import (
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
-
-	"lakeglass/explore/internal/vector"
 )
 
 // lower turns a logical tree into stages. Each node folds into the stage of its
-// input, by writing that stage's outputs into its own expressions. Only an
-// aggregate, or a step that must follow a limit, starts a new one.
+// input, by writing that stage's outputs into its own expressions, unless it
+// makes rows of its own or must follow a limit.
 func (p *planner) lower(n node) *exec.Query {
+	p.spendStep()
 	switch n := n.(type) {
 	case *scanNode:
 		return p.lowerScan(n)
@@ -25,9 +24,7 @@ func (p *planner) lower(n node) *exec.Query {
 		return q
 	case *filterNode:
 		q := p.unlimited(n.input)
-		for _, conjunct := range expr.Conjuncts(p.inline(n.condition, q.Outputs)) {
-			p.pushFilter(&q.Pipeline, conjunct)
-		}
+		p.pushInto(q, n.condition)
 		return q
 	case *sortNode:
 		q := p.unlimited(n.input)
@@ -45,14 +42,83 @@ func (p *planner) lower(n node) *exec.Query {
 		if n.limit != exec.NoLimit && (q.Limit == exec.NoLimit || n.limit < q.Limit) {
 			q.Limit = n.limit
 		}
-		// No table has 2^61 rows, and so capped, an offset plus a limit cannot overflow.
-		const most = math.MaxInt64 / 4
-		q.Offset, q.Limit = min(q.Offset+min(n.offset, most), most), min(q.Limit, most)
+		q.Offset, q.Limit = min(q.Offset+min(n.offset, mostRows), mostRows), min(q.Limit, mostRows)
 		return q
 	case *aggregateNode:
 		return p.lowerAggregate(n)
+	case *joinNode:
+		return p.lowerJoin(n)
+	case *windowNode:
+		return p.lowerWindow(n)
+	}
+	return stageOver(p.lowerSource(n), labels(p.columnsOf(n)))
+}
+
+// No table has 2^61 rows, and so capped, an offset plus a limit cannot overflow.
+const mostRows = math.MaxInt64 / 4
+
+func (p *planner) lowerSource(n node) exec.Source {
+	switch n := n.(type) {
+	case *seriesNode:
+		return &exec.Series{Rows: n.rows}
+	case *unionNode:
+		return &exec.Union{Inputs: mapped(n.inputs, p.inOrder)}
+	case *expandNode:
+		return &exec.Expand{Input: p.unordered(n.input), Lists: mapped(n.lists, slices.Clone)}
+	case *generateNode:
+		return &exec.Generate{Input: p.inOrder(n.input), Arg: n.arg, Outer: n.outer}
+	case *numberNode:
+		return &exec.Numbered{Input: p.inOrder(n.input)}
 	}
 	panic("plan: unknown kind of node")
+}
+
+// unordered lowers a node to the input of a step that has no use for its order.
+func (p *planner) unordered(n node) *exec.Query {
+	q := p.unlimited(n)
+	q.Order = nil
+	return q
+}
+
+// inOrder lowers a node to the input of a step that keeps its order.
+func (p *planner) inOrder(n node) *exec.Query {
+	q := p.unlimited(n)
+	if len(q.Order) > 0 {
+		return stageOver(q, labels(q.Outputs))
+	}
+	return q
+}
+
+func (p *planner) lowerJoin(n *joinNode) *exec.Query {
+	j := &exec.Join{Kind: n.kind, Left: p.unordered(n.left), Right: p.unordered(n.right)}
+	for _, conjunct := range expr.Conjuncts(p.allOf(n.conditions)) {
+		p.addCondition(j, conjunct)
+	}
+	q := stageOver(j, slices.Concat(labels(j.Left.Outputs), labels(j.Right.Outputs), []string{"found"}))
+	mark := q.Outputs[len(q.Outputs)-1]
+	if q.Outputs = q.Outputs[:p.widthOf(n)]; n.kind == exec.Mark {
+		q.Outputs[len(q.Outputs)-1] = mark
+	}
+	return q
+}
+
+// lowerWindow adds the call to the window below if that sorts the same way.
+func (p *planner) lowerWindow(n *windowNode) *exec.Query {
+	q, call := p.unordered(n.input), n.call
+	partitionBy, order := p.inlineAll(n.partitionBy, q.Outputs), withExprs(n.order, p.inlineAll(sortExprs(n.order), q.Outputs))
+	call.Args = p.inlineAll(call.Args, q.Outputs)
+	sameKey := func(a, b exec.SortKey) bool {
+		return expr.Equal(a.Expr, b.Expr) && a.Descending == b.Descending && a.NullsLast == b.NullsLast
+	}
+	w, ok := q.Source.(*exec.Window)
+	if ok && len(q.Filter) == 0 && slices.EqualFunc(w.PartitionBy, partitionBy, expr.Equal) && slices.EqualFunc(w.Order, order, sameKey) &&
+		!slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return !exec.Within(arg, 0, len(w.Input.Outputs)) }) {
+		q.Outputs, w.Calls = append(q.Outputs, expr.Column(len(w.Types()), n.name, n.result)), append(w.Calls, call)
+		return q
+	}
+	call.Args = slices.Clone(n.call.Args)
+	w = &exec.Window{Input: q, PartitionBy: slices.Clone(n.partitionBy), Order: slices.Clone(n.order), Calls: []exec.WindowCall{call}}
+	return stageOver(w, append(labels(q.Outputs), n.name))
 }
 
 // stageOver returns a stage that passes on all of a source.
@@ -83,7 +149,7 @@ func labels(exprs []*expr.Expr) []string {
 
 // inline replaces each column of e with the expression that computes it.
 func (p *planner) inline(e *expr.Expr, columns []*expr.Expr) *expr.Expr {
-	return p.spend(p.everywhere(), substitute(e, columns))
+	return p.spend(p.everywhere(), exec.Substitute(e, columns))
 }
 
 func (p *planner) inlineAll(exprs, columns []*expr.Expr) []*expr.Expr {
@@ -92,49 +158,6 @@ func (p *planner) inlineAll(exprs, columns []*expr.Expr) []*expr.Expr {
 		inlined[i] = p.inline(e, columns)
 	}
 	return inlined
-}
-
-func substitute(e *expr.Expr, columns []*expr.Expr) *expr.Expr {
-	return expr.Replace(e, func(part *expr.Expr) *expr.Expr {
-		if part.Op == expr.OpColumn {
-			return columns[part.Column]
-		}
-		// A member of a struct that is being built needs none of the others.
-		if parent, i, ok := part.AsMember(); ok && parent.Op == expr.OpColumn {
-			if built := columns[parent.Column]; built.Op == expr.OpCall && built.Name == "named_struct" {
-				return built.Args[2*i+1]
-			}
-		}
-		return nil
-	})
-}
-
-// pushFilter adds a conjunct to a pipeline. One that tests only group keys goes
-// below the aggregate, where it may spare the reading of files.
-func (p *planner) pushFilter(pipeline *exec.Pipeline, conjunct *expr.Expr) {
-	aggregate, ok := pipeline.Source.(*exec.Aggregate)
-	if !ok || expr.CanFail(conjunct) || !onKeysAlone(aggregate, conjunct) {
-		pipeline.Filter = append(pipeline.Filter, conjunct)
-		return
-	}
-	for _, part := range expr.Conjuncts(p.inline(conjunct, aggregate.Sets[0])) {
-		p.pushFilter(&aggregate.Input, part)
-	}
-}
-
-func onKeysAlone(aggregate *exec.Aggregate, e *expr.Expr) bool {
-	columns, keys := expr.Columns(e), aggregate.Sets[0]
-	for _, i := range columns {
-		// One group holds both 0.0 and -0.0, which a condition can tell apart.
-		if i >= len(keys) || holdsFloat(keys[i].Type) {
-			return false
-		}
-	}
-	return len(columns) > 0
-}
-
-func holdsFloat(t *vector.Type) bool {
-	return t.IsFloat() || slices.ContainsFunc(t.Fields, func(f vector.Field) bool { return holdsFloat(f.Type) })
 }
 
 func (p *planner) lowerAggregate(n *aggregateNode) *exec.Query {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"lakeglass/explore/internal/expr"
@@ -82,10 +83,20 @@ type relation struct {
 	index  *nameIndex
 	// metadata, if set, is one more column, which only its name selects.
 	metadata *vector.Field
+
+	// A join has tables, which its qualified names lead to. Its node has more columns than it has fields.
+	tables  []*relation
+	places  []int // of each field
+	columns int
+	// offset is where the columns of one of those tables start.
+	offset int
 }
 
 // width is the number of the node's columns.
 func (r *relation) width() int {
+	if r.tables != nil {
+		return r.columns
+	}
 	if r.metadata != nil {
 		return len(r.fields) + 1
 	}
@@ -104,7 +115,82 @@ func (r *relation) names() *nameIndex {
 }
 
 func (r *relation) column(i int) *expr.Expr {
-	return expr.Column(i, r.fields[i].Name, r.fields[i].Type)
+	place := r.offset + i
+	if r.tables != nil {
+		place = r.places[i]
+	}
+	return expr.Column(place, r.fields[i].Name, r.fields[i].Type)
+}
+
+func (r *relation) tableNames() []string {
+	if r.tables == nil {
+		return []string{r.name}
+	}
+	return mapped(r.tables, func(table *relation) string { return table.name })
+}
+
+// goesBy reports whether a dotted name is the relation's or, for a catalog's table, the end of it, as orders or default.orders.
+func (r *relation) goesBy(parts []sql.Identifier) bool {
+	return r.name != "" && strings.HasSuffix("."+strings.ToLower(r.name), "."+strings.ToLower(dottedName(parts)))
+}
+
+// tableCalled returns the table that the qualifier of a star names, or nil.
+func (p *planner) tableCalled(r *relation, parts []sql.Identifier) (found *relation) {
+	if r.tables == nil {
+		if len(parts) == 1 && r.isCalled(parts[0]) || r.goesBy(parts) && r.names().alike(parts[0].Text) == nil {
+			return r
+		}
+		return nil
+	}
+	for _, table := range r.tables {
+		if table.goesBy(parts) {
+			if found != nil {
+				p.twoTables(parts[0], parts)
+			}
+			found = table
+		}
+	}
+	return found
+}
+
+func (p *planner) twoTables(at sql.Node, parts []sql.Identifier) {
+	p.fail(at, "%q is ambiguous: two tables here have that name; give each an alias", dottedName(parts))
+}
+
+// qualifier returns the table of a join that a dotted name starts with, if any, and the rest of the name.
+func (p *planner) qualifier(r *relation, parts []sql.Identifier) (owner *relation, rest []sql.Identifier) {
+	has := false
+	for n := 1; r != nil && n < len(parts); n++ {
+		for _, table := range r.tables {
+			if !table.goesBy(parts[:n]) {
+				continue
+			}
+			if table.names().alike(parts[n].Text) != nil || table.isMetadata(parts[n]) {
+				if has {
+					p.twoTables(parts[0], parts[:n])
+				}
+				owner, rest, has = table, parts[n:], true
+			} else if !has && r.names().alike(parts[0].Text) == nil {
+				owner, rest = table, parts[n:]
+			}
+		}
+	}
+	return owner, rest
+}
+
+// checkOwner refuses a bare name that two of a join's tables have.
+func (p *planner) checkOwner(r *relation, name sql.Identifier) {
+	var spellings []string
+	for _, i := range r.names().find(name.Text) {
+		for _, table := range r.tables {
+			if at := r.places[i] - table.offset; at >= 0 && at < len(table.fields) && table.name != "" {
+				spellings = append(spellings, table.name+"."+r.fields[i].Name)
+			}
+		}
+	}
+	if spellings = slices.Compact(spellings); len(spellings) > 1 {
+		p.fail(name, "%q is ambiguous: write %s or %s", name.Text, spellings[0], spellings[1])
+	}
 }
 
 func (r *relation) isCalled(name sql.Identifier) bool {
@@ -118,9 +204,8 @@ func (r *relation) unqualified(parts []sql.Identifier) []sql.Identifier {
 		(r.names().alike(parts[1].Text) != nil || r.isMetadata(parts[1]) || r.names().alike(parts[0].Text) == nil) {
 		return parts[1:]
 	}
-	// A catalog's table also goes by the end of its name, as orders or default.orders, where no column does.
 	for n := 1; n < len(parts) && r.names().alike(parts[0].Text) == nil; n++ {
-		if strings.HasSuffix("."+strings.ToLower(r.name), "."+strings.ToLower(dottedName(parts[:n]))) {
+		if r.goesBy(parts[:n]) {
 			return parts[n:]
 		}
 	}
@@ -129,7 +214,12 @@ func (r *relation) unqualified(parts []sql.Identifier) []sql.Identifier {
 
 // lookUp binds a dotted name, or returns nil if it starts with no column of r.
 func (p *planner) lookUp(r *relation, parts []sql.Identifier) *expr.Expr {
-	parts = r.unqualified(parts)
+	if owner, rest := p.qualifier(r, parts); owner != nil {
+		r, parts = owner, rest
+	} else {
+		parts = r.unqualified(parts)
+		p.checkOwner(r, parts[0])
+	}
 	if i := p.resolve(r.names(), parts[0]); i >= 0 {
 		return p.memberPath(r.column(i), parts[1:])
 	}
@@ -139,17 +229,23 @@ func (p *planner) lookUp(r *relation, parts []sql.Identifier) *expr.Expr {
 	if len(parts) > 1 && indexFold([]string{scan.RowID, scan.RowVersion}, parts[1].Text) >= 0 && vector.FieldIndex(r.metadata.Type.Fields, scan.RowID) < 0 {
 		p.fail(parts[1], "%s has no %s: it does not track its rows", r.name, parts[1].Text)
 	}
-	return p.memberPath(expr.Column(len(r.fields), r.metadata.Name, r.metadata.Type), parts[1:])
+	return p.memberPath(expr.Column(r.offset+len(r.fields), r.metadata.Name, r.metadata.Type), parts[1:])
 }
 
 // noColumn reports a name that lookUp did not find. Aliases are other names that would have done.
 func (p *planner) noColumn(r *relation, parts []sql.Identifier, aliases []string) {
-	parts = r.unqualified(parts)
+	if owner, rest := p.qualifier(r, parts); owner != nil {
+		r, parts = owner, rest
+	} else {
+		parts = r.unqualified(parts)
+	}
 	name, place := parts[0], ""
 	if r.name != "" {
 		place = " in " + r.name
 	}
-	if name.Text == metadataColumn {
+	if name.Text == metadataColumn && r.tables != nil {
+		p.fail(name, "in a join, write %s after the name of its table", metadataColumn)
+	} else if name.Text == metadataColumn {
 		p.fail(name, "only a table has %s; select it where the table is read", metadataColumn)
 	}
 	candidates := append(namesOf(r.fields), aliases...)
@@ -157,7 +253,7 @@ func (p *planner) noColumn(r *relation, parts []sql.Identifier, aliases []string
 		if dotted := dottedName(parts); r.names().alike(dotted) != nil {
 			p.fail(name, "no column %q%s; did you mean `%s`?", name.Text, place, dotted)
 		}
-		p.fail(name, "no table or column %q here%s", name.Text, sql.DidYouMean(name.Text, append(candidates, r.name)))
+		p.fail(name, "no table or column %q here%s", name.Text, sql.DidYouMean(name.Text, append(candidates, r.tableNames()...)))
 	}
 	hint := sql.DidYouMean(name.Text, candidates)
 	if hint == "" && name.Quote == '"' {

@@ -7,6 +7,7 @@ type Engine struct{ Node *exec.Node }
 
 func (p *planner) physical(n node) *exec.Query {
 	q := p.lower(n)
-	p.finishQuery(q)
+	f := &finisher{planner: p, estimates: &estimates{p, map[*exec.Query]estimate{}}, ordered: map[*exec.Join]bool{}}
+	f.finishQuery(q)
 	return q
 }

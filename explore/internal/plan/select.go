@@ -29,6 +29,13 @@ type selection struct {
 	// first holds the first binding of each node, and second what became of it.
 	first  map[sql.Expr]*expr.Expr
 	second map[*expr.Expr]*expr.Expr
+	// regrouped is second for placeholders, and subqueries has theirs by text.
+	regrouped  map[*pending]*expr.Expr
+	subqueries map[string]*expr.Expr
+	// sets has the keys of each grouping set, and is nil for a plain GROUP BY.
+	sets        [][]int
+	needsGroups bool
+	named       []*sql.Window
 }
 
 // term is a bound expression and its syntax, which is a *sql.Star for a column that one stands for.
@@ -41,41 +48,58 @@ func (p *planner) selection(syntax *sql.Select, orderBy []sql.SortKey) *relation
 	s := &selection{
 		planner: p, input: p.relation(syntax.From), names: indexNames(nil),
 		keys: p.newExprSet(), callSet: p.newExprSet(),
-		first: map[sql.Expr]*expr.Expr{}, second: map[*expr.Expr]*expr.Expr{},
+		first: map[sql.Expr]*expr.Expr{}, second: map[*expr.Expr]*expr.Expr{}, subqueries: map[string]*expr.Expr{},
 	}
+	s.nameWindows(syntax.Windows)
 	for _, item := range syntax.Items {
 		s.addItem(item, syntax.From != nil)
 	}
-	if len(syntax.Windows) > 0 {
-		p.refuse(syntax.Windows[0], "WINDOW")
-	}
-	if syntax.Qualify != nil {
-		p.refuse(syntax.Qualify, "QUALIFY")
-	}
-	top := s.input.node
+	t := p.towerOn(s.input.node)
 	if syntax.Where != nil {
 		where := s.clause("WHERE", noAliases, false)
-		top = &filterNode{top, where.condition(syntax.Where, where.root(syntax.Where))}
+		t.filter(where.condition(syntax.Where, where.root(syntax.Where)))
 	}
 	s.groupBy(syntax.GroupBy)
-	having := s.clause("HAVING", keysFirst, true)
-	var condition term
-	if syntax.Having != nil {
-		condition = term{syntax.Having, having.root(syntax.Having)}
+	clauses := []*clause{s.clause("HAVING", keysFirst, true), s.clause("QUALIFY", columnsFirst, true)}
+	clauses[0].windows = false
+	conditions := []term{{syntax: syntax.Having}, {syntax: syntax.Qualify}}
+	for i, condition := range conditions {
+		if condition.syntax != nil {
+			conditions[i].expr = clauses[i].root(condition.syntax)
+		}
 	}
 	terms, order := s.orderBy(orderBy)
 
-	if syntax.GroupBy != nil || syntax.Having != nil || s.calls != nil {
-		top = &aggregateNode{top, s.keys.list, s.calls}
-		for _, list := range [][]term{s.outputs, terms} {
+	if syntax.GroupBy != nil || syntax.Having != nil || s.calls != nil || s.needsGroups {
+		keys, calls := t.settleAll(s.keys.list), slices.Clone(s.calls)
+		for i := range calls {
+			calls[i].args = t.settleAll(calls[i].args)
+		}
+		t = p.towerOn(s.grouped(t.top, keys, calls))
+		for _, list := range [][]term{s.outputs, terms, conditions} {
 			for i := range list {
-				list[i].expr = s.overGroups(list[i])
+				if list[i].syntax != nil {
+					list[i].expr = s.overGroups(list[i])
+				}
 			}
 		}
-		if syntax.Having != nil {
-			top = &filterNode{top, having.condition(syntax.Having, s.overGroups(condition))}
+	}
+	s.restrict(t, clauses[0], conditions[0])
+	if syntax.Having != nil && s.anyColumn(conditions[0].expr, isLate) {
+		s.fail(syntax.Having, "HAVING cannot use a window function or a generator; use QUALIFY")
+	}
+	// Windows see the rows that QUALIFY drops, and not those that a generator adds.
+	for _, generators := range []bool{false, true} {
+		for _, list := range [][]term{s.outputs, terms, conditions[1:]} {
+			for i := range list {
+				if e := list[i].expr; e != nil && (generators || !s.anyColumn(e, isGenerated)) {
+					list[i].expr = t.settle(e)
+				}
+			}
 		}
 	}
+	s.restrict(t, clauses[1], conditions[1])
+	top := t.top
 	if syntax.Distinct {
 		top = s.distinct(top, terms)
 	}
@@ -88,8 +112,20 @@ func (p *planner) selection(syntax *sql.Select, orderBy []sql.SortKey) *relation
 	return s.project(top)
 }
 
+func isLate(_ int, value *pending) bool      { return value != nil && value.late }
+func isGenerated(_ int, value *pending) bool { return value != nil && value.generates }
+
+func (s *selection) restrict(t *tower, c *clause, condition term) {
+	if condition.syntax != nil {
+		t.filter(c.condition(condition.syntax, condition.expr))
+	}
+}
+
+// clause returns a binder. Windows may stand wherever aggregates may.
 func (s *selection) clause(name string, aliases aliasRule, aggregates bool) *clause {
-	return &clause{planner: s.planner, name: name, input: s.input, selection: s, aliases: aliases, aggregates: aggregates}
+	return &clause{
+		planner: s.planner, name: name, input: s.input, selection: s, aliases: aliases, aggregates: aggregates, windows: aggregates, steps: true,
+	}
 }
 
 func (s *selection) project(input node) *relation {
@@ -115,10 +151,14 @@ func (s *selection) addItem(item sql.Item, hasFrom bool) {
 		s.addStar(star)
 		return
 	}
+	if call, ok := item.Expr.(*sql.Call); ok && isGenerator(call) {
+		s.addGenerator(item, call)
+		return
+	}
 	e := s.clause("the select list", columnsFirst, true).root(item.Expr)
 	switch {
 	case item.Columns != nil:
-		s.refuse(item.Columns[0], "a list of aliases")
+		s.fail(item.Columns[0], "only a generator such as explode takes a list of aliases")
 	case item.Alias.Given():
 		s.addOutput(item.Alias.Text, item.Expr, e)
 	default:
@@ -148,11 +188,18 @@ func (s *selection) defaultName(syntax sql.Expr, e *expr.Expr) string {
 }
 
 func (s *selection) addStar(star *sql.Star) {
-	names, at := s.input.names(), s.input.column
-	if q := star.Qualifier; len(q) > 1 || len(q) == 1 && !s.input.isCalled(q[0]) {
+	table := s.input
+	if len(star.Qualifier) > 0 {
+		table = s.tableCalled(s.input, star.Qualifier)
+	}
+	var names *nameIndex
+	var at func(int) *expr.Expr
+	if q := star.Qualifier; table != nil {
+		names, at = table.names(), table.column
+	} else {
 		parent := s.lookUp(s.input, q)
 		if parent == nil {
-			s.noColumn(s.input, q, []string{s.input.name})
+			s.noColumn(s.input, q, s.input.tableNames())
 		} else if parent.Type.Kind != vector.Struct {
 			s.fail(star, ".* needs a table or a struct, but %s is %s", dottedName(q), parent.Type)
 		} else {
@@ -161,11 +208,15 @@ func (s *selection) addStar(star *sql.Star) {
 	}
 	left := make([]bool, len(names.names))
 	for _, except := range star.Except {
-		parts := except.Parts
-		if names == s.input.names() {
-			parts = s.input.unqualified(parts)
+		parts, i := except.Parts, -1
+		if table != nil && table.tables == nil {
+			parts = table.unqualified(parts)
 		}
-		i := s.resolve(names, parts[0])
+		if owner, rest := s.qualifier(table, parts); owner != nil && s.resolve(owner.names(), rest[0]) >= 0 {
+			parts, i = rest, slices.Index(table.places, owner.column(s.resolve(owner.names(), rest[0])).Column)
+		} else {
+			i = s.resolve(names, parts[0])
+		}
 		switch {
 		case i < 0:
 			s.fail(except, "no column %q to leave out%s", parts[0].Text, sql.DidYouMean(parts[0].Text, names.names))
@@ -233,7 +284,10 @@ func (s *selection) distinct(input node, sortTerms []term) node {
 		s.outputs[i].expr = keys.column(keys.add(output.expr))
 	}
 	for i, t := range sortTerms {
-		sortTerms[i].expr = keys.regroup(t.expr, func(*expr.Expr) *expr.Expr {
+		sortTerms[i].expr = keys.regroup(t.expr, func(column *expr.Expr) *expr.Expr {
+			if column.Column < 0 {
+				return column
+			}
 			s.fail(t.syntax, "with DISTINCT, ORDER BY can use only what is selected")
 			return nil
 		})

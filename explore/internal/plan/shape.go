@@ -14,6 +14,9 @@ import (
 const (
 	maxNodes  = 2_000_000
 	maxHeight = 2100 // the parser's limit, with a cast at each level
+	maxSteps  = 20_000
+	// maxDepth is how many stages may lie below one another, since each takes some of a browser's small stack.
+	maxDepth = 250
 )
 
 // shape sums up an expression. Equal expressions have equal hashes.
@@ -65,6 +68,13 @@ func (p *planner) spend(at sql.Node, e *expr.Expr) *expr.Expr {
 	p.checkSize(at, e)
 	p.spent += p.shapes.of(e).nodes
 	return e
+}
+
+// spendStep counts a node of the logical tree. WITH tables that each read the one before twice double them every time.
+func (p *planner) spendStep() {
+	if p.spent += maxNodes / maxSteps; p.spent > maxNodes {
+		p.fail(p.everywhere(), "the statement is too complex once its aliases and subqueries are written out")
+	}
 }
 
 // exprSet numbers different expressions in the order they are added.

@@ -51,6 +51,8 @@ type Scanner struct {
 	Passed []int32
 	// Decoded reports whether the current chunk's data has been needed.
 	Decoded bool
+	// Seen counts the rows of the blocks so far.
+	Seen int64
 }
 
 // NewScanner prepares to read a source of width columns. Outputs are all the columns that Take may be asked for.
@@ -145,6 +147,15 @@ func (s *Scanner) size(ctx context.Context, whole bool) error {
 	return nil
 }
 
+// Residual yields the places in the filter of the conditions that the current chunk's rows are tested against.
+func (s *Scanner) Residual(yield func(int) bool) {
+	for i, c := range s.conditions {
+		if len(s.remaining) > 0 && slices.Contains(s.residual, c) && !yield(i) {
+			return
+		}
+	}
+}
+
 // Next moves to the next block in which some row passes.
 func (s *Scanner) Next(ctx context.Context) (bool, error) {
 	for len(s.remaining) > 0 {
@@ -156,6 +167,7 @@ func (s *Scanner) Next(ctx context.Context) (bool, error) {
 		if next.Start = s.Span.End; next.Start == next.End {
 			s.remaining = s.remaining[1:]
 		}
+		s.Seen += s.Span.End - s.Span.Start
 		for _, slot := range s.active {
 			slot.block = nil
 		}

@@ -1,0 +1,147 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+	"lakeglass/explore/internal/wire"
+)
+
+// Partitioned reports whether e, over a source, is a column with one value in each file of a table.
+func Partitioned(s Source, e *expr.Expr) bool {
+	table, ok := s.(*TableScan)
+	if !ok || table.Select != nil || e.Op != expr.OpColumn || e.Type.IsFloat() || len(table.Snapshot.Files) < 2 {
+		return false
+	}
+	column := table.Columns[e.Column]
+	return !column.Hidden && len(column.Path) == 1 && !slices.ContainsFunc(table.Snapshot.Files, func(file *source.DataFile) bool {
+		_, has := constantOf(file, column.Path[0])
+		return !has
+	})
+}
+
+func constantOf(file *source.DataFile, column string) (vector.Scalar, bool) {
+	for _, constant := range file.Constants {
+		if constant.Column == column {
+			return constant.Value, true
+		}
+	}
+	return vector.Scalar{}, false
+}
+
+// partitioner numbers the partitions of one or more tables by their values.
+type partitioner map[string]int
+
+// divide returns a table's splits by partition. Keys are Partitioned columns.
+func (p partitioner) divide(r *relation, keys []*expr.Expr) (splits [][]split) {
+	var w wire.Writer
+	for _, share := range r.shares {
+		for _, s := range share.splits {
+			w.Data = w.Data[:0]
+			for _, key := range keys {
+				value, _ := constantOf(s.file, r.base.columns[key.Column].Path[0])
+				if w.Bool(value.Null); !value.Null {
+					w.Int64(value.Int)
+					w.Bytes(vector.BytesOf([]vector.Int128{value.Wide}))
+					w.Bytes(value.Bytes)
+				}
+			}
+			i, known := p[string(w.Data)]
+			if !known {
+				i = len(p)
+				p[string(w.Data)] = i
+			}
+			splits = lengthened(splits, len(p))
+			splits[i] = append(splits[i], s)
+		}
+	}
+	return splits
+}
+
+// byPartition joins two tables that are partitioned by some of the keys. No row moves between workers or is stored.
+func (j *joining) byPartition(ctx context.Context) error {
+	numbers := partitioner{}
+	open := func(side *Query, hints, keys []*expr.Expr) (*relation, [][]split, error) {
+		r, err := j.prepare(ctx, side.Pipeline, hintsBelow(hints, 0, side.Outputs))
+		if err != nil {
+			return nil, nil, err
+		}
+		if r.shares, err = r.refine(ctx, r.shares, r.splitRows); err != nil {
+			r.close()
+			return nil, nil, err
+		}
+		return r, numbers.divide(r, substituteAll(pick(keys, j.Partitions), side.Outputs)), nil
+	}
+	built, builds, err := open(j.build, j.buildHints, j.op.buildKeys)
+	if err != nil {
+		return err
+	}
+	defer built.close()
+	probed, probes, err := open(j.probe, j.probeHints, j.op.probeKeys)
+	if err != nil {
+		return err
+	}
+	defer probed.close()
+	built.base.outputs = j.build.Outputs
+	return j.pairUp(probed, built, lengthened(probes, len(numbers)), lengthened(builds, len(numbers)), j.probe.Outputs)
+}
+
+func pick[T any](list []T, places []int) []T {
+	picked := make([]T, len(places))
+	for i, place := range places {
+		picked[i] = list[place]
+	}
+	return picked
+}
+
+// aggregateByPartition groups a few partitions at a time, enough to keep the
+// workers busy, and lets go of their groups before it starts on the next.
+func (x runner) aggregateByPartition(ctx context.Context, a *Aggregate, filter, hints []*expr.Expr, consume func(flow) error) error {
+	input, err := x.prepare(ctx, a.Input, a.hintsBelow(hints))
+	if err != nil {
+		return err
+	}
+	defer input.close()
+	input.splitRows = x.node.sizes.SplitRows
+	for rest := (partitioner{}).divide(input, pick(a.Sets[0], a.Partitions)); len(rest) > 0; {
+		c := &cutter{relation: input, firstWorker: 1}
+		for work := int64(0); len(rest) > 0 && work < input.splitRows*int64(2*x.node.workers); rest = rest[1:] {
+			for _, s := range rest[0] {
+				c.add(s)
+			}
+			work += workOf(rest[0])
+		}
+		input.shares = c.shares
+		groups := x.newRelation(a.Types())
+		groups.source, groups.base.filter = a, filter
+		if err = groups.aggregate(ctx, a, input.flows); err == nil {
+			err = groups.flows(consume)
+		}
+		if groups.close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hintsBelow returns the hints that test only keys, for the input.
+func (a *Aggregate) hintsBelow(hints []*expr.Expr) []*expr.Expr {
+	if len(a.Sets) > 1 || len(a.Sets[0]) == 0 {
+		return nil
+	}
+	return hintsBelow(slices.DeleteFunc(slices.Clone(hints), func(hint *expr.Expr) bool { return !OnKeys(hint, a.Sets[0]) }), 0, a.Sets[0])
+}
+
+// OnKeys reports whether a condition on the groups of some keys, which are the first columns, holds for all of a group's rows or for none.
+func OnKeys(e *expr.Expr, keys []*expr.Expr) bool {
+	columns := expr.Columns(e)
+	// One group holds both 0.0 and -0.0, which a condition can tell apart.
+	return len(columns) > 0 && !slices.ContainsFunc(columns, func(i int) bool { return i >= len(keys) || HoldsFloat(keys[i].Type) })
+}
+
+func HoldsFloat(t *vector.Type) bool {
+	return t.IsFloat() || slices.ContainsFunc(t.Fields, func(f vector.Field) bool { return HoldsFloat(f.Type) })
+}

@@ -1,0 +1,170 @@
+package plan
+
+import (
+	"slices"
+
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/vector"
+)
+
+// nodeFacts is what is worked out once for each logical node, since trees share them.
+type nodeFacts struct {
+	columns []*expr.Expr
+	// params lists the outer columns used anywhere in the node's tree.
+	params []int
+}
+
+func (p *planner) columnsOf(n node) []*expr.Expr { return slices.Clip(p.factsOf(n).columns) }
+func (p *planner) widthOf(n node) int            { return len(p.factsOf(n).columns) }
+
+func (p *planner) lastColumn(n node) (node, *expr.Expr) { return n, p.columnsOf(n)[p.widthOf(n)-1] }
+
+func (p *planner) factsOf(n node) *nodeFacts {
+	if p.facts[n] != nil {
+		return p.facts[n]
+	}
+	f := &nodeFacts{}
+	add := func(name string, t *vector.Type) { f.columns = append(f.columns, expr.Column(len(f.columns), name, t)) }
+	addAll := func(exprs []*expr.Expr) {
+		for _, e := range exprs {
+			f.columns = append(f.columns, columnFor(len(f.columns), e))
+		}
+	}
+	reads := func(input node, exprs ...*expr.Expr) []*expr.Expr {
+		f.params = append(f.params, p.factsOf(input).params...)
+		for _, column := range expr.Columns(exprs...) {
+			if column < 0 {
+				f.params = append(f.params, column)
+			}
+		}
+		return p.columnsOf(input)
+	}
+	switch n := n.(type) {
+	case *scanNode:
+		addAll(p.lowerScan(n).Outputs)
+		f.columns[len(f.columns)-1].Name = metadataColumn
+	case *valuesNode:
+		for i, t := range n.batch.Types() {
+			add(n.names[i], t)
+		}
+	case *seriesNode:
+		add("id", bigint)
+	case *filterNode:
+		f.columns = reads(n.input, n.condition)
+	case *sortNode:
+		f.columns = reads(n.input, sortExprs(n.keys)...)
+	case *limitNode:
+		f.columns = reads(n.input)
+	case *projectNode:
+		reads(n.input, n.outputs...)
+		addAll(n.outputs)
+	case *aggregateNode:
+		reads(n.input, n.keys...)
+		addAll(n.keys)
+		for _, call := range n.calls {
+			reads(n.input, call.args...)
+			add(call.name, call.plain().Type())
+		}
+	case *joinNode:
+		f.columns = reads(n.left, n.conditions...)
+		if right := reads(n.right); n.kind.Pairs() {
+			addAll(right)
+		} else if n.kind == exec.Mark {
+			add("found", boolean)
+		}
+	case *unionNode:
+		for _, input := range slices.Backward(n.inputs) {
+			f.columns = reads(input)
+		}
+	case *expandNode:
+		reads(n.input, slices.Concat(n.lists...)...)
+		addAll(n.lists[0])
+	case *generateNode:
+		f.columns = reads(n.input, n.arg)
+		add("pos", vector.Of(vector.Int32))
+		add("col", exec.ElementType(n.arg.Type))
+	case *numberNode:
+		f.columns = reads(n.input)
+		add("row", bigint)
+	case *windowNode:
+		f.columns = reads(n.input, slices.Concat(n.partitionBy, sortExprs(n.order), n.call.Args)...)
+		add(n.name, n.result)
+	}
+	slices.Sort(f.params)
+	f.params = slices.Compact(f.params)
+	if p.facts == nil {
+		p.facts = map[node]*nodeFacts{}
+	}
+	p.facts[n] = f
+	return f
+}
+
+func sortExprs(keys []exec.SortKey) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(keys))
+	for i, key := range keys {
+		exprs[i] = key.Expr
+	}
+	return exprs
+}
+
+// withExprs returns the same directions on other expressions.
+func withExprs(keys []exec.SortKey, exprs []*expr.Expr) []exec.SortKey {
+	keys = slices.Clone(keys)
+	for i := range keys {
+		keys[i].Expr = exprs[i]
+	}
+	return keys
+}
+
+func mapped[From, To any](list []From, f func(From) To) []To {
+	result := make([]To, len(list))
+	for i, item := range list {
+		result[i] = f(item)
+	}
+	return result
+}
+
+func shifted(exprs []*expr.Expr, by int) []*expr.Expr {
+	return mapped(exprs, func(e *expr.Expr) *expr.Expr { return exec.Shifted(e, by) })
+}
+
+var (
+	boolean      = vector.Of(vector.Boolean)
+	literalTrue  = expr.Literal(vector.BooleanOf(true))
+	literalFalse = expr.Literal(vector.BooleanOf(false))
+)
+
+// apply calls a function on arguments that are known to suit it.
+func (p *planner) apply(name string, args ...*expr.Expr) *expr.Expr {
+	return p.call(p.everywhere(), name, args...)
+}
+
+func (p *planner) allOf(conditions []*expr.Expr) *expr.Expr {
+	return p.junction("and", literalTrue, conditions)
+}
+func (p *planner) anyOf(conditions []*expr.Expr) *expr.Expr {
+	return p.junction("or", literalFalse, conditions)
+}
+
+func (p *planner) junction(name string, none *expr.Expr, conditions []*expr.Expr) *expr.Expr {
+	switch len(conditions) {
+	case 0:
+		return none
+	case 1:
+		return conditions[0]
+	}
+	return p.apply(name, conditions...)
+}
+
+func (p *planner) filtered(input node, conditions ...*expr.Expr) node {
+	if len(conditions) == 0 {
+		return input
+	}
+	return &filterNode{input, p.allOf(conditions)}
+}
+
+// extended returns a node with some more columns.
+func (p *planner) extended(input node, more ...*expr.Expr) node {
+	return &projectNode{input, append(p.columnsOf(input), more...)}
+}
