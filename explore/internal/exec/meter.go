@@ -17,6 +17,8 @@ type Cost struct {
 	ChunksRead, ChunksTotal int
 	// Tables is the number of tables scanned.
 	Tables  int
+	// Spilled is the bytes written to temporary storage.
+	Spilled int64
 	Elapsed time.Duration
 	// Progress is how far the latest pass has come, from 0 to 1.
 	Progress float64
@@ -163,6 +165,9 @@ func (m *meter) read() Cost {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	cost := m.cost
+	for _, step := range m.steps {
+		cost.Spilled += step.Spilled
+	}
 	if m.calls > 0 {
 		cost.Elapsed += time.Since(m.since)
 	}

@@ -43,8 +43,8 @@ func (s *sortedRows) streamRanges(ctx context.Context, after *vector.Batch, left
 		sorter.order[i].Expr = columns[i]
 	}
 	for wave := range slices.Chunk(splits, r.node.workers) {
-		sorting := divided.inTasks(wave).then(&stage{inputs: columns, operator: sorter, source: s.cursor.query})
-		sorted, parts, err := r.hold(ctx, func(consume func(flow) error) error { return consume(sorting) }, keeping{outputs: columns})
+		sorting := divided.inTasks(wave).then(&stage{inputs: columns, operator: sorter})
+		sorted, parts, err := r.hold(ctx, func(consume func(flow) error) error { return consume(sorting) }, keeping{outputs: columns, step: s.cursor.query})
 		if err != nil {
 			return err
 		}

@@ -74,6 +74,10 @@ func (p *planner) relation(from sql.Relation) *relation {
 		return p.query(r)
 	case *sql.Describe:
 		return p.describe(r)
+	case *sql.Show:
+		return p.show(r)
+	case *sql.CallProcedure:
+		return p.callProcedure(r)
 	case *sql.Values:
 		return p.values(r)
 	case *sql.Aliased:

@@ -115,6 +115,8 @@ func (p *parser) relationPrimary() Relation {
 	} else if oneOf(p.peek(0).key, "DESCRIBE DESC") && !oneOf(p.peek(1).key, ") . AS") {
 		p.next()
 		inner = p.describe(start)
+	} else if oneOf(p.peek(0).key, "SHOW CALL") && p.peek(1).isName() && !oneOf(p.peek(1).key, "AS "+relationWords) {
+		inner = p.statement()
 	} else {
 		inner = p.joins(p.relation())
 		if q, ok := inner.(*Query); ok && p.continuesQuery() {
