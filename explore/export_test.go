@@ -11,6 +11,8 @@ type Knobs struct {
 	Wire bool
 	// Tiny shrinks splits, partial groups, sort windows and replies, so that small tables take the paths of large ones.
 	Tiny bool
+	// Small is Tiny for tables of many thousands of rows, and overrides it.
+	Small bool
 	// Spill sends all that a step stores to temporary files.
 	Spill bool
 	// Without turns optimisations off.
@@ -19,7 +21,9 @@ type Knobs struct {
 
 func NewTestSession(options Options, knobs Knobs, connectors ...Connector) *Session {
 	sizes := exec.DefaultSizes()
-	if knobs.Tiny {
+	if knobs.Small {
+		sizes = exec.Sizes{SplitRows: scan.BlockRows, PartialGroups: 1024, SortRows: 1024, PieceBytes: 512 << 10, HeldChanges: 1024, TableRows: 2000}
+	} else if knobs.Tiny {
 		sizes = exec.Sizes{SplitRows: scan.BlockRows / 32, PartialGroups: 16, SortRows: 128, PieceBytes: 4 << 10, HeldChanges: 24, TableRows: 40}
 	}
 	sizes.AlwaysSpill, sizes.Without = knobs.Spill, knobs.Without

@@ -25,7 +25,7 @@ type setup struct {
 var setups = []setup{
 	{"plain", explore.Options{Workers: 1, NoPushdown: true}, explore.Knobs{}},
 	{"shortcuts", explore.Options{Workers: 1}, explore.Knobs{}},
-	{"workers", explore.Options{Workers: 4, NoPushdown: true}, explore.Knobs{Tiny: true}},
+	{"workers", explore.Options{Workers: 4, NoPushdown: true}, explore.Knobs{Tiny: true, Spill: true}},
 	{"wire", explore.Options{Workers: 3}, explore.Knobs{Tiny: true, Wire: true}},
 }
 

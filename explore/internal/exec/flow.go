@@ -31,7 +31,7 @@ type stage struct {
 	// The coordinator alone has these.
 	source  Source
 	mu      sync.Mutex
-	matched bits // the rows of a broadcast table that any task has matched
+	matched marks // the rows of a broadcast table that any task has matched
 }
 
 func (f flow) then(s *stage) flow { return flow{f.relation, append(slices.Clip(f.stages), s)} }
@@ -155,14 +155,14 @@ func (f flow) record(p *reply, consumer Source) {
 	f.meter.addStep(consumer, p.steps[len(f.stages)+1])
 }
 
-// bits marks rows. Those past its end are not marked.
-type bits []uint64
+// marks has a bit for each of some rows. Those past its end are not marked.
+type marks []uint64
 
-func newBits(rows int) bits     { return make(bits, (rows+63)>>6) }
-func (b bits) set(row int)      { b[row>>6] |= 1 << (row & 63) }
-func (b bits) has(row int) bool { return row>>6 < len(b) && b[row>>6]>>(row&63)&1 != 0 }
+func newMarks(rows int) marks     { return make(marks, (rows+63)>>6) }
+func (b marks) set(row int)      { b[row>>6] |= 1 << (row & 63) }
+func (b marks) has(row int) bool { return row>>6 < len(b) && b[row>>6]>>(row&63)&1 != 0 }
 
-func (b bits) union(other bits) bits {
+func (b marks) union(other marks) marks {
 	b = lengthened(b, max(len(b), len(other)))
 	for i, word := range other {
 		b[i] |= word

@@ -117,22 +117,22 @@ func (p *prober) joinOwnSplits() error {
 }
 
 // emitLoneBuildRows follows once the whole probe side has been past the table.
-func (op *joinOperator) emitLoneBuildRows(ctx context.Context, table *joinTable, matched bits, columns []int, emit emitter) error {
+func (op *joinOperator) emitLoneBuildRows(ctx context.Context, table *joinTable, matched marks, columns []int, emit emitter) error {
 	var taken taker
 	var rows []int32
-	var marks []uint8
+	var found []uint8
 	for start := 0; start < table.rows && op.buildKeeps != keepNone; start += scan.BlockRows {
-		rows, marks = rows[:0], marks[:0]
+		rows, found = rows[:0], found[:0]
 		for row := start; row < min(start+scan.BlockRows, table.rows); row++ {
 			if has := matched.has(row); op.buildKeeps.keeps(has) {
-				rows, marks = append(rows, int32(row)), append(marks, kernel.OneIf(has))
+				rows, found = append(rows, int32(row)), append(found, kernel.OneIf(has))
 			}
 		}
 		err := pace.Check(ctx)
 		if err == nil && len(rows) > 0 {
 			out := op.assemble(&taken, columns, nil, nil, table, rows, false)
 			if op.buildKeeps == keepAll {
-				out.Columns[len(out.Columns)-1] = viewOf(booleanType, marks)
+				out.Columns[len(out.Columns)-1] = viewOf(booleanType, found)
 			}
 			err = emit(out)
 		}

@@ -18,9 +18,9 @@ type prober struct {
 	emit emitter
 
 	table        *joinTable
-	buildMatched bits
+	buildMatched marks
 	// If the build side takes several tables, earlier marks the probe rows that matched in those before.
-	earlier     bits
+	earlier     marks
 	seen        int
 	first, last bool
 
@@ -47,7 +47,7 @@ func newProber(op *joinOperator, s stageRun, emit emitter) *prober {
 func (p *prober) pass(table *joinTable, last bool) error {
 	p.table, p.last, p.seen, p.buildMatched = table, last, 0, nil
 	if p.buildKeeps != keepNone {
-		p.buildMatched = newBits(table.rows + 1)
+		p.buildMatched = newMarks(table.rows + 1)
 	}
 	err := p.input(p.probe)
 	p.first = false

@@ -38,8 +38,8 @@ type stepReport struct {
 	rows, passed, spilled int64
 	elapsed               time.Duration
 	// residual marks the conditions of a scan that metadata left to be tested row by row.
-	residual bits
-	matched  bits
+	residual marks
+	matched  marks
 }
 
 // switchTo charges the time from now on to a step, and returns the one before.

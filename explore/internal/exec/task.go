@@ -70,7 +70,7 @@ func (t *task) walk(ctx context.Context, w walk) error {
 		}
 	}
 	t.scanner = scan.NewScanner(len(t.columns), t.filter, w.columns)
-	t.reply.steps[0].residual = newBits(len(t.filter))
+	t.reply.steps[0].residual = newMarks(len(t.filter))
 	files, err := t.openFiles(ctx)
 	defer func() {
 		t.scanner.Stop()
