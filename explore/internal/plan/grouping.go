@@ -63,6 +63,9 @@ func (s *selection) grouped(input node, keys []*expr.Expr, calls []aggregateCall
 	if s.sets == nil {
 		return &aggregateNode{input, keys, calls}
 	}
+	if len(s.sets) == 1 {
+		return s.extended(&aggregateNode{input, keys, calls}, setNumber(0))
+	}
 	// Only what the calls read is repeated for each set.
 	expand, carried := &expandNode{input: input}, s.newExprSet()
 	for i := range calls {
@@ -80,12 +83,16 @@ func (s *selection) grouped(input node, keys []*expr.Expr, calls []aggregateCall
 				list[i] = expr.Literal(vector.NullOf(key.Type))
 			}
 		}
-		list = append(list, expr.Literal(vector.Scalar{Type: vector.Of(vector.Int32), Int: int64(number)}))
+		list = append(list, setNumber(number))
 		expand.lists = append(expand.lists, append(list, carried.list...))
 	}
 	groups := &aggregateNode{expand, s.columnsOf(expand)[:len(keys)+1], calls}
 	columns := s.columnsOf(groups)
 	return &projectNode{groups, slices.Concat(columns[:len(keys)], columns[len(keys)+1:], columns[len(keys):len(keys)+1])}
+}
+
+func setNumber(n int) *expr.Expr {
+	return expr.Literal(vector.Scalar{Type: vector.Of(vector.Int32), Int: int64(n)})
 }
 
 // groupingCall binds grouping(key) or grouping_id(key, ...), which has a bit for each key that a row's set lacks.

@@ -88,11 +88,11 @@ func (p *planner) selection(syntax *sql.Select, orderBy []sql.SortKey) *relation
 	if syntax.Having != nil && s.anyColumn(conditions[0].expr, isLate) {
 		s.fail(syntax.Having, "HAVING cannot use a window function or a generator; use QUALIFY")
 	}
-	// Windows see the rows that QUALIFY drops, and not those that a generator adds.
-	for _, generators := range []bool{false, true} {
+	// Windows see the rows that a generator adds, and those that QUALIFY drops.
+	for _, generators := range []bool{true, false} {
 		for _, list := range [][]term{s.outputs, terms, conditions[1:]} {
 			for i := range list {
-				if e := list[i].expr; e != nil && (generators || !s.anyColumn(e, isGenerated)) {
+				if e := list[i].expr; e != nil && (!generators || s.anyColumn(e, isGenerated)) {
 					list[i].expr = t.settle(e)
 				}
 			}
