@@ -31,7 +31,7 @@ func openAs(t *testing.T, s setup, name, location string) *explore.Session {
 // The files are written as those of TestQueries are. Each has a session of its own, since a case may depend on those before it.
 // violations.py there makes the Delta table, and takes the rows of violations.txt from DuckDB.
 func TestCatalogStatements(t *testing.T) {
-	for _, file := range []string{"views", "show"} {
+	for _, file := range []string{"views", "show", "calls", "violations"} {
 		for _, s := range setups {
 			t.Run(file+"/"+s.name, func(t *testing.T) {
 				session := openOrders(t, s)
@@ -55,11 +55,11 @@ func TestValidationSaysWhatItChecked(t *testing.T) {
 	session := openAs(t, setups[1], "my-file", faultyTable)
 	for arguments, want := range map[string]string{
 		"table_constraints => false":                  "Nothing was checked",
-		"table_constraints => false, not_null => :nn": "Checked: qty NOT NULL.",
+		"table_constraints => false, not_null => :nn": "Checked: qty NOT NULL; day NOT NULL.",
 	} {
 		parameters := map[string]any{"t": "my-file"}
 		if strings.Contains(arguments, ":nn") {
-			parameters["nn"] = "QTY"
+			parameters["nn"] = "QTY, day"
 		}
 		result, err := session.Run(t.Context(), "CALL validate_constraints(:t, "+arguments+")", parameters)
 		if err != nil {

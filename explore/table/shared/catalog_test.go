@@ -70,3 +70,38 @@ func TestHealthOfASharedTable(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestOneQueryJoinsEveryKindOfTable(t *testing.T) {
+	r, _, mine := openMixed(t)
+	const join = `SELECT p.id, o.day, was.id IS NOT NULL, now.id IS NOT NULL
+		FROM lakeglass.default.picked p
+		JOIN acme.local.default.orders o ON o.id = p.id
+		LEFT JOIN mine TIMESTAMP AS OF '2026-01-01 00:30:00' was ON was.id = p.id
+		LEFT JOIN mine now ON now.id = p.id
+		WHERE o.day < 3 AND p.id % 4 = 3`
+	r.gives(join, "3991 1 false false; 3995 1 false false; 3999 1 true false; 4003 2 true true; 4007 2 false true")
+	// Of the six files, the provider's for day 3 is not needed.
+	if s := r.stats; s.FilesRead != 5 || s.FilesSkipped != 1 || s.BytesDownloaded == 0 || s.BytesDownloaded >= s.BytesRead || s.FromMetadata {
+		t.Errorf("the cost was %+v", s)
+	}
+	if !strings.Contains(r.notices, "orders was at version 0") {
+		t.Errorf("the notices were %q", r.notices)
+	}
+
+	r.gives("SELECT count(*), min(id) FROM local.default.orders now LEFT ANTI JOIN local.default.orders VERSION AS OF 1 was USING (id)", "4000 8001")
+	if s := r.stats; s.FilesRead != 3 || s.FilesSkipped != 0 {
+		t.Errorf("two versions of three files cost %+v", s)
+	}
+	r.gives("SELECT count(orders.id), max(lakeglass.default.picked.id) FROM local.default.orders JOIN lakeglass.default.picked ON local.default.orders.id = picked.id", "20 4010")
+	r.gives("SELECT count(*) FROM (SELECT orders.* FROM local.default.orders LEFT SEMI JOIN mine USING (id))", "18")
+	r.gives("CALL validate_constraints('local.default.orders', primary_key => 'id', foreign_key => 'id', references => 'local.default.orders')", "")
+	if got, err := r.try("CALL validate_constraints('mine', foreign_key => 'id, day', references => 'local.default.orders')"); strings.Count(got, "no referenced row") != 18 {
+		t.Errorf("got %q, %v", got, err)
+	}
+
+	// The advice on a missing file is that of the table whose file it is.
+	if err := os.Remove(filepath.Join(mine.Dir, "part-00000.parquet")); err != nil {
+		t.Fatal(err)
+	}
+	r.refuses("SELECT max(m.note) FROM local.default.orders o JOIN mine VERSION AS OF 0 m USING (id)", "part-00000.parquet", "only version 1 can be read")
+}
