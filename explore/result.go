@@ -43,7 +43,9 @@ type Stats struct {
 	// What is read of a shared table is either downloaded from its provider or saved by the disk cache.
 	BytesDownloaded int64 `json:"bytesDownloaded"`
 	BytesSaved      int64 `json:"bytesSaved"`
-	// A file or row group is read if its data was needed, even from the cache, and skipped otherwise.
+	// BytesSpilled is what was written to temporary files for want of memory.
+	BytesSpilled int64 `json:"bytesSpilled"`
+	// A file or row group is read if its data was needed, even from the cache, and skipped otherwise. Each use of a table counts apart.
 	FilesRead        int `json:"filesRead"`
 	FilesSkipped     int `json:"filesSkipped"`
 	RowGroupsRead    int `json:"rowGroupsRead"`
@@ -142,7 +144,7 @@ func (r *Result) Stats() Stats {
 	return Stats{
 		Rows:      max(known, r.reached),
 		BytesRead: cost.Read + r.footerBytes, BytesTotal: cost.BytesTotal,
-		BytesDownloaded: cost.Downloaded, BytesSaved: cost.Saved,
+		BytesDownloaded: cost.Downloaded, BytesSaved: cost.Saved, BytesSpilled: cost.Spilled,
 		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
 		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
 		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0,

@@ -86,18 +86,18 @@ func TestRestoredViews(t *testing.T) {
 
 func TestViewsAreBounded(t *testing.T) {
 	for text, want := range map[string]string{
-		"SELECT * FROM v%d": "nested too deeply",
-		"WITH a AS (TABLE v%[1]d), b AS (TABLE v%[1]d) TABLE a": "too complex",
+		"SELECT * FROM v%d":                  "nested too deeply",
+		"SELECT a.* FROM v%[1]d a, v%[1]d b": "too complex",
 	} {
 		session, levels := setups[1].session(t), 30
-		if !strings.Contains(text, "WITH") {
+		if want != "too complex" {
 			levels = 500
 		}
 		session.RestoreView(plan.View{Name: "v0", Text: "SELECT 1"})
 		for i := range levels {
 			session.RestoreView(plan.View{Name: fmt.Sprint("v", i+1), Text: fmt.Sprintf(text, i)})
 		}
-		expectScript(t, session, "TABLE v8", nil, "1")
+		expectScript(t, session, "TABLE v5", nil, "1")
 		_, err := session.Query(t.Context(), fmt.Sprint("TABLE v", levels))
 		labExpectError(t, err, "line 1, column 7", want)
 	}

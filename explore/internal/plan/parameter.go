@@ -1,10 +1,15 @@
 package plan
 
 import (
+	"slices"
+
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
 )
+
+// countClauses need a whole number, and convert no string by themselves.
+var countClauses = []string{"LIMIT", "OFFSET", "TABLESAMPLE"}
 
 // Parameter is the value for a :name in a statement.
 type Parameter struct {
@@ -40,7 +45,7 @@ func (c *clause) parameter(n *sql.Parameter) *expr.Expr {
 			t, err := sql.ParseType(given.Type)
 			c.checkSyntax(err)
 			e = c.explicitCast(&sql.Cast{Span: whole, Type: t}, e)
-		} else if e.Type.Kind == vector.String && (c.name == "LIMIT" || c.name == "OFFSET") {
+		} else if e.Type.Kind == vector.String && slices.Contains(countClauses, c.name) {
 			e = c.cast(whole, e, bigint) // a command line has only text
 		}
 		e = expr.Literal(c.evaluate(whole, e))

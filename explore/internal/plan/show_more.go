@@ -14,13 +14,16 @@ import (
 	"lakeglass/internal/sqltext"
 )
 
+// plannedNames are the functions that the planner binds one by one.
+var plannedNames = strings.Fields("struct rand random grouping grouping_id range")
+
 // showMore answers every SHOW that the page itself has no need of.
 func (p *planner) showMore(s *sql.Show) *relation {
 	switch s.What {
 	case "COLUMNS":
 		return showNames("col_name", s.Like, namesOf(p.table(&sql.Table{Span: s.In.Span, Name: s.In}).fields))
 	case "FUNCTIONS":
-		return showSorted("function", s.Like, slices.Concat(aggregateNames, clockNames, []string{"struct"}, expr.FunctionNames()))
+		return showSorted("function", s.Like, slices.Concat(aggregateNames, clockNames, generatorNames, plannedNames, expr.FunctionNames()))
 	case "CATALOGS":
 		return showSorted("catalog", s.Like, append(slices.DeleteFunc(p.catalog.Catalogs(), func(name string) bool { return name == "" }), homeCatalog))
 	case "PARTITIONS":

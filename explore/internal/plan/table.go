@@ -20,6 +20,15 @@ func (p *planner) table(t *sql.Table) *relation {
 	if common := p.commonTable(t); common != nil {
 		return common
 	}
+	r := p.catalogTable(t)
+	// Columns may be qualified by any end of the name as it was written.
+	if written := dottedName(t.Name.Parts); len(written) > len(r.name) {
+		r.name = written
+	}
+	return r
+}
+
+func (p *planner) catalogTable(t *sql.Table) *relation {
 	if view := p.visibleView(t.Name); view != nil {
 		return p.expand(t, view)
 	}

@@ -72,7 +72,7 @@ func TestHealthOfASharedTable(t *testing.T) {
 }
 
 func TestOneQueryJoinsEveryKindOfTable(t *testing.T) {
-	r, _, mine := openMixed(t)
+	r, _, _ := openMixed(t)
 	const join = `SELECT p.id, o.day, was.id IS NOT NULL, now.id IS NOT NULL
 		FROM lakeglass.default.picked p
 		JOIN acme.local.default.orders o ON o.id = p.id
@@ -89,8 +89,8 @@ func TestOneQueryJoinsEveryKindOfTable(t *testing.T) {
 	}
 
 	r.gives("SELECT count(*), min(id) FROM local.default.orders now LEFT ANTI JOIN local.default.orders VERSION AS OF 1 was USING (id)", "4000 8001")
-	if s := r.stats; s.FilesRead != 3 || s.FilesSkipped != 0 {
-		t.Errorf("two versions of three files cost %+v", s)
+	if s := r.stats; s.FilesRead != 3+2 || s.FilesSkipped != 0 {
+		t.Errorf("versions of three and two files cost %+v", s)
 	}
 	r.gives("SELECT count(orders.id), max(lakeglass.default.picked.id) FROM local.default.orders JOIN lakeglass.default.picked ON local.default.orders.id = picked.id", "20 4010")
 	r.gives("SELECT count(*) FROM (SELECT orders.* FROM local.default.orders LEFT SEMI JOIN mine USING (id))", "18")
@@ -98,8 +98,10 @@ func TestOneQueryJoinsEveryKindOfTable(t *testing.T) {
 	if got, err := r.try("CALL validate_constraints('mine', foreign_key => 'id, day', references => 'local.default.orders')"); strings.Count(got, "no referenced row") != 18 {
 		t.Errorf("got %q, %v", got, err)
 	}
+}
 
-	// The advice on a missing file is that of the table whose file it is.
+func TestAdviceIsForTheTableThatLacksAFile(t *testing.T) {
+	r, _, mine := openMixed(t)
 	if err := os.Remove(filepath.Join(mine.Dir, "part-00000.parquet")); err != nil {
 		t.Fatal(err)
 	}
