@@ -40,6 +40,7 @@ func (a *analysis) aggregateFrames() (*vector.Vector, error) {
 	for _, frame := range frames {
 		covered += frame.size()
 	}
+	overlap := covered > a.window.rows
 	_, reverses := newAccumulator(f.call).(reversible)
 	switch function := f.call.Function; {
 	case function == Min || function == Max || function == Pick:
@@ -48,8 +49,10 @@ func (a *analysis) aggregateFrames() (*vector.Vector, error) {
 		var words []word
 		words, err = f.fold(func(row int32) word { return wordAt(f.values, int(row)) }, function.combine)
 		f.results = wordVector(a.Type(), words)
-	case reverses && covered > a.window.rows:
+	case overlap && reverses:
 		err = f.slide()
+	case overlap && (function == Percentile || function == PercentileDisc) && hasDigit(f.values.Type):
+		err = f.slidePercentiles()
 	default:
 		err = f.recompute()
 	}

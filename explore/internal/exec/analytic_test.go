@@ -31,12 +31,15 @@ func TestFramesEqualGroupsOfTheirRows(t *testing.T) {
 	w := windowOf(0, 1, 300, 620, 900, 1100)
 	away := func(rows int) Bound { return Bound{RowsAway, rows} }
 	for _, c := range sampleCalls(rng, w.rows) {
+		if c.Function == PercentileDisc {
+			c.Size = 0 // frames that overlap are not approximated
+		}
 		for range w.rows / 10 {
 			c.values.SetNull(rng.IntN(w.rows))
 		}
 		for _, frame := range []Frame{{}, {To: away(0)}, {From: away(1)}, {away(-3), away(2)}, {away(-270), away(-5)}, {away(0), away(-1)}} {
 			if c.Function >= Collect && (frame.From.Rows == 1 || frame.From.Rows == -270) {
-				continue // slow, and computed as for the percentiles
+				continue // slow, and computed as for ApproxDistinct
 			}
 			budget := memory.NewBudget(1<<30, 0)
 			account := budget.NewAccount()
@@ -78,7 +81,7 @@ func (c *countingContext) Err() error {
 func TestLongFramesTakeLinearWork(t *testing.T) {
 	const rows = 10_000
 	for _, c := range sampleCalls(rand.New(rand.NewPCG(5, 5)), rows) {
-		if c.Function > Statistic && c.Function != Pick {
+		if c.Function == ApproxDistinct || c.Function >= Collect {
 			continue
 		}
 		ctx := &countingContext{Context: t.Context()}

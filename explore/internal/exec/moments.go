@@ -22,7 +22,9 @@ type moments struct {
 // monomial is a power of x times a power of y, of degree 4 at most.
 type monomial struct{ x, y int }
 
-func newMoments(call Call) *moments { return &moments{call: call, statistic: statisticNamed(call.Name)} }
+func newMoments(call Call) *moments {
+	return &moments{call: call, statistic: statisticNamed(call.Name)}
+}
 
 func (m *moments) grow(groups int) {
 	m.counter.grow(groups)

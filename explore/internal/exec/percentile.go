@@ -3,7 +3,6 @@ package exec
 import (
 	"errors"
 	"math"
-	"slices"
 	"sort"
 	"unsafe"
 
@@ -80,62 +79,75 @@ func (p *percentiles) merge(ids []int32, columns []*vector.Vector) []*vector.Vec
 }
 
 func (p *percentiles) finish() (*vector.Vector, error) {
-	t := p.call.Arg.Type
-	if t.Kind == vector.Struct {
-		t = t.Fields[0].Type
-	}
-	result := vector.New(t)
-	values := result
-	if p.call.Result.Kind == vector.List {
-		result = vector.New(vector.ListOf(t))
-		values = result.Children[0]
-	}
+	result := p.call.newPercentiles()
 	for id, total := range p.totals {
 		if total < 0 {
 			return nil, errFrequency
 		}
-		if total == 0 || len(p.call.Fractions) == 0 {
-			result.AppendNulls(1)
-			continue
+		h := &p.histograms[id]
+		h.settle(p.call.Size)
+		for i := 1; i < len(h.bins); i++ {
+			h.bins[i].count += h.bins[i-1].count
 		}
-		p.appendPercentiles(values, &p.histograms[id], total)
-		if result != values {
-			result.EndRow()
-		}
+		p.call.appendPercentiles(result, total, func(before int64) uint64 {
+			if before == total-1 {
+				return h.largest
+			}
+			return h.bins[sort.Search(len(h.bins), func(i int) bool { return h.bins[i].count > before })].digit
+		})
 	}
-	if result.Type.Equal(p.call.Result) {
-		return result, nil
+	return p.call.castPercentiles(result)
+}
+
+// newPercentiles returns an empty result, in the type that the values are ranked as.
+func (c Call) newPercentiles() *vector.Vector {
+	t := c.Arg.Type
+	if t.Kind == vector.Struct {
+		t = t.Fields[0].Type
 	}
-	// Values too wide for a digit were ranked as doubles, as in Spark.
-	back, err := expr.Cast(expr.Column(0, "", result.Type), p.call.Result, false)
+	if c.Result.Kind == vector.List {
+		t = vector.ListOf(t)
+	}
+	return vector.New(t)
+}
+
+// castPercentiles is for the values that were too wide for a digit, and were ranked in another type.
+func (c Call) castPercentiles(ranked *vector.Vector) (*vector.Vector, error) {
+	back, err := expr.Cast(expr.Column(0, "", ranked.Type), c.Result, false)
 	if err != nil {
 		return nil, err
 	}
-	cast, err := expr.Compile(back).Eval(&vector.Batch{Len: result.Len, Columns: []*vector.Vector{result}})
+	cast, err := expr.Compile(back).Eval(&vector.Batch{Len: ranked.Len, Columns: []*vector.Vector{ranked}})
 	if err != nil {
 		return nil, err
 	}
 	return cast[0].Flatten(new(vector.Vector)), nil
 }
 
-func (p *percentiles) appendPercentiles(dst *vector.Vector, h *histogram, total int64) {
-	h.settle(p.call.Size)
-	if len(p.call.Order) > 0 && p.call.Order[0].Descending {
-		slices.Reverse(h.bins)
+// appendPercentiles adds the result for total values. digitAt finds the one that a number of others come before.
+func (c Call) appendPercentiles(result *vector.Vector, total int64, digitAt func(before int64) uint64) {
+	if total == 0 || len(c.Fractions) == 0 {
+		result.AppendNulls(1)
+		return
 	}
-	for i := 1; i < len(h.bins); i++ {
-		h.bins[i].count += h.bins[i-1].count
+	values := result
+	if result.Type.Kind == vector.List {
+		values = result.Children[0]
+		defer result.EndRow()
 	}
-	// at finds the value that has a number of others before it.
-	at := func(before float64) vector.Scalar {
-		if h.ignored > 0 && before+1 >= float64(total) {
-			return fromDigit(dst.Type, h.largest)
+	at := func(position float64) vector.Scalar {
+		before := total - 1
+		if position < float64(before) {
+			before = int64(max(position, 0))
 		}
-		return fromDigit(dst.Type, h.bins[sort.Search(len(h.bins)-1, func(i int) bool { return float64(h.bins[i].count) > before })].digit)
+		if len(c.Order) > 0 && c.Order[0].Descending {
+			before = total - 1 - before
+		}
+		return fromDigit(values.Type, digitAt(before))
 	}
-	for _, fraction := range p.call.Fractions {
-		if p.call.Function == PercentileDisc {
-			dst.Append(at(math.Ceil(fraction*float64(total)) - 1))
+	for _, fraction := range c.Fractions {
+		if c.Function == PercentileDisc {
+			values.Append(at(math.Ceil(fraction*float64(total)) - 1))
 			continue
 		}
 		// The conversions keep the compiler from fusing operations, which rounds differently.
@@ -145,6 +157,6 @@ func (p *percentiles) appendPercentiles(dst *vector.Vector, h *histogram, total 
 		if value.Float != next.Float {
 			value.Float = float64((higher-position)*value.Float) + float64((position-lower)*next.Float)
 		}
-		dst.Append(value)
+		values.Append(value)
 	}
 }
