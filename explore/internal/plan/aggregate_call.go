@@ -48,8 +48,6 @@ type callBinder struct {
 func (c *clause) newCallBinder(syntax *sql.Call, name string, windowed bool) *callBinder {
 	f := aggregatesByName[name]
 	switch n := len(syntax.Args); {
-	case f.needsOver && !windowed:
-		c.fail(syntax, "%s is a window function, so it needs OVER (ORDER BY ...)", name)
 	case syntax.WithinGroup != nil && !f.withinGroup:
 		c.fail(syntax, "%s does not take WITHIN GROUP", name)
 	case syntax.Nulls.Given() && !f.nulls:

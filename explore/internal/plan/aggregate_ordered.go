@@ -65,11 +65,7 @@ func (b *callBinder) setOrdered(function exec.Function, result *vector.Type, key
 	// A window numbers its own rows.
 	place := expr.Literal(vector.Int64Of(0))
 	if !b.windowed {
-		numbered, ok := any(b).(interface{ ordinal() *expr.Expr })
-		if !ok {
-			b.refuse(b.syntax.Name, "the aggregate "+b.name)
-		}
-		place = numbered.ordinal()
+		place = b.ordinal()
 	}
 	options.Ordinal, options.Order = true, append(options.Order, exec.SortKey{Descending: reverse})
 	b.setTyped(function, b.pack("place value", append(keys, place, value)...), result)
