@@ -59,12 +59,6 @@ func (h *histogram) settle(most int) {
 		}
 	}
 	h.bins, h.settleAt = joined, 2*len(joined)
-	if len(joined) > before/8*7 {
-		h.settleAt *= 4 // sorting gains little where few values repeat
-	}
-	if most > 0 {
-		h.settleAt = min(h.settleAt, 2*most)
-	}
 }
 
 func (h *histogram) encode(w *wire.Writer) {
