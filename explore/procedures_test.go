@@ -133,3 +133,16 @@ func TestHealthOfPlainFiles(t *testing.T) {
 	}
 	expectHealth(t, session, "'t'", "3/3 0/6 1/3 1/3 0/3")
 }
+
+func TestValidationOfAWideTable(t *testing.T) {
+	const width = 100
+	fields, row, names := writer.Group{}, map[string]any{}, make([]string, width)
+	for i := range names {
+		names[i] = fmt.Sprint("c", i)
+		if fields[names[i]] = writer.Optional(writer.Int(64)); i%40 != 0 {
+			row[names[i]] = int64(1)
+		}
+	}
+	l := labOpen(t, explore.Options{}, explore.Knobs{}, map[string][]byte{"t": labFile(t, []map[string]any{row}, writer.NewSchema("t", fields))})
+	l.expect("SELECT row_values FROM (CALL validate_constraints('t', not_null => '"+strings.Join(names, ",")+"')) ORDER BY 1", `{"c0":null}`, `{"c40":null}`, `{"c80":null}`)
+}

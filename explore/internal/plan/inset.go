@@ -7,9 +7,6 @@ import (
 	"lakeglass/explore/internal/sql"
 )
 
-// maxInsets ends a constraint whose subquery validates its own table.
-const maxInsets = 100
-
 // An inset is SQL that is bound as part of a statement without being in its text, such as a view's query.
 type inset struct {
 	// label names it in messages: "the view recent".
@@ -21,9 +18,6 @@ type inset struct {
 
 // within binds another text. That sees the catalog, and nothing of the query around it.
 func (p *planner) within(at sql.Node, label, text string, bind func()) {
-	if len(p.insets) == maxInsets {
-		p.fail(at, "the statement is nested too deeply")
-	}
 	outer, around := p.text, p.sight
 	p.insets = append(p.insets, inset{label, at.Place(), outer})
 	p.text, p.sight = text, sight{}

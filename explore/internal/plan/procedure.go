@@ -130,7 +130,11 @@ func (p *planner) argument(syntax sql.Expr, parameter source.Parameter, call *so
 		p.fail(syntax, "%s needs a string, but this is %s", parameter.Name, a.Value.Type)
 	case parameter.Kind == source.ColumnsParameter:
 		for _, i := range p.key(syntax, call.Name, call.Snapshot.Schema) {
-			a.Columns = append(a.Columns, call.Snapshot.Schema[i].Name)
+			name := call.Snapshot.Schema[i].Name
+			if slices.Contains(a.Columns, name) {
+				p.fail(syntax, "%s names %s twice", parameter.Name, name)
+			}
+			a.Columns = append(a.Columns, name)
 		}
 		if a.Columns == nil {
 			p.fail(syntax, "%s names no column", parameter.Name)

@@ -12,14 +12,25 @@ import (
 	"lakeglass/internal/sqltext"
 )
 
-// validation has one query for each constraint, so that each reads only its own columns and is pruned by its own condition.
+// notNullsAtOnce bounds the scans of a wide table. Delta keeps statistics of as many columns, so the first scan often reads nothing.
+const notNullsAtOnce = 32
+
+// validation has several queries, so that each reads only its own columns and is pruned by its own condition.
 type validation struct {
 	*source.Call
 	queries, names []string
+	notNulls       []rowRule
 }
 
 // A constraint goes by its name or, lacking one, by its definition.
 type constraint struct{ kind, name string }
+
+// rowRule is a constraint that a row breaks by itself. Breach and problem are SQL.
+type rowRule struct {
+	constraint
+	breach, problem string
+	columns         []string
+}
 
 func validateConstraints(_ context.Context, call *source.Call) (*source.Answer, error) {
 	v := &validation{Call: call}
@@ -31,21 +42,15 @@ func validateConstraints(_ context.Context, call *source.Call) (*source.Answer, 
 	if err := v.addGiven(); err != nil {
 		return nil, err
 	}
+	for rules := range slices.Chunk(v.notNulls, notNullsAtOnce) {
+		v.addRules(rules...)
+	}
 	notice := "Checked: " + strings.Join(v.names, "; ") + "."
 	if v.queries == nil {
 		notice = "Nothing was checked: no constraint was given, and none is taken from " + call.Name + ". Try primary_key => 'column'."
-		v.addRows(constraint{}, "''", "false", nil)
+		v.addRules(rowRule{breach: "false", problem: "''"})
 	}
-	return &source.Answer{Query: unionAll(v.queries), Notices: []string{notice}}, nil
-}
-
-// unionAll keeps the tree shallow, since a wide table may have thousands of NOT NULL columns.
-func unionAll(queries []string) string {
-	if len(queries) == 1 {
-		return queries[0]
-	}
-	half := len(queries) / 2
-	return "(" + unionAll(queries[:half]) + ") UNION ALL (" + unionAll(queries[half:]) + ")"
+	return &source.Answer{Query: strings.Join(v.queries, "\nUNION ALL\n"), Notices: []string{notice}}, nil
 }
 
 func (v *validation) addStated(detail *source.Detail) error {
@@ -78,7 +83,7 @@ func (v *validation) addGiven() error {
 	}
 	if given := v.Arguments["primary_key"]; given != nil {
 		c := keyConstraint("PRIMARY KEY", given.Columns)
-		v.addRows(c, "'the key has a NULL'", spell(given.Columns, "%[2]s IS NULL", " OR "), given.Columns)
+		v.addRules(rowRule{c, spell(given.Columns, "%[2]s IS NULL", " OR "), "'the key has a NULL'", given.Columns})
 		v.addDuplicates(c, given.Columns)
 	}
 	if given := v.Arguments["unique"]; given != nil {
@@ -101,43 +106,45 @@ func keyConstraint(kind string, key []string) constraint {
 	return constraint{kind, kind + " (" + strings.Join(key, ", ") + ")"}
 }
 
-// spell fills a format with each column's place and quoted name.
+// spell fills a format with each column's place, its quoted name, and its name as a string.
 func spell(columns []string, format, separator string) string {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
-		parts[i] = fmt.Sprintf(format, i, sqltext.QuoteName(column))
+		parts[i] = fmt.Sprintf(format, i, sqltext.QuoteName(column), sqltext.QuoteText(column))
 	}
 	return strings.Join(parts, separator)
 }
 
-// add takes SQL for the problem and for the rows, which have the columns that rows gives.
-func (v *validation) add(c constraint, problem string, columns []string, from string) {
-	values := "'{}'"
-	if len(columns) > 0 {
-		members := make([]string, len(columns))
-		for i, column := range columns {
-			members[i] = fmt.Sprintf("%s, t.k%d", sqltext.QuoteText(column), i)
-		}
-		values = "to_json(named_struct(" + strings.Join(members, ", ") + "))"
-	}
-	query := fmt.Sprintf("SELECT %s AS `constraint`, %s AS kind, %s AS problem, t.file_path, t.row_index, %s AS row_values FROM %s",
-		sqltext.QuoteText(c.name), sqltext.QuoteText(c.kind), problem, values, from)
-	if !slices.Contains(v.queries, query) {
-		v.queries = append(v.queries, query)
-	}
+// describe notes that a constraint is checked, and returns a struct that tells of a breach. Value is a format for spell.
+func (v *validation) describe(c constraint, problem string, columns []string, value string) string {
 	if !slices.Contains(v.names, c.name) {
 		v.names = append(v.names, c.name)
 	}
+	values := "'{}'"
+	if len(columns) > 0 {
+		values = "to_json(named_struct(" + spell(columns, "%[3]s, "+value, ", ") + "))"
+	}
+	return fmt.Sprintf("named_struct('name', %s, 'kind', %s, 'problem', %s, 'cells', %s)", sqltext.QuoteText(c.name), sqltext.QuoteText(c.kind), problem, values)
 }
 
-// rows is a subquery t of the rows that meet a condition. Its names are its own, so no name in the table can clash with them.
-func (v *validation) rows(condition, problem string, columns []string) string {
-	return fmt.Sprintf("(SELECT %[1]s.file_path, %[1]s.row_index, %s%s FROM %s WHERE %s) AS t(file_path, row_index, problem%s)",
-		sqltext.QuoteName(v.Metadata), problem, spell(columns, ", %[2]s", ""), v.From, condition, spell(columns, ", k%[1]d", ""))
+// add takes a query of a file, a row's index, and what describe returns or NULL.
+func (v *validation) add(breaches string) {
+	v.queries = append(v.queries, "SELECT b.name AS `constraint`, b.kind, b.problem, file_path, row_index, b.cells AS row_values FROM ("+
+		breaches+") AS found(file_path, row_index, b) WHERE b IS NOT NULL")
 }
 
-func (v *validation) addRows(c constraint, problem, condition string, columns []string) {
-	v.add(c, "t.problem", columns, v.rows(condition, problem, columns))
+// scan selects the file, the index and some more of the rows that meet a condition.
+func (v *validation) scan(items, condition string) string {
+	return fmt.Sprintf("SELECT %[1]s.file_path, %[1]s.row_index, %s FROM %s WHERE %s", sqltext.QuoteName(v.Metadata), items, v.From, condition)
+}
+
+func (v *validation) addRules(rules ...rowRule) {
+	var breaches, descriptions []string
+	for _, r := range rules {
+		breaches = append(breaches, "("+r.breach+")")
+		descriptions = append(descriptions, "CASE WHEN "+r.breach+" THEN "+v.describe(r.constraint, r.problem, r.columns, "%[2]s")+" END")
+	}
+	v.add(v.scan("explode(array("+strings.Join(descriptions, ", ")+"))", strings.Join(breaches, " OR ")))
 }
 
 // addNotNull passes over a member of a struct that is itself NULL.
@@ -146,7 +153,9 @@ func (v *validation) addNotNull(path source.Path) {
 	if len(path) > 1 {
 		condition += " AND " + spell(path[:len(path)-1], "%[2]s", ".") + " IS NOT NULL"
 	}
-	v.addRows(constraint{"NOT NULL", strings.Join(path, ".") + " NOT NULL"}, "'the value is NULL'", condition, path[:1])
+	if !slices.ContainsFunc(v.notNulls, func(r rowRule) bool { return r.breach == condition }) {
+		v.notNulls = append(v.notNulls, rowRule{constraint{"NOT NULL", strings.Join(path, ".") + " NOT NULL"}, condition, "'the value is NULL'", path[:1]})
+	}
 }
 
 // addCheck takes a NULL outcome for a breach, as Delta does and standard SQL does not.
@@ -160,21 +169,24 @@ func (v *validation) addCheck(name, text string) error {
 		definition = name + " " + definition
 	}
 	problem := "CASE WHEN " + condition + " IS NULL THEN 'the condition is NULL' ELSE 'the condition is false' END"
-	v.addRows(constraint{"CHECK", definition}, problem, "NOT "+condition+" OR "+condition+" IS NULL", columns)
+	v.addRules(rowRule{constraint{"CHECK", definition}, "NOT " + condition + " OR " + condition + " IS NULL", problem, columns})
 	return nil
 }
 
-const (
-	allKnown  = "%[2]s IS NOT NULL"
-	keysEqual = "t.k%[1]d = other.k%[1]d"
-)
+// addJoin joins the rows whose key has no NULL to a query of a number and a key. Both get names
+// of their own, so that none in the table can clash.
+func (v *validation) addJoin(c constraint, problem string, key []string, join, other string) {
+	names := spell(key, "k%[1]d", ", ")
+	v.add(fmt.Sprintf("SELECT t.file_path, t.row_index, %s FROM (%s) AS t(file_path, row_index, %s) %s (%s) AS other(n, %[3]s) ON %[6]s",
+		v.describe(c, problem, key, "t.k%[1]d"), v.scan(spell(key, "%[2]s", ", "), allKnown(key)), names, join, other, spell(key, "t.k%[1]d = other.k%[1]d", " AND ")))
+}
+
+func allKnown(key []string) string { return spell(key, "%[2]s IS NOT NULL", " AND ") }
 
 // addDuplicates lists every row of a repeated key, since none has a better right to it. A key with a NULL equals no other.
 func (v *validation) addDuplicates(c constraint, key []string) {
-	known, columns := spell(key, allKnown, " AND "), spell(key, "%[2]s", ", ")
-	repeated := fmt.Sprintf("(SELECT count(*), %[1]s FROM %s WHERE %s GROUP BY %[1]s HAVING count(*) > 1) AS other(n%[4]s)",
-		columns, v.From, known, spell(key, ", k%[1]d", ""))
-	v.add(c, "CAST(other.n AS string) || ' rows have this key'", key, v.rows(known, "''", key)+" JOIN "+repeated+" ON "+spell(key, keysEqual, " AND "))
+	repeated := fmt.Sprintf("SELECT count(*), %[1]s FROM %s WHERE %s GROUP BY %[1]s HAVING count(*) > 1", spell(key, "%[2]s", ", "), v.From, allKnown(key))
+	v.addJoin(c, "CAST(other.n AS string) || ' rows have this key'", key, "JOIN", repeated)
 }
 
 // addOrphans passes over a key with a NULL, as SQL's MATCH SIMPLE does.
@@ -185,6 +197,5 @@ func (v *validation) addOrphans(key []string, parent *source.Argument) {
 	}
 	c := keyConstraint("FOREIGN KEY", key)
 	c.name += " REFERENCES " + string(parent.Value.Bytes)
-	keys := fmt.Sprintf("(SELECT %s FROM %s) AS other(%s)", spell(wanted, "%[2]s", ", "), parent.From, spell(wanted, "k%[1]d", ", "))
-	v.add(c, "'no referenced row has this key'", key, v.rows(spell(key, allKnown, " AND "), "''", key)+" LEFT ANTI JOIN "+keys+" ON "+spell(key, keysEqual, " AND "))
+	v.addJoin(c, "'no referenced row has this key'", key, "LEFT ANTI JOIN", "SELECT 0, "+spell(wanted, "%[2]s", ", ")+" FROM "+parent.From)
 }

@@ -111,6 +111,9 @@ func (p *parser) createView(start int) Statement {
 	view.IfNotExists = p.accept("IF", "NOT", "EXISTS")
 	view.Name = p.name("a view's name")
 	view.Columns = p.columnList()
+	if t := p.peek(0); oneOf(t.key, "COMMENT TBLPROPERTIES WITH") {
+		p.fail(t.Span, "%s is not supported in a view's heading", t.key)
+	}
 	p.expect("AS")
 	view.Query = p.query()
 	view.Span = p.since(start)
@@ -120,6 +123,9 @@ func (p *parser) createView(start int) Statement {
 func (p *parser) expectView(verb string) {
 	if t := p.peek(0); oneOf(t.key, "TABLE SCHEMA DATABASE FUNCTION INDEX") {
 		p.fail(t.Span, "%s %s is not supported: tables are only read", verb, t.key)
+	}
+	if t := p.peek(0); oneOf(t.key, "GLOBAL MATERIALIZED RECURSIVE") {
+		p.fail(t.Span, "a %s view is not supported", t.key)
 	}
 	p.expect("VIEW")
 }
