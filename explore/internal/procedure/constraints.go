@@ -127,10 +127,10 @@ func (v *validation) describe(c constraint, problem string, columns []string, va
 	return fmt.Sprintf("named_struct('name', %s, 'kind', %s, 'problem', %s, 'cells', %s)", sqltext.QuoteText(c.name), sqltext.QuoteText(c.kind), problem, values)
 }
 
-// add takes a query of a file, a row's index, and what describe returns or NULL.
-func (v *validation) add(breaches string) {
+// add takes a query of a file, a row's index, and what describe returns.
+func (v *validation) add(breaches, filter string) {
 	v.queries = append(v.queries, "SELECT b.name AS `constraint`, b.kind, b.problem, file_path, row_index, b.cells AS row_values FROM ("+
-		breaches+") AS found(file_path, row_index, b) WHERE b IS NOT NULL")
+		breaches+") AS found(file_path, row_index, b)"+filter)
 }
 
 // scan selects the file, the index and some more of the rows that meet a condition.
@@ -144,7 +144,7 @@ func (v *validation) addRules(rules ...rowRule) {
 		breaches = append(breaches, "("+r.breach+")")
 		descriptions = append(descriptions, "CASE WHEN "+r.breach+" THEN "+v.describe(r.constraint, r.problem, r.columns, "%[2]s")+" END")
 	}
-	v.add(v.scan("explode(array("+strings.Join(descriptions, ", ")+"))", strings.Join(breaches, " OR ")))
+	v.add(v.scan("explode(array("+strings.Join(descriptions, ", ")+"))", strings.Join(breaches, " OR ")), " WHERE b IS NOT NULL")
 }
 
 // addNotNull passes over a member of a struct that is itself NULL.
@@ -178,7 +178,7 @@ func (v *validation) addCheck(name, text string) error {
 func (v *validation) addJoin(c constraint, problem string, key []string, join, other string) {
 	names := spell(key, "k%[1]d", ", ")
 	v.add(fmt.Sprintf("SELECT t.file_path, t.row_index, %s FROM (%s) AS t(file_path, row_index, %s) %s (%s) AS other(n, %[3]s) ON %[6]s",
-		v.describe(c, problem, key, "t.k%[1]d"), v.scan(spell(key, "%[2]s", ", "), allKnown(key)), names, join, other, spell(key, "t.k%[1]d = other.k%[1]d", " AND ")))
+		v.describe(c, problem, key, "t.k%[1]d"), v.scan(spell(key, "%[2]s", ", "), allKnown(key)), names, join, other, spell(key, "t.k%[1]d = other.k%[1]d", " AND ")), "")
 }
 
 func allKnown(key []string) string { return spell(key, "%[2]s IS NOT NULL", " AND ") }
