@@ -74,7 +74,7 @@ func numericOperand(e *Expr, other *vector.Type) *Expr {
 
 // decimalOperand counts an integer literal as a decimal of its own digits.
 func decimalOperand(e *Expr) *vector.Type {
-	if e.isValue() && e.Type.IsInteger() {
+	if e.isValue() && !e.folded && e.Type.IsInteger() {
 		return vector.DecimalOf(digitCount(stored(e.Value)), 0)
 	}
 	return asDecimal(e.Type)

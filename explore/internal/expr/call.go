@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
@@ -214,6 +215,9 @@ func (c *call) scalarRows(f func(args []vector.Scalar, t *vector.Type) (vector.S
 	c.scalars = vector.Resized(c.scalars, len(c.args))
 	for row := range c.rows {
 		result := vector.Scalar{Null: true}
+		if len(c.out.Children) > 0 && overfull(&c.out) {
+			c.fail(row, errTooMany)
+		}
 		if c.valid.Has(row) {
 			for i, arg := range c.args {
 				c.scalars[i] = arg.Get(row)
@@ -264,6 +268,10 @@ const maxElements = 1 << 24
 
 var errTooMany = errors.New("the result is too long: one batch of arrays holds at most 16,777,216 elements and 256 MiB")
 
+func overfull(v *vector.Vector) bool {
+	return v.Len > maxElements || len(v.Data) > maxText || slices.ContainsFunc(v.Children, overfull)
+}
+
 // eachList takes a function that appends a row's elements.
 func eachList(f func(elements *vector.Vector, c *call, row int) error) evaluator {
 	return func(c *call) *vector.Vector {
@@ -276,7 +284,14 @@ func (c *call) listRows(f func(elements *vector.Vector, c *call, row int) error)
 	out := c.out.Reset(c.expr.Type)
 	for row := range c.rows {
 		if c.valid.Has(row) {
-			if err := f(out.Children[0], c, row); err != nil {
+			var err error
+			if !overfull(out.Children[0]) {
+				err = f(out.Children[0], c, row)
+			}
+			if overfull(out.Children[0]) {
+				err = errTooMany
+			}
+			if err != nil {
 				c.fail(row, err)
 			}
 		}

@@ -28,8 +28,12 @@ func castFunctions() []function {
 // Cast converts e. With try set, a value that cannot be converted gives NULL.
 func Cast(e *Expr, to *vector.Type, try bool) (*Expr, error) {
 	switch {
+	case crossesVariant(e.Type, to):
+		return castVariant(e, to, try)
 	case !canCast(e.Type, to):
 		return nil, fmt.Errorf("cannot cast %s to %s", e.Type, to)
+	case e.Type.Equal(to) && e.Op == OpLiteral:
+		return computed(e.Value), nil
 	case e.Type.Equal(to):
 		return e, nil
 	case try && castCanFail(e.Type, to):
@@ -314,7 +318,9 @@ func castFloat(s vector.Scalar, to *vector.Type) (vector.Scalar, error) {
 		return vector.Scalar{Type: to, Float: float64(float32(f))}, nil
 	case to.Kind == vector.Float64:
 		return vector.Scalar{Type: to, Float: f}, nil
-	case math.IsNaN(f) || math.IsInf(f, 0):
+	case !isFinite(f) && to.Kind == vector.Decimal:
+		return vector.NullOf(to), nil
+	case !isFinite(f):
 		return s, errOverflow
 	case to.IsInteger() && math.Abs(f) < 1<<63:
 		return numberOf(int64(f)).as(to)

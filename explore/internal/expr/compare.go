@@ -3,6 +3,7 @@ package expr
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
@@ -99,7 +100,19 @@ func comparisonType(a, b *vector.Type) (*vector.Type, bool) {
 	case isMoment(a) && isMoment(b) && tick(a) != tick(b):
 		return vector.TimestampOf(vector.WideNanos, a.UTC || b.UTC), true
 	}
-	return CommonType(a, b)
+	return CommonType(a, namedLike(b, a))
+}
+
+// namedLike gives a type the names of another's members, since structs are compared by position.
+func namedLike(t, other *vector.Type) *vector.Type {
+	if len(t.Fields) == 0 || t.Kind != other.Kind || len(t.Fields) != len(other.Fields) {
+		return t
+	}
+	renamed := &vector.Type{Kind: t.Kind, Fields: slices.Clone(other.Fields)}
+	for i, field := range t.Fields {
+		renamed.Fields[i].Type = namedLike(field.Type, other.Fields[i].Type)
+	}
+	return renamed
 }
 
 // parseComparand reads text as a value to compare with type t, keeping digits that t would round away.

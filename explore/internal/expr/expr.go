@@ -19,6 +19,8 @@ const (
 	OpColumn Op = iota
 	OpLiteral
 	OpCall
+	// OpParameter is a lambda's parameter, while its body is being bound.
+	OpParameter
 )
 
 // Expr is an immutable, typed expression.
@@ -30,8 +32,10 @@ type Expr struct {
 	Value  vector.Scalar // OpLiteral
 	Args   []*Expr
 
-	member   int  // which member a "member" call takes
-	implicit bool // a cast that the user did not write, and String leaves out
+	member   int   // which member a "member" call takes
+	lambda   *Expr // see lambda.go
+	folded   bool  // a literal that was computed, and not written
+	implicit bool  // a cast that the user did not write, and String leaves out
 }
 
 func Column(index int, name string, t *vector.Type) *Expr {
@@ -78,7 +82,11 @@ func fold(e *Expr) *Expr {
 	if err != nil {
 		return e
 	}
-	return Literal(result[0].Get(0))
+	return computed(result[0].Get(0))
+}
+
+func computed(value vector.Scalar) *Expr {
+	return &Expr{Op: OpLiteral, Type: value.Type, Value: value, folded: true}
 }
 
 // with returns the same call on other arguments of the same types.
@@ -102,7 +110,7 @@ func sameNode(a, b *Expr) bool {
 	case a.Op == OpLiteral:
 		return identical(a.Value, b.Value)
 	}
-	return a.Name == b.Name && a.member == b.member
+	return a.Name == b.Name && a.member == b.member && Equal(a.lambda, b.lambda)
 }
 
 // identical tells -0.0 from 0.0, as SQL's equality does not.
@@ -194,6 +202,9 @@ func (e *Expr) Encode(w *wire.Writer) {
 	for _, arg := range e.Args {
 		arg.Encode(w)
 	}
+	if w.Bool(e.lambda != nil); e.lambda != nil {
+		e.lambda.Encode(w)
+	}
 }
 
 // Decode reads what Encode wrote. The result is of use only if r.Err is nil.
@@ -205,6 +216,9 @@ func Decode(r *wire.Reader) *Expr {
 	e := &Expr{Op: op, Type: vector.DecodeType(r), Name: r.Text(), Column: r.Int(), member: r.Int(), implicit: r.Bool()}
 	for range r.Count() {
 		e.Args = append(e.Args, Decode(r))
+	}
+	if r.Bool() {
+		e.lambda = Decode(r)
 	}
 	return e
 }

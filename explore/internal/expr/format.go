@@ -75,7 +75,7 @@ func (w *sqlWriter) put(parts ...string) {
 // expr writes e, in parentheses if it binds less tightly than its place needs.
 func (w *sqlWriter) expr(e *Expr, needed int) {
 	switch {
-	case e.Op == OpColumn:
+	case e.Op == OpColumn || e.Op == OpParameter:
 		w.put(e.Name)
 	case e.Op == OpLiteral:
 		w.value(e.Value, needed)
@@ -103,6 +103,12 @@ func (w *sqlWriter) list(open string, args []*Expr, end string) {
 
 func (w *sqlWriter) call(e *Expr) {
 	level, args, keyword := binding(e.Name), e.Args, strings.ToUpper(e.Name)
+	if e.lambda != nil {
+		w.list(e.Name+"(", args[:e.member], ", ")
+		w.list("(", e.lambda.Args[:len(e.lambda.Args)-1], ") -> ")
+		w.list("", []*Expr{e.body()}, ")")
+		return
+	}
 	switch e.Name {
 	case "not", "negative", "~":
 		w.put(map[string]string{"not": "NOT ", "negative": "-", "~": "~"}[e.Name])
@@ -116,8 +122,8 @@ func (w *sqlWriter) call(e *Expr) {
 	case "in":
 		w.expr(args[0], level+1)
 		w.list(" IN (", args[1:], ")")
-	case "cast", "try_cast":
-		w.list(keyword+"(", args, " AS "+e.Type.String()+")")
+	case "cast", "try_cast", "variant_cast", "try_variant_cast":
+		w.list(strings.Replace(keyword, "VARIANT_", "", 1)+"(", args, " AS "+e.Type.String()+")")
 	case "subscript":
 		w.expr(args[0], level)
 		w.list("[", args[1:], "]")

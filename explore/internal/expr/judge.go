@@ -144,7 +144,8 @@ func keepsOrder(e *Expr, arg int) bool {
 	from := e.Args[arg].Type
 	switch e.Name {
 	case "cast":
-		return from.IsNumeric() && e.Type.IsNumeric() || isMoment(from) && isMoment(e.Type)
+		// NaN and the infinities become NULL as decimals.
+		return from.IsNumeric() && e.Type.IsNumeric() && (!from.IsFloat() || e.Type.Kind != vector.Decimal) || isMoment(from) && isMoment(e.Type)
 	case "+", "-":
 		// A month later can be earlier: 30 January at noon and 31 January at dawn both go to 28 February.
 		months, _, _ := e.Args[1].Value.Wide.Interval()

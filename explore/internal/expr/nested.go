@@ -166,7 +166,7 @@ func bindElement(e *Expr) evaluator {
 		v, from, to := c.elements(row)
 		index := c.int(1, row)
 		switch {
-		case e.Name == "subscript":
+		case e.Name == "subscript" || e.Name == "get":
 		case index == 0:
 			c.fail(row, errIndexZero)
 			return nil, 0
@@ -178,7 +178,7 @@ func bindElement(e *Expr) evaluator {
 		if index >= 0 && index < int64(to-from) {
 			return v, from + int(index)
 		}
-		if e.Name != "try_element_at" {
+		if e.Name != "try_element_at" && e.Name != "get" {
 			c.fail(row, errNoElement)
 		}
 		return nil, 0
@@ -281,14 +281,11 @@ var errMapKey = errors.New("a map's keys must be distinct and not NULL")
 
 func makeMap(c *call) *vector.Vector {
 	return c.scalarRows(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
-		result := vector.Scalar{Type: t}
+		var entries []vector.Scalar
 		for pair := range slices.Chunk(args, 2) {
-			if pair[0].Null || slices.ContainsFunc(result.Items, func(entry vector.Scalar) bool { return vector.Compare(entry.Items[0], pair[0]) == 0 }) {
-				return result, errMapKey
-			}
-			result.Items = append(result.Items, vector.Scalar{Items: pair})
+			entries = append(entries, vector.Scalar{Items: pair})
 		}
-		return result, nil
+		return mapOf(entries)
 	})
 }
 

@@ -22,7 +22,9 @@ var grammar = map[string]struct{ leaves, branches string }{
 			"round({n}, 1); floor({n}); ceil({n}); ln({n}); CAST({n} AS {type}); TRY_CAST({n} AS {type}); TRY_CAST({s} AS int); " +
 			"coalesce({n}, {n}); if({b}, {n}, {n}); CASE WHEN {b} THEN {n} WHEN {b} THEN {n} END; nullif({n}, {n}); greatest({n}, {n}); " +
 			"length({s}); instr({s}, {s}); year({d}); year({d}); hour({d}); datediff({d}, {d}); size(list); list[i8]; tags[{s}]; " +
-			"try_element_at(array({n}, {n}), i8); named_struct('a', {n}).a; (i32 & u8); (i64 DIV price); size(map_keys(tags))",
+			"try_element_at(array({n}, {n}), i8); named_struct('a', {n}).a; (i32 & u8); (i64 DIV price); size(map_keys(tags)); " +
+			"try_add({n}, {n}); try_divide({n}, {n}); try_multiply({n}, {n}); bround({n}, 1); hash({n}, {s}); array_max(transform(list, x -> x + {n})); " +
+			"aggregate(list, 0D, (total, x) -> total / x + {n}); size(filter(list, (x, i) -> x > i OR {b})); CAST({s} AS variant)::int",
 	},
 	"k":    {"0; 1; 2; -3; 1.5; 0.05; 300; 2.5D; 0.1D; -0.0D; 9223372036854775807; 1e30; CAST('NaN' AS double); CAST(NULL AS int)", ""},
 	"type": {"tinyint; int; bigint; ubigint; float; double; decimal(5,1); decimal(25,4); decimal(45,2)", ""},
@@ -30,7 +32,9 @@ var grammar = map[string]struct{ leaves, branches string }{
 	"s": {
 		"s; s; s2; point.name; {text}",
 		"lower({s}); ({s} || {s}); substring({s}, i8, 2); trim({s}); CAST({n} AS string); if({b}, {s}, {s}); coalesce({s}, {s}); " +
-			"concat_ws('-', {s}, split({s}, 'a')); replace({s}, 'a', {s}); lpad({s}, i8, {s}); to_json(point); to_json(reverse(list)); least({s}, {s})",
+			"concat_ws('-', {s}, split({s}, 'a')); replace({s}, 'a', {s}); lpad({s}, i8, {s}); to_json(point); to_json(reverse(list)); least({s}, {s}); " +
+			"translate({s}, {s}, {s}); regexp_replace({s}, s2, '-'); date_format({d}, 'yyyy-MM-dd HH'); format_string('%s %s', {n}, {s}); " +
+			"to_json(transform_values(tags, (k, v) -> transform(list, x -> k || {s}))); to_json(array_insert(list, i8, i32))",
 	},
 	"text":    {"''; 'a'; 'ab'; 'é'; '1'; 'b'", ""},
 	"pattern": {"'a%'; 'aa%'; '%a'; '%ab%'; '_'; 'a_%'; '%a%b'; '%'; 'é%1'; s2", ""},
@@ -45,7 +49,7 @@ var grammar = map[string]struct{ leaves, branches string }{
 		"({b} AND {b}); ({b} AND {b}); ({b} OR {b}); NOT ({b}); {n} {op} {n}; {n} {op} {k}; {d} {op} {d}; {s} {op} {s}; {n} BETWEEN {k} AND {k}; " +
 			"(f32 {op} {k} AND f32 {op} {k}); (u64 {op} {k} AND u64 {op} {k}); (i32 {op} {k} AND i32 {op} {k}); {n} NOT IN ({k}, {k}); " +
 			"{s} IN ({text}, {text}); {s} IN ('', 'a', 'b', 'aa', 'é'); {s} ILIKE {pattern}; startswith({s}, {s}); contains({s}, {text}); " +
-			"year({d}) {op} 1970; isnan({n}); ({b}) IS NULL; ({b}) = ({b}); array_contains(list, {n})",
+			"year({d}) {op} 1970; isnan({n}); ({b}) IS NULL; ({b}) = ({b}); array_contains(list, {n}); exists(list, x -> x {op} {n})",
 	},
 }
 

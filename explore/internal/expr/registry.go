@@ -21,6 +21,9 @@ type function struct {
 	// resolve checks and coerces the arguments. It may return any expression,
 	// so an alias needs no evaluator.
 	resolve resolver
+	// resolveLambdas does the same for a call with lambdas, which follow this many values.
+	resolveLambdas lambdaResolver
+	values         int
 	// bind returns the evaluator for one call, with its own state.
 	bind func(e *Expr) evaluator
 	// fails reports whether the call can raise an error; nil means never.

@@ -16,6 +16,9 @@ func fullSections() []section {
 		{"Hashes", hashFunctions()},
 		{"Dates and times", slices.Concat(namedTimes(), intervalFunctions())},
 		{"Making and converting times", slices.Concat(timeConversions(), timeConstructors(), zoneFunctions())},
+		{"Arrays, maps and structs", slices.Concat(arrayFunctions(), mapFunctions())},
+		{"Lambdas", lambdaFunctions()},
+		{"JSON and variants", slices.Concat(jsonFunctions(), variantFunctions())},
 		{"Types", namedCasts()},
 	}
 }

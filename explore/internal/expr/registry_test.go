@@ -55,7 +55,10 @@ func TestEveryCallIsRefusedOrEvaluated(t *testing.T) {
 			if len(args) > 1 && (name == "repeat" || strings.HasSuffix(name, "pad")) {
 				args[1] = columnOf("i8")
 			}
-			if len(args) > 0 && name == "space" {
+			if len(args) > 1 && (name == "array_repeat" || name == "array_insert" || name == "sequence") {
+				args[1] = columnOf("i8")
+			}
+			if len(args) > 0 && (name == "space" || name == "sequence") {
 				args[0] = columnOf("i8")
 			}
 			check(expr.Call(name, args...))

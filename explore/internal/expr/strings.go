@@ -47,7 +47,7 @@ func stringFunctions() []function {
 		{name: "concat_ws", signature: "concat_ws(separator, a, ...)", doc: "Joins strings and arrays of strings, leaving out NULLs.", min: 1, max: many,
 			resolve: resolveConcatWith, bind: stateless(concatWith)},
 		{name: "locate", signature: "locate(part, s[, start])", doc: "The position of part in s, counting from 1; 0 if absent.", min: 2, max: 3,
-			resolve: typed(intType, s, s, n), bind: stateless(eachInt(locate))},
+			resolve: resolveLocate, bind: stateless(eachInt(locate))},
 		{name: "position", signature: "position(part, s[, start])", doc: "`locate`", min: 2, max: 3, resolve: alias("locate")},
 		{name: "instr", signature: "instr(s, part)", doc: "`locate(part, s)`", min: 2, max: 2, resolve: reversed("locate")},
 		text("replace", "s, old[, new]", "Replaces, or removes, every occurrence of old.", 2, replace, s, s, s),
@@ -156,6 +156,15 @@ func concatWith(c *call) *vector.Vector {
 		}
 		return dst
 	})
+}
+
+// resolveLocate gives 0 for a start that is NULL, as Spark does.
+func resolveLocate(name string, args []*Expr) (*Expr, error) {
+	e, err := typed(intType, stringType, stringType, bigintType)(name, args)
+	if err != nil || len(args) == 2 || args[2].isValue() {
+		return e, err
+	}
+	return Call("case", apply("isnull", booleanType, args[2]), integer(0), e)
 }
 
 func locate(c *call, row int) int64 {

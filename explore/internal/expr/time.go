@@ -79,7 +79,11 @@ func momentArgument(name string, x *Expr, clock bool) (*Expr, error) {
 }
 
 func resolvePart(name string, args []*Expr) (*Expr, error) {
-	x, err := momentArgument(name, args[0], name == "hour" || name == "minute" || name == "second")
+	clock := name == "hour" || name == "minute" || name == "second"
+	if args[0].Type.Kind == vector.String && !clock {
+		args[0] = coerce(args[0], dateType)
+	}
+	x, err := momentArgument(name, args[0], clock)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,10 @@ import (
 
 func namedTimes() []function {
 	formatted := func(name, doc, pattern string) function {
-		return composed(name+"(date)", doc, func(k *composer, args []*Expr) *Expr { return k.call("date_format", args[0], word(pattern)) })
+		return composed(name+"(date)", doc, func(k *composer, args []*Expr) *Expr {
+			k.err = expect(name, args, dateType)
+			return k.call("date_format", args[0], word(pattern))
+		})
 	}
 	return []function{
 		synonym("dateadd(date, days)", "date_add"),

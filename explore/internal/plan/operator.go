@@ -13,9 +13,6 @@ var shiftNames = map[string]string{"<<": "shiftleft", ">>": "shiftright", ">>>":
 func (c *clause) operation(n *sql.Operation) *expr.Expr {
 	args := c.bindAll(n.Args)
 	x := args[0]
-	if strings.HasPrefix(n.Op, "rlike") || shiftNames[n.Op] != "" {
-		needFull()
-	}
 	switch n.Op {
 	case "isnull", "isunknown":
 		return c.call(n, "isnull", x)

@@ -128,15 +128,7 @@ func (p *parser) typeName() *Type {
 		p.accept("PRECISION")
 	case t.Name == "struct" && p.accept("<>"):
 	case oneOf(t.Name, "array map struct") && p.accept("<"):
-		for more := true; more; more = p.accept(",") {
-			var field TypeField
-			if t.Name == "struct" {
-				field.Name = p.identifier("a member's name").Text
-				p.accept(":")
-			}
-			field.Type = p.typeName()
-			t.Fields = append(t.Fields, field)
-		}
+		t.Fields = p.typeFields(t.Name == "struct")
 		p.closeAngle()
 	case p.accept("("):
 		for more := true; more; more = p.accept(",") {
@@ -151,6 +143,19 @@ func (p *parser) typeName() *Type {
 	}
 	t.Span = p.since(name.Start)
 	return t
+}
+
+func (p *parser) typeFields(named bool) (fields []TypeField) {
+	for more := true; more; more = p.accept(",") {
+		var field TypeField
+		if named {
+			field.Name = p.identifier("a member's name").Text
+			p.accept(":")
+		}
+		field.Type = p.typeName()
+		fields = append(fields, field)
+	}
+	return fields
 }
 
 // closeAngle takes one ">", which the lexer may have joined to what follows.

@@ -1,4 +1,4 @@
-// Package variant reads Parquet's Variant binary encoding, and rebuilds it from shredded columns.
+// Package variant reads and writes Parquet's Variant binary encoding, and rebuilds it from shredded columns.
 //
 // In a vector, a variant is its metadata followed at once by its value.
 package variant

@@ -108,12 +108,16 @@ func (p *printer) primitive(kind byte, data []byte) error {
 	case typeDouble:
 		p.out = spell.JSONFloat(p.out, math.Float64frombits(binary.LittleEndian.Uint64(data)), 64)
 	case typeDecimal4, typeDecimal8, typeDecimal16:
-		return p.decimal(int(data[0]), data[1:])
+		unscaled, scale, err := readDecimal(data)
+		if err != nil {
+			return err
+		}
+		p.out = spell.Decimal(p.out, unscaled, scale)
 	case typeString:
 		p.out = spell.JSONString(p.out, data[4:])
 	case typeTime:
-		if micros := signed(data); micros*1000/1000 != micros {
-			return fmt.Errorf("damaged variant: %d microseconds is not a time of day", micros)
+		if err := checkTime(data); err != nil {
+			return err
 		}
 		fallthrough
 	default:
@@ -122,16 +126,21 @@ func (p *printer) primitive(kind byte, data []byte) error {
 	return nil
 }
 
-func (p *printer) decimal(scale int, data []byte) error {
-	if scale > 38 {
-		return fmt.Errorf("damaged variant: a decimal has scale %d, and the limit is 38", scale)
-	}
-	if len(data) == 16 {
-		p.out = spell.Decimal(p.out, vector.Int128{Lo: binary.LittleEndian.Uint64(data), Hi: signed(data[8:])}, scale)
-	} else {
-		p.out = spell.Decimal(p.out, vector.Int128From(signed(data)), scale)
+func checkTime(data []byte) error {
+	if micros := signed(data); micros*1000/1000 != micros {
+		return fmt.Errorf("damaged variant: %d microseconds is not a time of day", micros)
 	}
 	return nil
+}
+
+func readDecimal(data []byte) (unscaled vector.Int128, scale int, err error) {
+	if scale, data = int(data[0]), data[1:]; scale > 38 {
+		return unscaled, 0, fmt.Errorf("damaged variant: a decimal has scale %d, and the limit is 38", scale)
+	}
+	if len(data) == 16 {
+		return vector.Int128{Lo: binary.LittleEndian.Uint64(data), Hi: signed(data[8:])}, scale, nil
+	}
+	return vector.Int128From(signed(data)), scale, nil
 }
 
 // appendUnquoted spells the types that JSON holds as strings and that need no escapes.

@@ -17,6 +17,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from py4j.protocol import Py4JJavaError  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from pyspark.errors import PySparkException  # type: ignore[import-not-found, unused-ignore]
 from pyspark.sql import SparkSession  # type: ignore[import-not-found, unused-ignore]
 
@@ -103,7 +104,7 @@ def answer(spark: SparkSession, line: str) -> str:
         else:
             value = frame.collect()[0][0]
         result = f"{as_text(value, kind)} :: {name}"
-    except PySparkException as error:
+    except (PySparkException, Py4JJavaError) as error:
         if not fails:
             print(f"Spark fails on {expression}: {str(error).splitlines()[0]:.200}", file=sys.stderr)
         return line
