@@ -17,8 +17,8 @@ func arithmeticFunctions() []function {
 			resolve: resolveBitwise, bind: stateless(eachBits(f))}
 	}
 	return []function{
-		binary("+", "a + b", "Sum of numbers or intervals; a date plus days; a date or timestamp plus an interval."),
-		binary("-", "a - b", "Difference, as for `+`. Two dates or timestamps give an interval."),
+		binary("+", "a + b", "Sum of numbers or intervals; a date plus days; a date, time or timestamp plus an interval."),
+		binary("-", "a - b", "Difference, as for `+`. Two dates, times or timestamps give an interval."),
 		binary("*", "a * b", "Product of numbers, or of an interval and a number."),
 		binary("/", "a / b", "Quotient: a decimal for decimals, an interval for an interval, otherwise a double."),
 		binary("div", "a DIV b", "Quotient of two numbers or intervals, without its fraction, as a bigint."),
@@ -39,6 +39,9 @@ func arithmeticFunctions() []function {
 
 func resolveArithmetic(name string, args []*Expr) (*Expr, error) {
 	a, b := args[0], args[1]
+	if a.Type.Kind == vector.Time || b.Type.Kind == vector.Time {
+		return resolveClockArithmetic(name, a, b)
+	}
 	if isTemporal(a.Type) || isTemporal(b.Type) {
 		return resolveTimeArithmetic(name, a, b)
 	}

@@ -48,6 +48,10 @@ func TestExamples(t *testing.T) {
 			continue
 		}
 		at := strings.LastIndex(line, " => ")
+		if at < 0 {
+			t.Errorf("%s: no answer follows", line)
+			continue
+		}
 		want, wantType, typed := strings.Cut(line[at+4:], " :: ")
 		if got, err := evalConstant(line[:at]); err != nil {
 			t.Errorf("%s: %v", line, err)

@@ -24,6 +24,10 @@ func intervalFunctions() []function {
 			months, nanos := intervalLength(args[0])
 			return intervalOf(numberOf(months), nanos)
 		}, spanType, spanType),
+		inner("interval_length(x)", func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
+			months, nanos := intervalLength(args[0])
+			return nanos.add(joinMoment(30*months, 0)).as(t)
+		}, vector.DecimalOf(maxDigits, 0), spanType),
 		inner("compare_intervals(a, b)", compareIntervals, intType, spanType),
 		inner("interval_div(a, b)", divideIntervals, bigintType, spanType),
 		scaler("multiply_interval", false),
@@ -41,6 +45,14 @@ func intervalLength(s vector.Scalar) (months int64, nanos number) {
 func intervalOf(months, nanos number) (vector.Scalar, error) {
 	days, rest := nanos.quoRem(numberOf(nanosPerDay))
 	return makeInterval([3]number{months, days, rest})
+}
+
+// SortKey returns what to sort by in e's place. That is e, unless it is an interval, which sorts by its length with months of 30 days.
+func SortKey(e *Expr) (*Expr, error) {
+	if e.Type.Kind != vector.Interval {
+		return e, nil
+	}
+	return Call("interval_length", e)
 }
 
 func intervalComparison(op comparison, a, b *Expr) (*Expr, error) {

@@ -13,8 +13,8 @@ func tryFunctions() []function {
 		return f
 	}
 	return []function{
-		arithmetic("try_add", "+", "date_add"),
-		arithmetic("try_subtract", "-", "date_sub"),
+		arithmetic("try_add", "+", "date_add", "time_add"),
+		arithmetic("try_subtract", "-", "date_sub", "time_add"),
 		arithmetic("try_multiply", "*", "multiply_interval"),
 		arithmetic("try_divide", "/", "divide_interval"),
 		arithmetic("try_mod", "%"),
