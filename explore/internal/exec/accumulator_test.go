@@ -15,10 +15,7 @@ import (
 	"lakeglass/explore/internal/wire"
 )
 
-var (
-	doubleType = vector.Of(vector.Float64)
-	bigintType = vector.Of(vector.Int64)
-)
+var doubleType = vector.Of(vector.Float64)
 
 // sampleCall is a call, and values for its argument.
 type sampleCall struct {
@@ -30,7 +27,7 @@ func sampled(function Function, values *vector.Vector, options Options) sampleCa
 	return sampleCall{Call{function, expr.Column(0, "x", values.Type), options}, values}
 }
 
-func generated(t *vector.Type, n int, value func(row int) vector.Scalar) *vector.Vector {
+func filled(t *vector.Type, n int, value func(row int) vector.Scalar) *vector.Vector {
 	v := vector.New(t)
 	for row := range n {
 		v.Append(value(row))
@@ -49,7 +46,7 @@ func packed(members ...*vector.Vector) *vector.Vector {
 // sampleCalls has a call for each kind of accumulator, over n rows without NULLs.
 func sampleCalls(rng *rand.Rand, n int) []sampleCall {
 	doubles := func(odd ...float64) *vector.Vector {
-		return generated(doubleType, n, func(int) vector.Scalar {
+		return filled(doubleType, n, func(int) vector.Scalar {
 			if len(odd) > 0 && rng.IntN(n) < 6 {
 				return vector.Scalar{Float: odd[rng.IntN(len(odd))]}
 			}
@@ -57,20 +54,20 @@ func sampleCalls(rng *rand.Rand, n int) []sampleCall {
 		})
 	}
 	integers := func(below int64) *vector.Vector {
-		return generated(bigintType, n, func(int) vector.Scalar { return vector.Int64Of(rng.Int64N(below) - below/3) })
+		return filled(bigintType, n, func(int) vector.Scalar { return vector.Int64Of(rng.Int64N(below) - below/3) })
 	}
 	wild := doubles(math.NaN(), math.Inf(1), math.Inf(-1), math.MaxFloat64, -1e300, 5e-324)
-	wide := generated(vector.DecimalOf(38, 0), n, func(int) vector.Scalar {
+	wide := filled(vector.DecimalOf(38, 0), n, func(int) vector.Scalar {
 		return vector.Scalar{Wide: vector.Int128{Lo: rng.Uint64(), Hi: rng.Int64N(1<<63-1) - 1<<62}}
 	})
-	places := generated(bigintType, n, func(row int) vector.Scalar { return vector.Int64Of(int64(row)) })
-	words := generated(vector.Of(vector.String), n, func(int) vector.Scalar { return vector.StringOf(strconv.Itoa(rng.IntN(n))) })
+	places := filled(bigintType, n, func(row int) vector.Scalar { return vector.Int64Of(int64(row)) })
+	words := filled(vector.Of(vector.String), n, func(int) vector.Scalar { return vector.StringOf(strconv.Itoa(rng.IntN(n))) })
 	ordered := func(function Function, result *vector.Type, size int) sampleCall {
 		return sampled(function, packed(integers(20), places, words), Options{Name: "ordered", Result: result, Ordinal: true, Size: size,
 			Separator: ",", Order: []SortKey{{Descending: true}, {Descending: function == Pick}}})
 	}
 	shares := []float64{0, 0.3, 0.5, 1}
-	spans := generated(vector.Of(vector.Interval), n, func(int) vector.Scalar {
+	spans := filled(vector.Of(vector.Interval), n, func(int) vector.Scalar {
 		return vector.Scalar{Wide: vector.MakeInterval(0, rng.Int32N(9)-4, rng.Int64N(dayLength))}
 	})
 	return []sampleCall{
@@ -187,7 +184,7 @@ func TestAccumulatorsKnowTheirMemory(t *testing.T) {
 
 // The mean is far larger than the spread, which is exactly 1.
 func TestStatisticsDoNotCancel(t *testing.T) {
-	values := generated(doubleType, 1001, func(row int) vector.Scalar {
+	values := filled(doubleType, 1001, func(row int) vector.Scalar {
 		return vector.Scalar{Float: 1e15 + float64(min(row, 1)*(row%2*2-1))}
 	})
 	for name, want := range map[string]string{"var_samp": "1", "stddev_samp": "1", "skewness": "0", "kurtosis": "-1.999"} {
@@ -206,7 +203,7 @@ func TestStatisticsDoNotCancel(t *testing.T) {
 func TestDistinctCountsKeepToTheirError(t *testing.T) {
 	const groups = 40
 	for _, c := range []struct{ precision, each int }{{9, 256}, {9, 300}, {9, 1500}, {9, 10_000}, {12, 10_000}} {
-		values := generated(bigintType, groups*c.each, func(row int) vector.Scalar { return vector.Int64Of(int64(row)) })
+		values := filled(bigintType, groups*c.each, func(row int) vector.Scalar { return vector.Int64Of(int64(row)) })
 		estimates, _ := sampled(ApproxDistinct, values, Options{Size: c.precision}).accumulated(groups, firstRows(values.Len)).finish()
 		var squares float64
 		for _, estimate := range vector.Values[int64](estimates) {
@@ -231,7 +228,7 @@ func TestApproximatePercentilesKeepToTheirError(t *testing.T) {
 		"even": rng.Float64, "normal": rng.NormFloat64, "far from 0": func() float64 { return 1e9 + rng.NormFloat64() },
 		"log-normal": func() float64 { return math.Exp(3 * rng.NormFloat64()) },
 	} {
-		values := generated(doubleType, rows, func(int) vector.Scalar { return vector.Scalar{Float: draw()} })
+		values := filled(doubleType, rows, func(int) vector.Scalar { return vector.Scalar{Float: draw()} })
 		a := sampled(PercentileDisc, values, Options{Result: vector.ListOf(doubleType), Fractions: shares, Size: 16 * accuracy}).accumulated(1, firstRows(rows))
 		if a.memory() > 16*accuracy*64 {
 			t.Errorf("%s: holds %d bytes", name, a.memory())
