@@ -33,4 +33,10 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 // hostScratch spills to the origin-private file system.
 type hostScratch struct{ host host.Host }
 
-func (s hostScratch) Create(context.Context) (scratch.File, error) { return s.host.Temporary() }
+func (s hostScratch) Create(context.Context) (scratch.File, error) {
+	file, err := s.host.Temporary()
+	if err != nil {
+		return nil, err
+	}
+	return scratch.Buffered(file), nil
+}

@@ -142,7 +142,7 @@ func (w *jsonWriter) total(r *Result) *jsonWriter {
 
 func (w *jsonWriter) stats(s Stats) *jsonWriter {
 	w.key("stats").begin().number("rows", s.Rows).number("bytesRead", s.BytesRead).number("bytesTotal", s.BytesTotal)
-	w.number("bytesDownloaded", s.BytesDownloaded).number("bytesSaved", s.BytesSaved)
+	w.number("bytesDownloaded", s.BytesDownloaded).number("bytesSaved", s.BytesSaved).number("bytesSpilled", s.BytesSpilled)
 	w.number("filesRead", int64(s.FilesRead)).number("filesSkipped", int64(s.FilesSkipped))
 	w.number("rowGroupsRead", int64(s.RowGroupsRead)).number("rowGroupsSkipped", int64(s.RowGroupsSkipped))
 	return w.boolean("fromMetadata", s.FromMetadata).float("elapsedMs", s.ElapsedMs).end()

@@ -22,11 +22,12 @@ const gcPercent = 25
 const growingGCPercent = 200
 
 // ballast spares a nearly empty heap from being collected every megabyte or two. Its pages are never touched.
-var ballast = make([]byte, 10<<20)
+var ballast []byte
 
 func main() {
 	worker := js.Global().Get("lakeglassWorker")
 	memory := int64(worker.Get("memory").Float())
+	ballast = make([]byte, min(10<<20, memory/6))
 	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(memory)
 	settings := host.Settings{

@@ -237,6 +237,8 @@ export interface Stats {
   /** What is read of a shared table is either downloaded from its provider or saved by the server's cache. */
   bytesDownloaded: number;
   bytesSaved: number;
+  /** Written to temporary files, for want of memory. */
+  bytesSpilled: number;
   filesRead: number;
   filesSkipped: number;
   rowGroupsRead: number;

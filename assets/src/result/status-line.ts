@@ -53,6 +53,7 @@ function costs(stats: Stats, finished: boolean): string[] {
   const repeats = stats.bytesRead > stats.bytesTotal ? ", with repeats" : "";
   if (stats.bytesTotal > 0) parts.push(`read ${formatBytes(stats.bytesRead)} of ${formatBytes(stats.bytesTotal)}${repeats}`);
   if (stats.bytesDownloaded + stats.bytesSaved > 0) parts.push(`${formatBytes(stats.bytesDownloaded)} downloaded`, `${formatBytes(stats.bytesSaved)} saved by the cache`);
+  if (stats.bytesSpilled > 0) parts.push(`${formatBytes(stats.bytesSpilled)} spilled`);
   if (finished && stats.filesSkipped > 0) parts.push(`${plural(stats.filesSkipped, "file")} skipped`);
   if (finished && stats.rowGroupsSkipped > 0) parts.push(`${plural(stats.rowGroupsSkipped, "row group")} skipped`);
   return parts;

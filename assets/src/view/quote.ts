@@ -48,7 +48,7 @@ const stringsNamesAndComments = /'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*
 /** A statement as a subquery, or null for those that cannot be one, such as EXPLAIN. */
 export function asSubquery(sql: string): string | null {
   const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? token : " ")).trim();
-  return /^(\(|(select|with|values|from|describe|desc)\b)/i.test(bare) ? `(${bare})` : null;
+  return /^(\(|(select|with|values|table|from|describe|desc|show|call)\b)/i.test(bare) ? `(${bare})` : null;
 }
 
 /** The names after a colon that follows no value. After one, it reaches into a variant or starts a cast. */

@@ -1,0 +1,56 @@
+package scratch
+
+import (
+	"io"
+	"sync"
+)
+
+const bufferBytes = 256 << 10
+
+// Buffered gathers small appends into large writes. In a browser each write is a
+// round trip to another process. A failure may therefore be reported by a later write.
+func Buffered(file File) File { return &buffered{File: file} }
+
+type buffered struct {
+	File
+	mu sync.Mutex
+	// tail is the end of the file, from start on. It has not been written yet.
+	tail  []byte
+	start int64
+}
+
+func (b *buffered) WriteAt(data []byte, offset int64) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	appends := offset == b.start+int64(len(b.tail))
+	if len(b.tail) > 0 && (!appends || len(b.tail)+len(data) > bufferBytes) {
+		if _, err := b.File.WriteAt(b.tail, b.start); err != nil {
+			return 0, err
+		}
+		b.start, b.tail = b.start+int64(len(b.tail)), b.tail[:0]
+	}
+	if appends && len(b.tail)+len(data) <= bufferBytes {
+		b.tail = append(b.tail, data...)
+		return len(data), nil
+	}
+	n, err := b.File.WriteAt(data, offset)
+	if err == nil {
+		b.start = max(b.start, offset+int64(n))
+	}
+	return n, err
+}
+
+func (b *buffered) ReadAt(into []byte, offset int64) (n int, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if written := min(b.start-offset, int64(len(into))); written > 0 {
+		if n, err = b.File.ReadAt(into[:written], offset); n < int(written) {
+			return n, err
+		}
+	}
+	n += copy(into[n:], b.tail[min(max(offset-b.start, 0), int64(len(b.tail))):])
+	if n < len(into) {
+		return n, io.EOF
+	}
+	return n, nil
+}
