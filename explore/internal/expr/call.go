@@ -3,7 +3,6 @@ package expr
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
@@ -59,7 +58,9 @@ var (
 func (f fault) explain() error {
 	args := make([]*Expr, len(f.call.args))
 	for i, arg := range f.call.args {
-		args[i] = Literal(arg.Get(f.row))
+		if args[i] = f.call.expr.Args[i]; itemsIn(arg, f.row) <= maxLiteralItems {
+			args[i] = Literal(arg.Get(f.row))
+		}
 	}
 	e := f.call.expr.with(args...)
 	e.implicit = false
@@ -211,6 +212,7 @@ func eachScalar(f func(args []vector.Scalar, t *vector.Type) (vector.Scalar, err
 }
 
 func (c *call) scalarRows(f func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error)) *vector.Vector {
+	c.limitItems(len(c.args))
 	c.out.Reset(c.expr.Type)
 	c.scalars = vector.Resized(c.scalars, len(c.args))
 	for row := range c.rows {
@@ -260,43 +262,6 @@ func (c *call) textRows(f func(dst []byte, c *call, row int) []byte) *vector.Vec
 		offsets[row+1] = int32(len(data))
 	}
 	out.Len, out.Data, out.Offsets = c.rows, data, offsets
-	return c.done()
-}
-
-// maxElements limits one batch of computed arrays, as maxText does strings.
-const maxElements = 1 << 24
-
-var errTooMany = errors.New("the result is too long: one batch of arrays holds at most 16,777,216 elements and 256 MiB")
-
-func overfull(v *vector.Vector) bool {
-	return v.Len > maxElements || len(v.Data) > maxText || slices.ContainsFunc(v.Children, overfull)
-}
-
-// eachList takes a function that appends a row's elements.
-func eachList(f func(elements *vector.Vector, c *call, row int) error) evaluator {
-	return func(c *call) *vector.Vector {
-		c.strict()
-		return c.listRows(f)
-	}
-}
-
-func (c *call) listRows(f func(elements *vector.Vector, c *call, row int) error) *vector.Vector {
-	out := c.out.Reset(c.expr.Type)
-	for row := range c.rows {
-		if c.valid.Has(row) {
-			var err error
-			if !overfull(out.Children[0]) {
-				err = f(out.Children[0], c, row)
-			}
-			if overfull(out.Children[0]) {
-				err = errTooMany
-			}
-			if err != nil {
-				c.fail(row, err)
-			}
-		}
-		out.EndRow()
-	}
 	return c.done()
 }
 

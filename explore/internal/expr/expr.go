@@ -79,7 +79,7 @@ func fold(e *Expr) *Expr {
 		return e
 	}
 	result, err := Compile(e).Eval(&vector.Batch{Len: 1})
-	if err != nil {
+	if err != nil || itemsIn(result[0], 0) > maxLiteralItems {
 		return e
 	}
 	return computed(result[0].Get(0))

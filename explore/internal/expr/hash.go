@@ -89,7 +89,7 @@ func bindHash(mix func([]byte, uint64) uint64) func(*Expr) evaluator {
 			for row := range results {
 				seed := uint64(42)
 				for _, arg := range c.args {
-					seed = h.value(arg.Get(row), seed)
+					seed = h.row(arg, row, seed)
 				}
 				results[row] = int64(seed)
 			}
@@ -98,15 +98,27 @@ func bindHash(mix func([]byte, uint64) uint64) func(*Expr) evaluator {
 	}
 }
 
+func (h *hasher) row(v *vector.Vector, row int, seed uint64) uint64 {
+	v, row = v.Locate(row)
+	if len(v.Children) == 0 || v.IsNull(row) {
+		return h.value(v.Get(row), seed)
+	}
+	from, to := row, row+1
+	if v.Type.Kind == vector.List {
+		from, to = int(v.Offsets[row]), int(v.Offsets[row+1])
+	}
+	for at := from; at < to; at++ {
+		for _, child := range v.Children {
+			seed = h.row(child, at, seed)
+		}
+	}
+	return seed
+}
+
 func (h *hasher) value(s vector.Scalar, seed uint64) uint64 {
 	word, size := uint64(s.Int), max(s.Type.Storage().Width(), 4)
 	switch t := s.Type; {
 	case s.Null:
-		return seed
-	case len(t.Fields) > 0:
-		for _, item := range s.Items {
-			seed = h.value(item, seed)
-		}
 		return seed
 	case t.Kind == vector.Decimal && t.Precision > narrowDigits || t.Storage() == vector.I128:
 		return h.mix(twosComplement(s.Big()), seed)

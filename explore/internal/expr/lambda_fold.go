@@ -117,6 +117,7 @@ func bindSortBy(e *Expr) evaluator {
 	}
 	return func(c *call) *vector.Vector {
 		c.requireValid(c.validity(0))
+		c.limitItems(1)
 		lambda.capture(c)
 		return c.listRows(sort)
 	}

@@ -80,6 +80,7 @@ func bindPrintf(*Expr) evaluator {
 	}
 	return func(c *call) *vector.Vector {
 		c.requireValid(c.validity(0))
+		c.limitItems(len(c.args))
 		return c.textRows(write)
 	}
 }
