@@ -152,7 +152,7 @@ func twosComplement(v *big.Int) []byte {
 func seededXXHash(data []byte, seed uint64) uint64 {
 	var digest xxhash.Digest
 	digest.ResetWithSeed(seed)
-	digest.Write(data)
+	_, _ = digest.Write(data)
 	return digest.Sum64()
 }
 

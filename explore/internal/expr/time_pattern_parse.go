@@ -209,7 +209,7 @@ func (r *patternReader) offset(f timeField) int64 {
 	return sign * nanos
 }
 
-var errPattern = errors.New("the text does not fit the pattern; try_to_timestamp gives NULL instead")
+var errPattern = errors.New("the text does not fit the pattern; try_to_date and try_to_timestamp give NULL instead")
 
 // parsePatterned returns a day and the nanoseconds from its start, in UTC if instant is set. What the pattern lacks is as on 1970-01-01.
 func parsePatterned(s []byte, fields []timeField, instant bool) (days, nanos int64, err error) {

@@ -85,6 +85,8 @@ func offsetOfLocal(zone *time.Location, days, nanos int64) int64 {
 }
 
 // shortZones are the old abbreviations that Java still takes for zones.
+//
+//nolint:misspell // ECT is one of them
 const shortZones = `ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argentina/Buenos_Aires ART=Africa/Cairo
 	AST=America/Anchorage BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Harare CNT=America/St_Johns CST=America/Chicago
 	CTT=Asia/Shanghai EAT=Africa/Addis_Ababa ECT=Europe/Paris IET=America/Indiana/Indianapolis IST=Asia/Kolkata JST=Asia/Tokyo

@@ -30,7 +30,7 @@ func (p *parser) primary() Expr {
 		p.expect(")")
 		cast.Span = p.since(t.Start)
 		return cast
-	case p.at("EXISTS", "(") && (p.atQuery(2) || p.peek(2).key == "("):
+	case p.at("EXISTS", "(") && p.atEnclosedQuery(2):
 		p.next()
 		args := p.parenthesized()
 		return &Operation{Span: p.since(t.Start), Op: "exists", Args: args}
@@ -42,6 +42,14 @@ func (p *parser) primary() Expr {
 		return p.star(t.Start, name.Parts)
 	}
 	return name
+}
+
+// atEnclosedQuery looks past opening parentheses, to tell EXISTS ((SELECT ...)) from exists((a), x -> ...).
+func (p *parser) atEnclosedQuery(n int) bool {
+	for n < maxHeight && p.peek(n).key == "(" {
+		n++
+	}
+	return p.atQuery(n)
 }
 
 // parenthesized reads a list of expressions, or one subquery.

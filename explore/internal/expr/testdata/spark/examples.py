@@ -17,7 +17,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from py4j.protocol import Py4JJavaError  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from py4j.protocol import Py4JJavaError  # type: ignore[import-not-found, unused-ignore]
 from pyspark.errors import PySparkException  # type: ignore[import-not-found, unused-ignore]
 from pyspark.sql import SparkSession  # type: ignore[import-not-found, unused-ignore]
 
@@ -78,7 +78,7 @@ def as_text(value: Any, kind: Any) -> str:
         case name, float():
             return float_text(value, name == "float")
         case name, datetime() | clock():
-            return value.isoformat(timespec="microseconds").rstrip("0").rstrip(".") + "Z" * (name == "timestamp")
+            return value.isoformat(timespec="microseconds").rstrip("0").rstrip(".") + ("Z" if name == "timestamp" else "")
         case _, timedelta():
             return duration_text(value)
         case _, Decimal():
