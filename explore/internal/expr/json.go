@@ -223,7 +223,9 @@ func (v jsonValue) as(t *vector.Type) (s vector.Scalar, ok bool) {
 		if isFinite(s.Float) {
 			err = errSyntax
 		}
-	case t.IsNumeric() && isNumber, t.Kind == vector.Boolean && v.kind == jsonBoolean, t.Kind >= vector.Decimal && v.kind == jsonString:
+	case t.Kind == vector.Decimal && v.kind == jsonString:
+		s, err = parse(bytes.ReplaceAll(v.text, []byte(","), nil), t)
+	case t.IsNumeric() && isNumber, t.Kind == vector.Boolean && v.kind == jsonBoolean, t.Kind > vector.Decimal && v.kind == jsonString:
 		s, err = parse(v.text, t)
 	default:
 		err = errSyntax

@@ -202,6 +202,9 @@ func (v jsonValue) append(dst []byte) []byte {
 		}
 		return append(dst, brackets[1])
 	}
+	if string(v.text) == "-0" {
+		return append(dst, '0')
+	}
 	return append(dst, v.text...)
 }
 

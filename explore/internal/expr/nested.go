@@ -142,7 +142,7 @@ func searchType(held *vector.Type, x *Expr) (*vector.Type, bool) {
 
 func resolveElement(name string, args []*Expr) (*Expr, error) {
 	switch t := args[0].Type; {
-	case t.Kind == vector.List && (isWhole(args[1].Type) || name != "subscript" && args[1].Type.IsNumeric()):
+	case t.Kind == vector.List && isWhole(args[1].Type):
 		return apply(name, t.Element(), args[0], coerce(args[1], bigintType)), nil
 	case t.Kind == vector.Map:
 		entry := t.Element().Fields

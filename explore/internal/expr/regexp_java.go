@@ -110,6 +110,11 @@ func translateRegexp(rest string) (translated, lacking string) {
 			}
 			// Go always ignores case by Unicode's rules, which is what u asks for.
 			piece, size, dotAll = "(?"+strings.ReplaceAll(flags, "u", ""), 2+len(flags), dotAll || strings.Contains(flags, "s")
+		case starts("{"):
+			if after := strings.TrimLeft(rest[1:], "0123456789,"); strings.HasPrefix(after, "}") {
+				size = len(rest) - len(after) + 1
+				piece = rest[:size]
+			}
 		case starts("+") && repeated:
 			lacking = "a possessive quantifier"
 		case starts(".") && !dotAll:
@@ -119,7 +124,7 @@ func translateRegexp(rest string) (translated, lacking string) {
 			return "", lacking
 		}
 		out.WriteString(piece)
-		repeated, rest = !inClass && size == 1 && strings.Contains("*+?}", piece), rest[size:]
+		repeated, rest = !inClass && starts("*", "+", "?", "{"), rest[size:]
 	}
 	return out.String(), ""
 }
@@ -171,6 +176,9 @@ func translateEscape(rest string, inClass bool) (piece string, size int, lacking
 		return "", 0, "a backreference"
 	case 'G', 'H', 'N', 'V', 'X', 'Z', 'c':
 		return "", 0, "the escape " + rest[:2]
+	}
+	if rest[1] >= utf8.RuneSelf { // the backslash changes nothing
+		return "", 1, ""
 	}
 	return rest[:2], 2, ""
 }

@@ -25,7 +25,6 @@ func stringFunctions() []function {
 		return function{name: name, signature: name + "(" + params + ")", doc: doc, min: 2, max: most,
 			resolve: textOrBinary(nil), bind: stateless(eachPart(f))}
 	}
-	failing := func(f function) function { f.fails = always; return f }
 	s, n := stringType, bigintType
 	return []function{
 		measure("length", "The characters of a string, or the bytes of a binary."),
@@ -51,11 +50,11 @@ func stringFunctions() []function {
 		{name: "position", signature: "position(part, s[, start])", doc: "`locate`", min: 2, max: 3, resolve: alias("locate")},
 		{name: "instr", signature: "instr(s, part)", doc: "`locate(part, s)`", min: 2, max: 2, resolve: reversed("locate")},
 		text("replace", "s, old[, new]", "Replaces, or removes, every occurrence of old.", 2, replace, s, s, s),
-		failing(text("split_part", "s, delimiter, n", "The nth part, from the end if n is negative; empty if there is none.", 3, splitPart, s, s, n)),
-		failing(text("lpad", "s, length[, pad]", "Pads on the left with spaces or pad, or cuts, to a length.", 2, padder(true), s, n, s)),
-		failing(text("rpad", "s, length[, pad]", "`lpad` on the right.", 2, padder(false), s, n, s)),
+		text("split_part", "s, delimiter, n", "The nth part, from the end if n is negative; empty if there is none.", 3, splitPart, s, s, n).failing(),
+		define("lpad(s, length[, pad])", "Pads on the left, or cuts, to a length. pad is by default a space, or for a binary a zero.", resolvePad, stateless(eachText(padder(true)))).failing(),
+		define("rpad(s, length[, pad])", "`lpad` on the right.", resolvePad, stateless(eachText(padder(false)))).failing(),
 		{name: "reverse", signature: "reverse(x)", doc: "A string or an array, backwards.", min: 1, max: 1, resolve: resolveConcat, bind: bindReverse},
-		failing(text("repeat", "s, n", "s, n times.", 2, repeat, s, n)),
+		text("repeat", "s, n", "s, n times.", 2, repeat, s, n).failing(),
 		{name: "hex", signature: "hex(x)", doc: "An integer, or the bytes of a string or binary, in upper-case hexadecimal.", min: 1, max: 1,
 			resolve: resolveHex, bind: stateless(eachText(hexadecimal))},
 	}
@@ -222,44 +221,6 @@ func splitPart(dst []byte, c *call, row int) []byte {
 	return dst
 }
 
-// appendRepeated fails the row, rather than fill the memory, if the result is too long.
-func (c *call) appendRepeated(dst []byte, row int, s []byte, count int64) []byte {
-	if len(s) == 0 {
-		return dst
-	}
-	if count > int64(maxText-len(dst))/int64(len(s)) {
-		c.fail(row, errTooLong)
-		return dst
-	}
-	for range count {
-		dst = append(dst, s...)
-	}
-	return dst
-}
-
-func repeat(dst []byte, c *call, row int) []byte {
-	return c.appendRepeated(dst, row, c.bytes(0, row), c.int(1, row))
-}
-
-func padder(left bool) func([]byte, *call, int) []byte {
-	space := []byte(" ")
-	return func(dst []byte, c *call, row int) []byte {
-		s, wanted, pad := c.bytes(0, row), max(c.int(1, row), 0), space
-		if len(c.args) == 3 {
-			pad = c.bytes(2, row)
-		}
-		missing, size := wanted-charCount(s), charCount(pad)
-		if missing <= 0 || size == 0 {
-			return append(dst, s[:skipChars(s, wanted)]...)
-		}
-		if !left {
-			dst, s = append(dst, s...), nil
-		}
-		dst = c.appendRepeated(dst, row, pad, missing/size)
-		return append(append(dst, pad[:skipChars(pad, missing%size)]...), s...)
-	}
-}
-
 func bindReverse(e *Expr) evaluator {
 	if e.Type.Kind == vector.List {
 		return eachScalar(func(args []vector.Scalar, _ *vector.Type) (vector.Scalar, error) {
@@ -280,7 +241,7 @@ func resolveHex(name string, args []*Expr) (*Expr, error) {
 	switch t := args[0].Type; {
 	case t.Kind == vector.Uint64:
 		return apply(name, stringType, args...), nil
-	case t.IsInteger():
+	case t.IsNumeric():
 		return typed(stringType, bigintType)(name, args)
 	case canCast(t, binaryType):
 		return apply(name, stringType, coerce(args[0], binaryType)), nil

@@ -171,8 +171,10 @@ func (r *patternReader) setHour(hour int64) {
 
 func (r *patternReader) zoneName() {
 	rest := bytes.TrimLeftFunc(r.rest, func(c rune) bool { return c < 0x80 && isAlphanumeric(byte(c)) || strings.ContainsRune("/_+-:", c) })
-	zone, err := findZone(string(r.rest[:len(r.rest)-len(rest)]))
-	r.rest, r.zone, r.failed = rest, zone, err != nil
+	name := string(r.rest[:len(r.rest)-len(rest)])
+	zone, err := findZone(name)
+	// In a text, an abbreviation such as IST or BST may stand for one of several zones.
+	r.rest, r.zone, r.failed = rest, zone, err != nil || longZone(name) != name
 }
 
 // offset reads nanoseconds east of Greenwich in the form that a field has.

@@ -93,6 +93,18 @@ const shortZones = `ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argent
 	MIT=Pacific/Apia NET=Asia/Yerevan NST=Pacific/Auckland PLT=Asia/Karachi PNT=America/Phoenix PRT=America/Puerto_Rico
 	PST=America/Los_Angeles SST=Pacific/Guadalcanal VST=Asia/Ho_Chi_Minh EST=-05:00 MST=-07:00 HST=-10:00`
 
+func longZone(name string) string {
+	if len(name) != 3 {
+		return name
+	}
+	for entry := range strings.FieldsSeq(shortZones) {
+		if short, long, _ := strings.Cut(entry, "="); short == name {
+			return long
+		}
+	}
+	return name
+}
+
 // loadedZones holds *time.Location by name, since a column may name another zone in each row.
 var loadedZones sync.Map
 
@@ -100,12 +112,7 @@ func findZone(name string) (*time.Location, error) {
 	if zone, ok := loadedZones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
-	full := name
-	for entry := range strings.FieldsSeq(shortZones) {
-		if short, long, _ := strings.Cut(entry, "="); short == name {
-			full = long
-		}
-	}
+	full := longZone(name)
 	r := reader{rest: []byte(full)}
 	if offset := r.zone(); r.finished() && strings.TrimSpace(full) != "" {
 		return time.FixedZone(full, int(offset/nanosPerSecond)), nil
