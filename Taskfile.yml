@@ -47,8 +47,9 @@ tasks:
 
   dist:
     desc: Write release archives, their checksums and the static site to dist/.
-    deps: [page]
-    cmd: go run ./internal/dist
+    cmds:
+      - go run ./internal/build -release
+      - go run ./internal/dist
 
   test:
     desc: Build, then test natively, as WebAssembly and in Chromium.
@@ -97,6 +98,7 @@ tasks:
       - GOOS=js GOARCH=wasm "{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}" run {{.WASM_PACKAGES}} ./web/...
       # Only the newer toolchain can compile the SIMD files.
       - go run ./internal/wasmgo vet {{.WASM_PACKAGES}}
+      - go run ./internal/wasmgo vet -tags lean ./wasm/engine ./explore
 
   lint:typescript:
     deps: [install:npm]
@@ -127,7 +129,14 @@ tasks:
       - "{{.VENV_PYTHON}} -m interop.arrow_output bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} interop/corpus_digests.py --check"
       - "{{.VENV_PYTHON}} -m interop.delta_histories bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
+      - task: interop:sql
+        vars: { CLI_ARGS: "" }
       - task: interop:sharing
+
+  interop:sql:
+    desc: Compare every function and kind of query with Spark, on seeded random data. Needs Python and Java. Flags follow --.
+    deps: [install:spark]
+    cmd: "{{.VENV_PYTHON}} -m interop.sql {{.CLI_ARGS}}"
 
   interop:sharing:
     desc: Have the official Delta Sharing client read from us, and read from the reference server. Needs Python, Java and Maven.

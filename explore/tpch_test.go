@@ -14,6 +14,7 @@ func TestTPCH(t *testing.T) {
 	suite := tpch.Small(t)
 	for _, s := range setups {
 		t.Run(s.name, func(t *testing.T) {
+			s.knobs.Small = s.knobs.Tiny
 			session := s.session(t, disk.New())
 			for _, table := range suite.Tables {
 				if _, err := session.Open(t.Context(), "", table); err != nil {

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import reduce
 from importlib import metadata
 from itertools import groupby
@@ -25,24 +25,14 @@ DELTA_VERSION = "4.4.1"
 REFUSALS = (PySparkException, Py4JJavaError)
 
 SETTINGS = {
-    # Lets the feed span a column that RESTORE took away.
-    "spark.databricks.delta.changeDataFeed.unsafeBatchReadOnIncompatibleSchemaChanges.enabled": "true",
-    "spark.databricks.delta.changelogV2.enabled": "true",  # the CHANGES query
-    # The corpus's compacted logs keep actions that later ones undo, from which Spark brings deleted rows back.
-    "spark.databricks.delta.deltaLog.minorCompaction.useForReads": "false",
-    "spark.databricks.delta.retentionDurationCheck.enabled": "false",
-    "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
     "spark.log.level": "OFF",
     "spark.master": "local[1]",
-    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.session.timeZone": "UTC",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     # The tables are tiny, so compiling and scheduling are the whole cost.
-    "spark.databricks.delta.snapshotPartitions": "1",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC",
     "spark.driver.memory": "2g",
     "spark.sql.adaptive.enabled": "false",
@@ -53,28 +43,46 @@ SETTINGS = {
     "spark.sql.ui.explainMode": "simple",
 }
 
+DELTA_SETTINGS = {
+    # Lets the feed span a column that RESTORE took away.
+    "spark.databricks.delta.changeDataFeed.unsafeBatchReadOnIncompatibleSchemaChanges.enabled": "true",
+    "spark.databricks.delta.changelogV2.enabled": "true",  # the CHANGES query
+    # The corpus's compacted logs keep actions that later ones undo, from which Spark brings deleted rows back.
+    "spark.databricks.delta.deltaLog.minorCompaction.useForReads": "false",
+    "spark.databricks.delta.retentionDurationCheck.enabled": "false",
+    "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.databricks.delta.snapshotPartitions": "1",
+}
+
 # Maven Central alone: by default Spark also asks a repository of its own.
 IVY_SETTINGS = """<ivysettings><settings defaultResolver="central"/>
 <resolvers><ibiblio name="central" m2compatible="true"/></resolvers></ivysettings>"""
 
 
 @contextmanager
-def session() -> Iterator[SparkSession]:
+def plain_session(settings: dict[str, str]) -> Iterator[SparkSession]:
     os.environ["TZ"] = "UTC"
     time.tzset()
+    with TemporaryDirectory() as warehouse:
+        everything = SETTINGS | settings | {"spark.sql.warehouse.dir": warehouse}
+        with SparkSession.builder.config(map=dict(everything)).getOrCreate() as spark:
+            yield spark
+
+
+def session() -> AbstractContextManager[SparkSession]:
+    """Spark with Delta Lake."""
     ivy = PROJECT / ".cache" / "ivy"
     ivy.mkdir(parents=True, exist_ok=True)
     (ivy / "settings.xml").write_text(IVY_SETTINGS)
     release = metadata.version("pyspark").rpartition(".")[0]
-    with TemporaryDirectory() as warehouse:
-        places = {
-            "spark.jars.ivy": str(ivy),
-            "spark.jars.ivySettings": str(ivy / "settings.xml"),
-            "spark.jars.packages": f"io.delta:delta-spark_{release}_2.13:{DELTA_VERSION}",
-            "spark.sql.warehouse.dir": warehouse,
-        }
-        with SparkSession.builder.config(map=dict(SETTINGS | places)).getOrCreate() as spark:
-            yield spark
+    jars = {
+        "spark.jars.ivy": str(ivy),
+        "spark.jars.ivySettings": str(ivy / "settings.xml"),
+        "spark.jars.packages": f"io.delta:delta-spark_{release}_2.13:{DELTA_VERSION}",
+    }
+    return plain_session(DELTA_SETTINGS | jars)
 
 
 def at(path: Path) -> str:

@@ -13,6 +13,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException  # type: ignore[import-not-found, unused-ignore]
 from pyspark.sql import Row, SparkSession  # type: ignore[import-not-found, unused-ignore]
 
@@ -74,7 +75,7 @@ def answer(spark: SparkSession, block: str) -> str:
         try:
             rows = spark.sql("\n".join(statement)).collect()
             lines = [" ".join(as_text(cell) or "''" for cell in row) for row in rows]
-        except PySparkException as error:
+        except (PySparkException, Py4JJavaError) as error:
             failure = error
         if (failure is not None) != ("error" in words):
             print(f"Spark disagrees:\n{question}\n{failure or lines}"[:700], file=sys.stderr)
