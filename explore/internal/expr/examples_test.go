@@ -140,3 +140,14 @@ func TestWidenedColumnsComeBackBare(t *testing.T) {
 		}
 	}
 }
+
+func TestIntervalsSortByLength(t *testing.T) {
+	var last *expr.Expr
+	for _, length := range []string{"-1 YEAR", "-25 HOURS", "-1 DAY", "1 MICROSECOND", "1 DAY", "25 HOURS", "2 DAYS", "11 MONTHS", "1 YEAR"} {
+		key := must(expr.SortKey(mustBind(t, "INTERVAL "+length)))
+		if last != nil && vector.Compare(last.Value, key.Value) >= 0 {
+			t.Errorf("%s does not sort after the one before", length)
+		}
+		last = key
+	}
+}
