@@ -14,10 +14,12 @@ import (
 const (
 	tightMiB = 64
 	// The rows of wide are ten times the tight budget.
-	wideBytes = 1024
+	wideBytes = 256
 	wideRows  = 10 * tightMiB << 20 / wideBytes
 	// stride is prime to wideRows, so that id * stride visits every number below it once.
 	stride = 7919
+	// fewRows are too many for the tight budget, though not by much.
+	fewRows = wideRows / 16
 )
 
 var tight = fmt.Sprintf("?memory=%d", tightMiB)
@@ -30,8 +32,7 @@ func wide(rows int) string {
 
 func wideText(mixed int) string { return strings.Repeat(fmt.Sprintf("%08d", mixed), wideBytes/8) }
 
-// overflowing is a grouping that is too large for the tight budget, though not by much.
-var overflowing = "SELECT text, min(id) AS id FROM " + wide(wideRows/10) + " GROUP BY text"
+var overflowing = "SELECT text, min(id) AS id FROM " + wide(fewRows) + " GROUP BY text"
 
 // diskTab is in the browser's own profile. The others are private ones, which keep their files in memory.
 func diskTab(t *testing.T, address string) *tab {
@@ -58,6 +59,48 @@ func (b *tab) awaitPrivateFiles(want ...string) {
 	}
 }
 
+func TestTenTimesTheBudgetSpills(t *testing.T) {
+	b := diskTab(t, server.URL+tight)
+	spills := func(what, sql string, want ...[]string) {
+		t.Helper()
+		var result struct {
+			Rows  [][]string
+			Stats struct{ BytesSpilled, ElapsedMs float64 }
+		}
+		b.eval(&result, `sql => lakeglass.query(sql)`, sql)
+		t.Logf("%s spilled %.0f MiB in %.1f s", what, result.Stats.BytesSpilled/(1<<20), result.Stats.ElapsedMs/1000)
+		equal(t, what, result.Rows, want)
+		if result.Stats.BytesSpilled < 9*tightMiB<<20 {
+			t.Errorf("%s spilled only %.0f bytes", what, result.Stats.BytesSpilled)
+		}
+		b.awaitPrivateFiles()
+	}
+	n := strconv.Itoa
+
+	var sample [][]string
+	for mixed := range wideRows - 1 {
+		if mixed%10_000 < 3 {
+			sample = append(sample, []string{n(mixed), wideText(mixed)})
+		}
+	}
+	// The limit keeps the filter from going below the sort.
+	spills("the sort", fmt.Sprintf("SELECT * FROM (SELECT mixed, text FROM %s ORDER BY mixed LIMIT %d) WHERE mixed %% 10000 < 3", wide(wideRows), wideRows-1), sample...)
+
+	const groups = wideRows / 8
+	const spelled = "sum(CAST(right(text, 8) AS bigint))"
+	spills("the grouping", fmt.Sprintf("SELECT count(*), min(n), max(n), %s FROM (SELECT count(*) AS n, min(text) AS text FROM %s GROUP BY mixed %% %d)", spelled, wide(wideRows), groups),
+		[]string{n(groups), n(wideRows / groups), n(wideRows / groups), n(groups * (groups - 1) / 2)})
+
+	// The even rows all have the key 0, and the odd ones their own number.
+	spills("the join", fmt.Sprintf("SELECT count(*), sum(r.id), %s FROM %s l JOIN range(%d) r ON l.id %% 2 * l.id = r.id", spelled, wide(wideRows), wideRows),
+		[]string{n(wideRows), n(wideRows / 2 * wideRows / 2), n(wideRows * (wideRows - 1) / 2)})
+
+	var usage struct{ Restarts, MemoryBytes int }
+	b.eval(&usage, `() => lakeglass.diagnostics()`)
+	t.Logf("WebAssembly memory is %d MiB", usage.MemoryBytes>>20)
+	equal(t, "restarts", usage.Restarts, 0)
+}
+
 func TestTemporaryFilesGoWithTheirOwner(t *testing.T) {
 	// A result on show keeps its files.
 	spill := func(b *tab) []string {
@@ -65,7 +108,7 @@ func TestTemporaryFilesGoWithTheirOwner(t *testing.T) {
 		check(t, proto.PageBringToFront{}.Call(b.page))
 		b.open(smallOrders(t), "orders")
 		b.runSQL(overflowing)
-		equal(t, "groups", b.answer().Total, wideRows/10)
+		equal(t, "groups", b.answer().Total, fewRows)
 		return b.privateFiles()
 	}
 	live := openTab(t, server.URL+tight, proto.TargetCreateBrowserContext{})
@@ -80,12 +123,12 @@ func TestTemporaryFilesGoWithTheirOwner(t *testing.T) {
 	later.awaitPrivateFiles(own...)
 	check(t, later.page.Close())
 
-	live.goToRow(wideRows / 10)
-	s := live.await("the last group", func(s screen) bool { return s.settled() && s.lastRow() == wideRows/10 })
+	live.goToRow(fewRows)
+	s := live.await("the last group", func(s screen) bool { return s.settled() && s.lastRow() == fewRows })
 	last := s.Rows[len(s.Rows)-1]
 	id, err := strconv.Atoi(last[1])
 	check(t, err)
-	contains(t, last[0], wideText(id * stride % (wideRows / 10))[:16])
+	contains(t, last[0], wideText(id * stride % fewRows)[:16])
 
 	live.killWorker()
 	live.awaitPrivateFiles("another-app")
