@@ -155,9 +155,10 @@ func TestGroupsThroughTheExchange(t *testing.T) {
 	}
 }
 
-func TestGroupingPastTheBudgetFailsCleanly(t *testing.T) {
+func TestGroupingPastTheBudgetFailsCleanlyWithoutTemporaryStorage(t *testing.T) {
 	l := labOpen(t, explore.Options{Workers: 2, Memory: 8 << 20}, explore.Knobs{Wire: true},
 		map[string][]byte{"t": labFile(t, cursorRows(150_000), writer.MaxRowsPerRowGroup(20_000), writer.PageBufferSize(16<<10))})
+	l.SetScratch(nil)
 	_, _, err := l.try("SELECT id, name, sum(amount), avg(id) FROM t GROUP BY id, name")
 	labExpectError(t, err, "memory budget")
 	if held := l.Reserved(); held != 0 {

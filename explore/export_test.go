@@ -3,6 +3,7 @@ package explore
 import (
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/scratch"
 )
 
 // Knobs change how a session works and never what it answers.
@@ -29,6 +30,12 @@ func NewTestSession(options Options, knobs Knobs, connectors ...Connector) *Sess
 	sizes.AlwaysSpill, sizes.Without = knobs.Spill, knobs.Without
 	return newLocalSession(options, sizes, knobs.Wire, connectors)
 }
+
+// Peak is the most memory that they have held at once.
+func (s *Session) Peak() int64 { return s.env.Budget.Peak() }
+
+// SetScratch replaces the temporary storage.
+func (s *Session) SetScratch(space scratch.Space) { s.env.Scratch = space }
 
 // Reserved is the memory that the session's queries and results hold.
 func (s *Session) Reserved() int64 { return s.env.Budget.Reserved() }

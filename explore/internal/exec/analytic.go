@@ -49,7 +49,6 @@ type sortedWindow struct {
 	rows int
 	// These have the first row of each partition or group of peers, and then rows.
 	partitions, peers []int32
-	order             []*vector.Vector
 	directions        []direction
 }
 

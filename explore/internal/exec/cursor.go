@@ -96,7 +96,7 @@ func (c *Cursor) prepare(ctx context.Context) error {
 		r.close()
 		return err
 	}
-	c.relation = r
+	c.relation, r.revisited = r, true
 	c.counts.init(r.shares)
 	return nil
 }

@@ -24,6 +24,7 @@ func (q *request) encode(w *wire.Writer) {
 	encodeSplits(w, q.splits, q.columns)
 	q.fragment.encode(w)
 	w.Int(q.scatter.partitions)
+	w.Int(q.scatter.bundle)
 	encodeExprs(w, q.scatter.keys)
 	q.scatter.bounds.Encode(w)
 	if w.Bool(q.build != nil); q.build != nil {
@@ -38,7 +39,7 @@ func decodeRequest(r *wire.Reader) *request {
 		reverse: r.Bool(), positions: vector.View[int64](r.Bytes()),
 		low: vector.DecodeBatch(r), high: vector.DecodeBatch(r),
 		parts: decodeParts(r), files: r.Strings(), splits: decodeSplits(r), fragment: decodeFragment(r),
-		scatter: scatter{r.Int(), decodeExprs(r), vector.DecodeBatch(r)},
+		scatter: scatter{r.Int(), r.Int(), decodeExprs(r), vector.DecodeBatch(r)},
 	}
 	if r.Bool() {
 		q.build = decodeRequest(r)

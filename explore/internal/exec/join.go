@@ -46,7 +46,7 @@ func (x runner) join(ctx context.Context, plan *Join, filter, hints []*expr.Expr
 	case built.rows == 0 && j.op.probeKeeps.needsMatch() && x.node.Uses(RuntimeFilters):
 		x.meter.note(plan, "the build side is empty")
 		return nil
-	case built.rows <= int64(x.node.sizes.TableRows) && (size <= x.node.partBytes() || size <= min(budget.Limit()/10, budget.Limit()/2-budget.Reserved())):
+	case built.rows <= int64(x.node.sizes.TableRows) && (size <= x.node.partBytes() || size <= min(budget.Limit()/10, budget.Limit()/3+built.bytes-budget.Reserved())):
 		return j.broadcast(ctx, built, splits[0])
 	}
 	return j.shuffle(ctx, built, splits[0])
@@ -136,7 +136,7 @@ func (j *joining) shuffle(ctx context.Context, built *relation, splits []split) 
 	builds, keep := [][]split{splits}, keeping{outputs: j.probe.Outputs, step: j.Join}
 	if len(j.Keys) > 0 {
 		partitions := j.node.partitionsFor(tableBytes(built.rows, built.bytes))
-		keep.scatter = scatter{partitions: partitions, keys: substituteAll(j.op.probeKeys, j.probe.Outputs)}
+		keep.scatter = scatter{partitions: partitions, keys: j.op.probeKeys}
 		if built, builds, err = built.scattered(ctx, scatter{partitions: partitions, keys: j.op.buildKeys}, j.Join); err != nil {
 			return err
 		}

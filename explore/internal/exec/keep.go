@@ -14,14 +14,19 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// mostPartitions keeps the parts of a task's buffer from becoming tiny.
-const mostPartitions = 1024
+const (
+	mostPartitions = 4096
+	// leastPartBytes is the size below which a part costs more to keep track of than to read.
+	leastPartBytes = 16 << 10
+)
 
 // scatter says how rows are divided among partitions, each of which one worker owns.
 type scatter struct {
 	// partitions is 0 if the rows stay where they are made.
 	partitions int
-	// Rows go by the hash of the keys, or else by their leading columns: partition
+	// bundle, if not 0, is how many neighbouring partitions are kept as one.
+	bundle int
+	// Rows go by the hash of keys over the stored columns, or else by their leading columns: partition
 	// i has those after bound i, up to and including the next. Earlier ones are dropped.
 	keys   []*expr.Expr
 	bounds *vector.Batch
@@ -87,6 +92,18 @@ func (r *relation) fill(ctx context.Context, from flows, k keeping) ([][]split, 
 
 // hold stores the rows of some flows as a new relation, which the caller closes.
 func (x runner) hold(ctx context.Context, from flows, k keeping) (*relation, [][]split, error) {
+	// A task's buffer has room for few partitions, so many are reached in two rounds.
+	if by := k.scatter; by.bundle == 0 && by.partitions > max(int(x.node.taskBytes()/2/leastPartBytes), 16) {
+		k.scatter.bundle = int(math.Sqrt(float64(by.partitions)))
+		bundled, splits, err := x.hold(ctx, from, k)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer bundled.close()
+		k.outputs, k.scatter.bundle = columnsOf(bundled.types()), 1
+		bundled.inTasks(splits)
+		from = bundled.flows
+	}
 	r := x.newRelation(typesOf(k.outputs))
 	splits, err := r.fill(ctx, from, k)
 	if err != nil {
@@ -113,20 +130,24 @@ type keeper struct {
 
 // keep stores a task's rows, on this node or on the owners of their partitions.
 func (t *task) keep(ctx context.Context) error {
-	partitions, width := max(t.scatter.partitions, 1), len(t.outputs)
+	partitions := max(t.scatter.partitions, 1)
 	k := &keeper{task: t, buffers: make([]*vector.Batch, partitions), rows: make([][]int32, partitions)}
 	most := t.node.partBytes()
 	if partitions > 1 {
 		most = min(t.node.taskBytes()/2, most*int64(partitions))
 	}
 	var count int64
-	err := t.results(ctx, slices.Concat(t.outputs, t.scatter.keys))(func(batch *vector.Batch) error {
-		values := &vector.Batch{Len: batch.Len, Columns: batch.Columns[:width]}
-		var hashes []uint64
-		if len(t.scatter.keys) > 0 {
-			hashes = k.scratch.rows(k.scratch.flatten(batch.Columns[width:]), batch.Len)
+	program := expr.Compile(t.scatter.keys...)
+	err := t.results(ctx, t.outputs)(func(values *vector.Batch) error {
+		keys, err := program.Eval(values)
+		if err != nil {
+			return err
 		}
-		err := inRuns(values, most, func(rows []int32, size int64) error {
+		var hashes []uint64
+		if len(keys) > 0 {
+			hashes = k.scratch.rows(k.scratch.flatten(keys), values.Len)
+		}
+		err = inRuns(values, most, func(rows []int32, size int64) error {
 			// Even rows without columns take some room, so that a part's rows can be counted in 32 bits.
 			k.size += max(size, int64(len(rows)))
 			if err := t.memory.Hold(2 * k.size); err != nil {
@@ -137,7 +158,7 @@ func (t *task) keep(ctx context.Context) error {
 			}
 			return k.flush(ctx)
 		})
-		if count += int64(batch.Len); err == nil && count >= t.take {
+		if count += int64(values.Len); err == nil && count >= t.take {
 			return errEnough
 		}
 		return err
@@ -162,6 +183,7 @@ func (k *keeper) add(values *vector.Batch, rows []int32, hashes []uint64) {
 			partition = sort.Search(bounds.Len, func(i int) bool { return order.compare(0, values, int(row), bounds, i) <= 0 }) - 1
 		}
 		if partition >= 0 {
+			partition /= max(k.scatter.bundle, 1)
 			k.rows[partition] = append(k.rows[partition], row)
 		}
 	}

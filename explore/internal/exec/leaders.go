@@ -34,11 +34,13 @@ func (l *leaders) tighten(row *vector.Batch) {
 	}
 }
 
-func (l *leaders) hold(bytes int64) error {
-	if err := l.memory.Hold(bytes); err != nil {
-		return fmt.Errorf("sorting went %w", err)
+func (l *leaders) hold(bytes int64) error { return sortingError(l.memory.Hold(bytes)) }
+
+func sortingError(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("sorting went %w; sort by shorter keys, or allow more memory", err)
 }
 
 // grown cuts the rows down once there are twice as many as are wanted. Call it after each append.

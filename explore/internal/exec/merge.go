@@ -1,8 +1,10 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"lakeglass/explore/internal/pace"
@@ -61,12 +63,12 @@ func (t *task) finish(ctx context.Context) error {
 	for _, partition := range slices.Sorted(maps.Keys(j.groups)) {
 		table := j.groups[partition]
 		delete(j.groups, partition)
-		if spilled := j.overflow[partition]; spilled != nil {
-			err = t.finishSpilled(ctx, j, partition, table.states(), 0, 0)
-			j.memory.Release(table.memory())
+		if j.memory.Release(table.memory()); j.overflow[partition] == nil {
+			err = t.finishTable(ctx, j, table)
+		} else if rest, failure := j.spill(table.states()); failure != nil {
+			err = failure
 		} else {
-			j.memory.Release(table.memory())
-			err = t.finishTable(ctx, j, partition, table)
+			err = t.finishSpilled(ctx, j, append(j.overflow[partition], rest), partitionBits)
 		}
 		if err != nil {
 			return err
@@ -86,7 +88,7 @@ func (t *task) finish(ctx context.Context) error {
 	return nil
 }
 
-func (t *task) finishTable(ctx context.Context, j *job, partition int, table *groupTable) error {
+func (t *task) finishTable(ctx context.Context, j *job, table *groupTable) error {
 	if err := pace.Check(ctx); err != nil || table.len() == 0 {
 		return err
 	}
@@ -95,52 +97,72 @@ func (t *task) finishTable(ctx context.Context, j *job, partition int, table *gr
 		return err
 	}
 	kept, err := j.put(ctx, batch)
-	kept.partition = partition
 	t.reply.parts = append(t.reply.parts, kept)
 	return err
 }
 
-// finishSpilled merges those of a partition's groups whose hash goes on with the given bits.
-// If they are too many for one table, it starts again on each quarter of them.
-func (t *task) finishSpilled(ctx context.Context, j *job, partition int, unspilled *vector.Batch, bits, prefix uint64) error {
-	const stepBits, mostBits = 2, 16
+// finishSpilled merges parts whose hashes agree in their leading bits. If they have too many groups for one table, it divides them.
+func (t *task) finishSpilled(ctx context.Context, j *job, parts []part, leadingBits int) error {
+	const mostBits = 28
 	table, reading := newGroupTable(&t.fragment), t.node.env.Budget.NewAccount()
 	defer reading.Close()
 	defer t.memory.Close()
 	var scratch groupScratch
-	var rows []int32
-	for i := -1; i < len(j.overflow[partition]); i++ {
-		states, err := unspilled, pace.Check(ctx)
-		if i >= 0 && err == nil {
-			states, err = j.get(j.overflow[partition][i].index, reading)
+	for i, p := range parts {
+		if table.memory() > t.node.taskBytes() && table.len() > 1 && leadingBits < mostBits {
+			reading.Close()
+			moreBits := min(bits.Len(uint(2*len(parts)/i)), partitionBits)
+			pieces, err := t.divideSpilled(ctx, j, parts, leadingBits, moreBits)
+			for i := 0; i < len(pieces) && err == nil; i++ {
+				err = t.finishSpilled(ctx, j, pieces[i], leadingBits+moreBits)
+			}
+			return err
+		}
+		states, err := j.get(p.index, reading)
+		if err == nil {
+			err = cmp.Or(groupingError(t.memory.Hold(2*(table.memory()+states.Memory()))), pace.Check(ctx))
 		}
 		if err != nil {
 			return err
 		}
-		if bits > 0 {
-			rows = rows[:0]
-			for row, hash := range scratch.rows(states.Columns[:len(t.sets[0])], states.Len) {
-				if hash<<partitionBits>>(64-bits) == prefix {
-					rows = append(rows, int32(row))
-				}
-			}
-			picked := vector.NewBatch(states.Types())
-			picked.AppendRows(states, rows)
-			states = picked
-		}
-		if table.memory() > t.node.taskBytes() && table.len() > 1 && bits < mostBits {
-			table = nil
-			t.memory.Close()
-			reading.Close()
-			for next := prefix << stepBits; next < (prefix+1)<<stepBits && err == nil; next++ {
-				err = t.finishSpilled(ctx, j, partition, unspilled, bits+stepBits, next)
-			}
-			return err
-		}
-		if err := t.memory.Hold(2 * (table.memory() + states.Memory())); err != nil {
-			return groupingError(err)
-		}
 		table.merge(&scratch, states)
 	}
-	return t.finishTable(ctx, j, partition, table)
+	return t.finishTable(ctx, j, table)
+}
+
+// divideSpilled spills groups anew, by some more bits of their hashes.
+func (t *task) divideSpilled(ctx context.Context, j *job, parts []part, leadingBits, moreBits int) ([][]part, error) {
+	pieces, buffers, rows := make([][]part, 1<<moreBits), make([]*vector.Batch, 1<<moreBits), make([][]int32, 1<<moreBits)
+	reading := t.node.env.Budget.NewAccount()
+	defer reading.Close()
+	var scratch groupScratch
+	var size int64
+	for i, p := range parts {
+		states, err := j.get(p.index, reading)
+		if size += p.spilled; err == nil {
+			err = cmp.Or(groupingError(t.memory.Hold(2*size)), pace.Check(ctx))
+		}
+		if err != nil {
+			return nil, err
+		}
+		for row, hash := range scratch.rows(states.Columns[:len(t.sets[0])], states.Len) {
+			piece := hash << leadingBits >> (64 - moreBits)
+			rows[piece] = append(rows[piece], int32(row))
+		}
+		full := size > t.node.taskBytes() || i == len(parts)-1
+		for piece := range pieces {
+			if buffers[piece] == nil {
+				buffers[piece] = vector.NewBatch(states.Types())
+			}
+			buffers[piece].AppendRows(states, rows[piece])
+			if rows[piece] = rows[piece][:0]; full && buffers[piece].Len > 0 {
+				spilled, err := j.spill(buffers[piece])
+				if err != nil {
+					return nil, err
+				}
+				pieces[piece], buffers[piece], size = append(pieces[piece], spilled), nil, 0
+			}
+		}
+	}
+	return pieces, nil
 }

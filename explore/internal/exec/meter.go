@@ -16,7 +16,7 @@ type Cost struct {
 	// The total leaves out the files whose footers have not been read.
 	ChunksRead, ChunksTotal int
 	// Tables is the number of tables scanned.
-	Tables  int
+	Tables int
 	// Spilled is the bytes written to temporary storage.
 	Spilled int64
 	Elapsed time.Duration

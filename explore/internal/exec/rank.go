@@ -168,7 +168,7 @@ func (t *task) sample(ctx context.Context) error {
 				}
 			}
 			t.reply.batch.AppendRows(&vector.Batch{Columns: keys}, picked)
-			return true, t.memory.Hold(t.reply.batch.Memory())
+			return true, sortingError(t.memory.Hold(t.reply.batch.Memory()))
 		},
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
@@ -36,6 +37,9 @@ type relation struct {
 	// build is the other side of a join whose tasks make their own tables.
 	build  *relation
 	closed bool
+	// A cursor's relation is revisited, and its rows are counted in the first pass alone.
+	revisited bool
+	firstPass atomic.Int64
 }
 
 // share is the splits of one task.

@@ -73,11 +73,8 @@ func decodeSortOperator(r *wire.Reader) *sortOperator {
 }
 
 func (op *sortOperator) explain(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case len(op.calls) == 0:
-		return fmt.Errorf("sorting went %w", err)
+	if err == nil || len(op.calls) == 0 {
+		return sortingError(err)
 	}
 	return fmt.Errorf("a window's partition went %w; select fewer columns, add keys to PARTITION BY, or allow more memory", err)
 }
@@ -170,9 +167,6 @@ func (op *sortOperator) evaluate(
 	ctx context.Context, account *memory.Account, rows *vector.Batch, keys []*vector.Vector, sorted []int32,
 ) (results []*vector.Vector, err error) {
 	w := &sortedWindow{rows: rows.Len, directions: newOrdering(op.order, false)[op.partitionKeys:len(op.order)]}
-	if w.order, err = op.inOrder(account, keys[op.partitionKeys:], sorted); err != nil {
-		return nil, err
-	}
 	for i, row := range sorted {
 		same := 0
 		for i > 0 && same < len(keys) && vector.CompareRows(keys[same], int(row), keys[same], int(sorted[i-1])) == 0 {

@@ -8,16 +8,20 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// samplesPerRange keeps a range from being much larger than it is meant to be.
-const samplesPerRange = 64
+// More samples for each range keep it closer to the size that it is meant to have.
+const fewestSamples, mostSamples = 3, 64
 
 // streamRanges emits up to take rows after a key, as keys, position and carried
 // columns. A sample gives bounds, one pass divides the rows into ranges, which
 // may spill, and the workers then sort a few ranges at a time.
-func (s *sortedRows) streamRanges(ctx context.Context, after *vector.Batch, left, take, rowBytes int64, carried []*expr.Expr, emit emitter) error {
+func (s *sortedRows) streamRanges(
+	ctx context.Context, after *vector.Batch, left, take, keyBytes, rowBytes int64, carried []*expr.Expr, emit emitter,
+) error {
 	r, keys := s.cursor.relation, s.cursor.query.Order
 	ranges := r.node.partitionsFor(left * (rowBytes + sortBytesPerRow))
-	drawn, err := s.draw(ctx, after, nil, left, int64(ranges*samplesPerRange))
+	room := int(r.node.env.Budget.Limit() / 10 / (keyBytes + sortBytesPerRow))
+	samplesPerRange := min(max(room/ranges, fewestSamples), mostSamples)
+	drawn, err := s.draw(ctx, after, nil, left, int64(min(ranges*samplesPerRange, room)))
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (s *sortedRows) fetchPositions(ctx context.Context, positions []int64, outp
 			q.filter, q.outputs, q.positions, q.take, q.bytes = nil, outputs, rest, int64(len(rest)), r.node.pieceBytes()
 			p, err := r.call(ctx, node, q)
 			if err == nil {
-				err = account.Reserve(3 * p.batch.Memory())
+				err = sortingError(account.Reserve(3 * p.batch.Memory()))
 			}
 			if err != nil {
 				return false, err
@@ -160,7 +160,7 @@ func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs
 		if from, after, more = from+held, best.high(), best.cutoff != nil; !more || !divides || to-from <= fewPasses*held {
 			continue
 		}
-		rowBytes := best.rows.Memory() / held
+		keyBytes, rowBytes := flatSize(best.rows.Columns[:len(best.order)], ascending[:1]), best.rows.Memory()/held
 		best.rows = nil
 		account.Close()
 		if err := s.cursor.countUpTo(ctx, math.MaxInt64); err != nil {
@@ -168,7 +168,7 @@ func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs
 		}
 		total, _ := s.cursor.counts.known()
 		if divides = total-from > fewPasses*held && r.node.canSpill(ctx); divides {
-			return s.streamRanges(ctx, after, total-from, to-from, rowBytes, carried, project)
+			return s.streamRanges(ctx, after, total-from, to-from, keyBytes, rowBytes, carried, project)
 		}
 	}
 	return nil

@@ -73,7 +73,11 @@ func (r *relation) record(q *request, p *reply) {
 	if len(p.steps) == 0 {
 		return
 	}
-	r.meter.addStep(r.source, p.steps[0])
+	report := p.steps[0]
+	if r.revisited && !r.firstPass.CompareAndSwap(0, q.pass) && r.firstPass.Load() != q.pass {
+		report.rows, report.passed = 0, 0
+	}
+	r.meter.addStep(r.source, report)
 	r.meter.updateStep(r.source, func(step *Step) {
 		for i, condition := range q.filter {
 			if p.steps[0].residual.has(i) && !slices.Contains(step.Residual, condition) {

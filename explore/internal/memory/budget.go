@@ -12,6 +12,7 @@ type Budget struct {
 	mu       sync.Mutex
 	limit    int64
 	reserved int64
+	peak     int64
 	pool     pool
 	cache    cache
 }
@@ -31,6 +32,13 @@ func (b *Budget) Reserved() int64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.reserved
+}
+
+// Peak is the most that has been reserved at once.
+func (b *Budget) Peak() int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.peak
 }
 
 // ExceededError says that a piece of work does not fit.
@@ -58,6 +66,7 @@ func (b *Budget) reserve(bytes int64) error {
 		return &ExceededError{bytes, free, b.limit}
 	}
 	b.reserved += bytes
+	b.peak = max(b.peak, b.reserved)
 	for b.spare() < 0 && b.cache.evictOldest() {
 	}
 	b.pool.shrink(b.pool.size + b.spare())

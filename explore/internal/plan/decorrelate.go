@@ -158,7 +158,7 @@ func (d *decorrelation) with(n node) node {
 		top, results := d.totalFor(d.domain, values, n)
 		return &projectNode{top, slices.Concat(results, values)}
 	case *unionNode:
-		return &unionNode{mapped(n.inputs, d.with)}
+		return &unionNode{mapped(n.inputs, d.with), n.names}
 	case *expandNode:
 		input := d.with(n.input)
 		return &expandNode{input, mapped(n.lists, func(list []*expr.Expr) []*expr.Expr {

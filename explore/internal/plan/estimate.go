@@ -200,6 +200,14 @@ func spreadOf(stats expr.Stats, rows float64) spread {
 	return s
 }
 
+// shareIn is the share of a column's range that lies in another's.
+func (s spread) shareIn(other spread) float64 {
+	if math.IsInf(s.values+other.values, 1) {
+		return 1
+	}
+	return max(min(s.high, other.high)-max(s.low, other.low)+1, 1) / s.values
+}
+
 func magnitude(s vector.Scalar) float64 { return s.Float + float64(s.Int) }
 
 // selects is the share of rows that meet all the conditions.
@@ -209,10 +217,11 @@ func (e estimate) selects(conditions []*expr.Expr) float64 {
 	for _, condition := range conditions {
 		for _, c := range expr.Conjuncts(condition) {
 			if isEquality(c) && c.Args[1].Op != expr.OpLiteral {
-				// One side is taken to be the key of its table.
+				// Where their ranges overlap, one side is taken to be the key of its table.
 				a, b := e.of(c.Args[0]), e.of(c.Args[1])
-				rows := min(a.tableRows, b.tableRows)
-				keyValues, keyRows = keyValues*min(max(a.values, b.values), rows), max(keyRows, rows)
+				inA, inB := a.shareIn(b), b.shareIn(a)
+				rows := max(min(a.tableRows*inA, b.tableRows*inB), 1)
+				share, keyValues, keyRows = share*inA*inB, keyValues*min(max(a.values*inA, b.values*inB), rows), max(keyRows, rows)
 			} else if cut := e.cutOff(c); cut >= 0 {
 				ranges[c.Args[0].Column] += cut
 			} else {

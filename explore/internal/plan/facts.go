@@ -75,7 +75,10 @@ func (p *planner) factsOf(n node) *nodeFacts {
 		}
 	case *unionNode:
 		for _, input := range slices.Backward(n.inputs) {
-			f.columns = reads(input)
+			f.columns = slices.Clone(reads(input))
+		}
+		for i, name := range n.names {
+			f.columns[i] = expr.Column(i, name, f.columns[i].Type)
 		}
 	case *expandNode:
 		reads(n.input, slices.Concat(n.lists...)...)

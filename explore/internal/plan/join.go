@@ -25,6 +25,9 @@ func (p *planner) join(syntax *sql.Join) *relation {
 	if syntax.On != nil {
 		conditions = expr.Conjuncts(p.onCondition(syntax, both))
 	}
+	if syntax.On == nil && leftKeys == nil && syntax.Kind != "CROSS" {
+		p.notice("A join has no condition, so every row matches every other. Add ON or USING, or write CROSS JOIN.")
+	}
 	if !kind.Pairs() {
 		both = beside(left, &relation{})
 	}

@@ -58,7 +58,11 @@ type joinNode struct {
 
 // The nodes below have the columns of their namesakes in package exec.
 
-type unionNode struct{ inputs []node }
+type unionNode struct {
+	inputs []node
+	// names, if set, label the columns.
+	names []string
+}
 
 type expandNode struct {
 	input node

@@ -188,6 +188,9 @@ func (p *planner) checkOwner(r *relation, name sql.Identifier) {
 			}
 		}
 	}
+	if len(spellings) > 1 && spellings[0] == spellings[1] && r.places[r.names().find(name.Text)[1]] >= r.tables[1].offset {
+		p.fail(name, "%q is ambiguous: two tables here have it; give each an alias", name.Text)
+	}
 	if spellings = slices.Compact(spellings); len(spellings) > 1 {
 		p.fail(name, "%q is ambiguous: write %s or %s", name.Text, spellings[0], spellings[1])
 	}

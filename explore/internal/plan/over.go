@@ -26,6 +26,9 @@ func (c *clause) over(syntax *sql.Call, name string) *expr.Expr {
 	inner.name, inner.windows, inner.aliases = "another window function", false, min(c.aliases, columnsFirst)
 	key := func(syntax sql.Expr) *expr.Expr {
 		e := inner.root(syntax)
+		if frame := spec.Frame; frame == nil || !frame.Range || frame.From.Distance == nil && frame.To.Distance == nil {
+			e = c.sortKey(syntax, e)
+		}
 		if !e.Type.Orderable() {
 			c.fail(syntax, "a window cannot be divided or sorted by %s, which is %s", c.written(syntax), e.Type)
 		}

@@ -104,7 +104,7 @@ func (p *planner) selection(syntax *sql.Select, orderBy []sql.SortKey) *relation
 		top = s.distinct(top, terms)
 	}
 	for i := range order {
-		order[i].Expr = terms[i].expr
+		order[i].Expr = p.sortKey(terms[i].syntax, terms[i].expr)
 	}
 	if order != nil {
 		top = &sortNode{top, order}
@@ -187,54 +187,6 @@ func (s *selection) defaultName(syntax sql.Expr, e *expr.Expr) string {
 	return last
 }
 
-func (s *selection) addStar(star *sql.Star) {
-	table := s.input
-	if len(star.Qualifier) > 0 {
-		table = s.tableCalled(s.input, star.Qualifier)
-	}
-	var names *nameIndex
-	var at func(int) *expr.Expr
-	if q := star.Qualifier; table != nil {
-		names, at = table.names(), table.column
-	} else {
-		parent := s.lookUp(s.input, q)
-		if parent == nil {
-			s.noColumn(s.input, q, s.input.tableNames())
-		} else if parent.Type.Kind != vector.Struct {
-			s.fail(star, ".* needs a table or a struct, but %s is %s", dottedName(q), parent.Type)
-		} else {
-			names, at = indexNames(namesOf(parent.Type.Fields)), func(i int) *expr.Expr { return expr.Member(parent, i) }
-		}
-	}
-	left := make([]bool, len(names.names))
-	for _, except := range star.Except {
-		parts, i := except.Parts, -1
-		if table != nil && table.tables == nil {
-			parts = table.unqualified(parts)
-		}
-		if owner, rest := s.qualifier(table, parts); owner != nil && s.resolve(owner.names(), rest[0]) >= 0 {
-			parts, i = rest, slices.Index(table.places, owner.column(s.resolve(owner.names(), rest[0])).Column)
-		} else {
-			i = s.resolve(names, parts[0])
-		}
-		switch {
-		case i < 0:
-			s.fail(except, "no column %q to leave out%s", parts[0].Text, sql.DidYouMean(parts[0].Text, names.names))
-		case len(parts) > 1:
-			s.refuse(except, "leaving a struct member out with EXCEPT")
-		}
-		left[i] = true
-	}
-	if star.Except != nil && !slices.Contains(left, false) {
-		s.fail(star, "EXCEPT leaves no column")
-	}
-	for i, name := range names.names {
-		if !left[i] {
-			s.addOutput(name, star, s.spend(star, at(i)))
-		}
-	}
-}
-
 // isAll reports whether a list's only entry is the keyword ALL. A column of that name comes first.
 func (s *selection) isAll(entries int, first sql.Expr) bool {
 	name, ok := first.(*sql.Name)
@@ -264,7 +216,7 @@ func (s *selection) orderBy(keys []sql.SortKey) (terms []term, order []exec.Sort
 			list = []term{s.positional(c, key.Expr)}
 		}
 		for _, t := range list {
-			if !t.expr.Type.Orderable() {
+			if !s.sortKey(key.Expr, t.expr).Type.Orderable() {
 				s.fail(key.Expr, "cannot sort by %s, which is %s", t.expr, t.expr.Type)
 			}
 			terms = append(terms, t)
@@ -272,6 +224,12 @@ func (s *selection) orderBy(keys []sql.SortKey) (terms []term, order []exec.Sort
 		}
 	}
 	return terms, order
+}
+
+func (p *planner) sortKey(at sql.Node, e *expr.Expr) *expr.Expr {
+	key, err := expr.SortKey(e)
+	p.check(at, err)
+	return key
 }
 
 // distinct groups by all outputs, and moves them and the sort terms onto those groups.

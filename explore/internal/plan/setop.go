@@ -31,12 +31,12 @@ func (p *planner) setOperation(last *sql.SetOperation) *relation {
 			inputs = []node{result.node}
 		}
 		inputs = mapped(append(inputs, right.node), func(n node) node { return p.castTo(syntax, n, fields) })
-		result = &relation{node: &unionNode{inputs}, fields: fields}
+		result = &relation{node: &unionNode{inputs, namesOf(fields)}, fields: fields}
 		switch {
 		case syntax.Op != "UNION":
 			left := inputs[0]
 			if len(inputs) > 2 {
-				left = &unionNode{inputs[:len(inputs)-1]}
+				left = &unionNode{inputs: inputs[:len(inputs)-1]}
 			}
 			result.node, inputs = p.countedRows(syntax, left, inputs[len(inputs)-1]), nil
 		case !syntax.All && (i == 0 || chain[i-1].All || chain[i-1].Op != "UNION"):
@@ -79,7 +79,7 @@ func (p *planner) castTo(at sql.Node, n node, fields []vector.Field) node {
 // countedRows is INTERSECT or EXCEPT: it counts each row on either side, and works out how often to give it.
 func (p *planner) countedRows(syntax *sql.SetOperation, left, right node) node {
 	width, absent := p.widthOf(left), expr.Literal(vector.NullOf(boolean))
-	both := &unionNode{[]node{p.extended(left, literalTrue, absent), p.extended(right, absent, literalTrue)}}
+	both := &unionNode{inputs: []node{p.extended(left, literalTrue, absent), p.extended(right, absent, literalTrue)}}
 	columns := p.columnsOf(both)
 	var top node = &aggregateNode{both, columns[:width], []aggregateCall{
 		{function: exec.Count, args: columns[width : width+1], name: "on the left"},

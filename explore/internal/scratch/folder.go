@@ -16,9 +16,9 @@ func (f Folder) Create(context.Context) (File, error) {
 	}
 	// Without a name, the file goes even if the process is killed. Windows does not allow that.
 	if os.Remove(file.Name()) == nil {
-		return file, nil
+		return Buffered(file), nil
 	}
-	return namedFile{file}, nil
+	return Buffered(namedFile{file}), nil
 }
 
 type namedFile struct{ *os.File }

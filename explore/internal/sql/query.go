@@ -82,6 +82,9 @@ func (p *parser) setOperator(left Body) *SetOperation {
 	p.grow(1)
 	t := p.next()
 	operation := &SetOperation{Op: t.key, Left: left, All: p.acceptOne("ALL DISTINCT") == "ALL"}
+	if p.at("BY", "NAME") {
+		p.fail(p.peek(0).Span, "%s BY NAME is not supported; select the columns in the same order", t.key)
+	}
 	if t.key == "MINUS" {
 		operation.Op = "EXCEPT"
 	}
