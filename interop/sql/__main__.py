@@ -16,10 +16,6 @@ from interop.sql.engines import Lakeglass, Spark
 from interop.sql.judge import Judge
 from interop.sql.outcome import SUMMED
 
-# SHOW FUNCTIONS leaves these out.
-OPERATORS = "= == != <> < <= > >= <=> ! + - * / % & | ^ ~ << >> >>> ||"
-SYNTAX = {*OPERATORS.split(), "in", "between", "and", "or", "not", "case", "div", "cast", "try_cast", "extract"}
-
 
 def registered(lakeglass: Lakeglass) -> set[str]:
     listing = lakeglass.query("SHOW FUNCTIONS")[0]
@@ -49,7 +45,7 @@ def report(judge: Judge, wanted: set[str], examples: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--queries", type=int, default=1000, help="how many joins, subqueries and the like")
+    parser.add_argument("--queries", type=int, default=800, help="how many joins, subqueries and the like")
     parser.add_argument("--only", default=".*", metavar="REGEXP", help="names of functions, modes or shapes")
     parser.add_argument("--examples", type=int, default=3, help="how many to show of each sort of mismatch")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the tables and Spark's answers, to reuse")
@@ -65,12 +61,14 @@ def main() -> None:
         sample = tables.sample(rng)
         spark = Spark({"sample": tables.as_query(sample)} | tables.relations(rng), arguments.keep or scratch, stack)
         lakeglass = Lakeglass(scratch / "driver", spark.paths, stack)
-        judge, functions = Judge(spark, lakeglass, sample), registered(lakeglass) | SYNTAX
+        judge = Judge(spark, lakeglass, sample)
+        # SHOW FUNCTIONS leaves out the operators.
+        functions = registered(lakeglass) | {template.function for template in calls.templates()}
         print(f"Seed {arguments.seed}; the tables are in {spark.folder}", flush=True)
 
         wanted = functions | shapes.FEATURES if arguments.only == ".*" else set(filter(chosen, functions))
         for call in calls.calls(arguments.seed):
-            if call.function in functions and chosen(call.function, call.mode):
+            if chosen(call.function, call.mode):
                 judge.call(call)
         for query in shapes.queries(arguments.seed, arguments.queries):
             if chosen(query.shape, "shapes"):

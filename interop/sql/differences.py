@@ -1,4 +1,4 @@
-"""Where Lakeglass differs from Spark on purpose. docs/functions.md and docs/aggregates.md state each of these."""
+"""Where Lakeglass differs from Spark on purpose. docs/functions.md and docs/sql.md tell users."""
 
 import re
 from typing import NamedTuple
@@ -58,6 +58,16 @@ DIFFERENCES = [
         r"^\d+ of",
         r"^-\d+ of",
     ),
+    Difference(
+        "date_trunc of a timestamp_ntz keeps that type",
+        r"^SELECT date_trunc\(.*NTZ\)\)$",
+        "of timestamp$",
+        "of timestamp_ntz$",
+    ),
+    Difference(
+        "one bad element makes all of a try_cast NULL", r"^SELECT try_cast\(.* AS ARRAY<\w+>\)$", r"^\[.*null", "^NULL"
+    ),
+    Difference("a try_ function gives NULL for a bad zone in a column", r"^SELECT try_", "INVALID_TIMEZONE", "^NULL"),
     Difference(
         "a character is one code point, where Spark counts UTF-16 units",
         r"^SELECT (format_string|printf|mask|regexp_\w+|split)\(.*😀",

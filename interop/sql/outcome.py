@@ -41,8 +41,12 @@ SUMMED = Leeway(1e-9, 1e-9, signed_zeros=False)
 ERROR_KINDS = {
     "division by zero": (r"_BY_ZERO|/ by zero", r"by zero"),
     "many rows": (r"SCALAR_SUBQUERY_TOO_MANY_ROWS", r"more than one row"),
-    "index": (r"INVALID_ARRAY_INDEX|INVALID_INDEX_OF_ZERO", r"index is outside|count from 1|must count one of"),
+    "index": (
+        r"INVALID_ARRAY_INDEX|INVALID_INDEX_OF_ZERO|VALUE.START",
+        r"index is outside|count from 1|must count one of",
+    ),
     "time zone": (r"INVALID_TIMEZONE", r"no time zone"),
+    "day of the week": (r"ILLEGAL_DAY_OF_WEEK", r"no such day of the week"),
     "map key": (r"DUPLICATED_MAP_KEY|NULL_MAP_KEY", r"map's keys"),
     # One kind, since Spark calls '300' as a tinyint malformed, and NaN as an int an overflow.
     "no such value of the type": (

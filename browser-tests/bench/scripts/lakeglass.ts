@@ -17,8 +17,9 @@ let alone: Engine | undefined;
 
 /** Opens and queries the dropped files on an engine of its own, which no grid is attached to. */
 export async function timeEngine(sql: string): Promise<Run> {
-  const { worker = "", engine = "" } = document.body.dataset;
-  alone ??= startEngine({ workerUrl: worker, wasmUrl: engine, workers: (await window.lakeglass.diagnostics()).workers });
+  const { worker = "", engine = "", fullEngine = "" } = document.body.dataset;
+  const { workers } = await window.lakeglass.diagnostics();
+  alone ??= startEngine({ workerUrl: worker, builds: { lean: engine, full: fullEngine }, workers });
   await alone.ready;
   const files = await droppedFiles();
   const start = performance.now();
