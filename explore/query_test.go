@@ -86,11 +86,31 @@ func TestLargestStatements(t *testing.T) {
 		"SELECT count(*) FROM t WHERE id = 7" + repeat(" OR id = 8", 9999):                         "2",
 		"SELECT count(*) FROM t WHERE id IN (7" + repeat(", 8", 10_000) + ")":                      "2",
 		"SELECT count(*) FROM (SELECT DISTINCT id" + repeat(", id + 1", 3000) + " FROM t LIMIT 5)": "5",
+		"SELECT count(*) FROM range(2)" + repeat(" LEFT JOIN range(2) USING (id)", 240):            "2",
+		"SELECT count(*) FROM (SELECT 0" + repeat(" UNION ALL SELECT 1", 900) + ")":                "901",
+		repeat("SELECT (", 60) + "SELECT 7" + repeat(")", 60):                                      "7",
 	} {
 		_, rows, err := queryText(t.Context(), session, statement)
 		if got := spaced(rows); err != nil || !slices.Equal(got, []string{want}) {
 			t.Errorf("%.60s...: got %q and %v, want %s", statement, got, err, want)
 		}
+	}
+}
+
+func TestStatementsThatGrowWithoutBoundAreRefused(t *testing.T) {
+	session, repeat := setups[1].session(t), strings.Repeat
+	doubled := "WITH t0 AS (SELECT 1 AS a)"
+	for i := range 50 {
+		doubled += fmt.Sprintf(", t%d AS (SELECT x.a FROM t%d x, t%[2]d y)", i+1, i)
+	}
+	for _, statement := range []string{
+		doubled + " TABLE t50",
+		repeat("SELECT id FROM range(3) WHERE id NOT IN (", 40) + "SELECT 1" + repeat(")", 40),
+		"SELECT 1 FROM range(2)" + repeat(" JOIN range(2) USING (id)", 900),
+		"SELECT 0" + repeat(" EXCEPT SELECT 1", 900),
+	} {
+		_, _, err := queryText(t.Context(), session, statement)
+		labExpectError(t, err, "too complex")
 	}
 }
 

@@ -103,6 +103,9 @@ func (c *Cursor) prepare(ctx context.Context) error {
 
 func (c *Cursor) relationOfSource(ctx context.Context) (*relation, error) {
 	x, q := runner{c.node, c.meter}, c.query
+	if c.meter.root == q {
+		defer c.meter.closeShared()
+	}
 	if !flowing(q.Source) {
 		return x.prepare(ctx, q.Pipeline, nil)
 	}

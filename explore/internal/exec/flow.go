@@ -68,6 +68,8 @@ func (x runner) flowsOf(ctx context.Context, p Pipeline, hints []*expr.Expr) flo
 			return through(s.Input, hints, &generateOperator{s.Arg, s.Outer})
 		case *Numbered:
 			return through(s.Input, nil, &numberOperator{})
+		case *Shared:
+			return x.shared(ctx, s, p.Filter, consume)
 		case *Window:
 			return x.window(ctx, s, p.Filter, consume)
 		case *Aggregate:

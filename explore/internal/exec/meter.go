@@ -41,8 +41,11 @@ type totals struct {
 	mu    sync.Mutex
 	cost  Cost
 	steps map[Source]*Step
-	calls int
-	since time.Time
+	// root is the cursor's own query. Only its preparation touches shared.
+	root   Source
+	shared map[*Shared]*relation
+	calls  int
+	since  time.Time
 }
 
 type fileUse struct {
@@ -51,7 +54,7 @@ type fileUse struct {
 }
 
 func newMeter(s Source) *meter {
-	m := &meter{totals: &totals{steps: map[Source]*Step{}}, files: map[source.Object]*fileUse{}}
+	m := &meter{totals: &totals{steps: map[Source]*Step{}, root: s, shared: map[*Shared]*relation{}}, files: map[source.Object]*fileUse{}}
 	m.addTotals(s)
 	return m
 }
@@ -64,6 +67,10 @@ func (m *meter) forScan(s *TableScan) *meter {
 }
 
 func (m *meter) addTotals(s Source) {
+	if m.steps[s] != nil {
+		return
+	}
+	step := m.stepOf(s)
 	for _, input := range Inputs(s) {
 		m.addTotals(input.Source)
 	}
@@ -71,7 +78,6 @@ func (m *meter) addTotals(s Source) {
 	if !ok {
 		return
 	}
-	step := m.stepOf(s)
 	step.FilesTotal = table.Snapshot.Unlisted + len(table.Snapshot.Files)
 	for _, file := range table.Snapshot.Files {
 		step.ChunksTotal += len(file.ChunkRows)

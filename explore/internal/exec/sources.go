@@ -131,6 +131,8 @@ func Inputs(s Source) (inputs []*Pipeline) {
 		return []*Pipeline{&s.Input.Pipeline}
 	case *Numbered:
 		return []*Pipeline{&s.Input.Pipeline}
+	case *Shared:
+		return []*Pipeline{&s.Input.Pipeline}
 	case *Window:
 		return []*Pipeline{&s.Input.Pipeline}
 	}

@@ -118,6 +118,8 @@ func (s *estimates) source(from exec.Source) estimate {
 		e := s.query(from.Input)
 		e.rows *= elementsPerRow
 		return e
+	case *exec.Shared:
+		return s.query(from.Input)
 	case *exec.Numbered:
 		return s.query(from.Input)
 	case *exec.Window:

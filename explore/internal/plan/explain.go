@@ -23,6 +23,7 @@ func (p *Plan) Measured(steps map[exec.Source]exec.Step) []string {
 type outline struct {
 	lines  []string
 	indent string
+	shared []*exec.Shared
 	steps  map[exec.Source]exec.Step
 }
 
@@ -111,6 +112,14 @@ func (o *outline) pipeline(pipeline exec.Pipeline) {
 		o.inputs(from.Input)
 	case *exec.Generate:
 		step("Generate from %s", from.Arg)
+		o.inputs(from.Input)
+	case *exec.Shared:
+		if slices.Contains(o.shared, from) {
+			step("Stored rows %d, again", slices.Index(o.shared, from)+1)
+			return
+		}
+		o.shared = append(o.shared, from)
+		step("Stored rows %d", len(o.shared))
 		o.inputs(from.Input)
 	case *exec.Numbered:
 		step("Number the rows")

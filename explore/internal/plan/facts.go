@@ -13,6 +13,9 @@ type nodeFacts struct {
 	columns []*expr.Expr
 	// params lists the outer columns used anywhere in the node's tree.
 	params []int
+	inputs []node
+	// shuffled is set if the order of the rows can differ from run to run.
+	shuffled bool
 }
 
 func (p *planner) columnsOf(n node) []*expr.Expr { return slices.Clip(p.factsOf(n).columns) }
@@ -32,7 +35,8 @@ func (p *planner) factsOf(n node) *nodeFacts {
 		}
 	}
 	reads := func(input node, exprs ...*expr.Expr) []*expr.Expr {
-		f.params = append(f.params, p.factsOf(input).params...)
+		f.params, f.shuffled = append(f.params, p.factsOf(input).params...), f.shuffled || p.factsOf(input).shuffled
+		f.inputs = append(f.inputs, input)
 		for _, column := range expr.Columns(exprs...) {
 			if column < 0 {
 				f.params = append(f.params, column)
@@ -60,14 +64,16 @@ func (p *planner) factsOf(n node) *nodeFacts {
 		reads(n.input, n.outputs...)
 		addAll(n.outputs)
 	case *aggregateNode:
-		reads(n.input, n.keys...)
+		exprs := slices.Clip(n.keys)
 		addAll(n.keys)
 		for _, call := range n.calls {
-			reads(n.input, call.args...)
+			exprs = append(exprs, call.args...)
 			add(call.name, call.plain().Type())
 		}
+		reads(n.input, exprs...)
+		f.shuffled = len(n.keys) > 0
 	case *joinNode:
-		f.columns = reads(n.left, n.conditions...)
+		f.columns, f.shuffled = reads(n.left, n.conditions...), true
 		if right := reads(n.right); n.kind.Pairs() {
 			addAll(right)
 		} else if n.kind == exec.Mark {
@@ -92,6 +98,7 @@ func (p *planner) factsOf(n node) *nodeFacts {
 		add("row", bigint)
 	case *windowNode:
 		f.columns = reads(n.input, slices.Concat(n.partitionBy, sortExprs(n.order), n.call.Args)...)
+		f.shuffled = true
 		add(n.name, n.result)
 	}
 	slices.Sort(f.params)

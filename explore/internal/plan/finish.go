@@ -87,6 +87,10 @@ func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
 		f.finishInput(from.Input, inputs)
 	case *exec.Generate:
 		f.finishInput(from.Input, append(all, &from.Arg))
+	case *exec.Shared:
+		for _, use := range all {
+			f.used[from] = append(f.used[from], expr.Columns(*use)...)
+		}
 	case *exec.Numbered:
 		f.finishInput(from.Input, all)
 	case *exec.Window:

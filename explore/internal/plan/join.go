@@ -21,6 +21,9 @@ func (p *planner) join(syntax *sql.Join) *relation {
 	}
 	right := p.relation(syntax.Right)
 	both := beside(left, right)
+	if len(both.tables) > maxDepth {
+		p.fail(syntax, "the statement is too complex: it joins more than %d tables", maxDepth)
+	}
 	conditions, leftKeys, rightKeys := p.usingConditions(syntax, left, right)
 	if syntax.On != nil {
 		conditions = expr.Conjuncts(p.onCondition(syntax, both))

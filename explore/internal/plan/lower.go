@@ -12,7 +12,13 @@ import (
 // input, by writing that stage's outputs into its own expressions, unless it
 // makes rows of its own or must follow a limit.
 func (p *planner) lower(n node) *exec.Query {
-	p.spendStep()
+	if p.spendStep(); p.mustShare(n) {
+		return p.lowerShared(n)
+	}
+	return p.lowerOnce(n)
+}
+
+func (p *planner) lowerOnce(n node) *exec.Query {
 	switch n := n.(type) {
 	case *scanNode:
 		return p.lowerScan(n)

@@ -6,8 +6,10 @@ import "lakeglass/explore/internal/exec"
 type Engine struct{ Node *exec.Node }
 
 func (p *planner) physical(n node) *exec.Query {
+	p.findShared(n)
 	q := p.lower(n)
 	f := &finisher{planner: p, estimates: &estimates{p, map[*exec.Query]estimate{}}, ordered: map[*exec.Join]bool{}}
 	f.finishQuery(q)
+	f.finishShared()
 	return q
 }

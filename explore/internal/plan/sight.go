@@ -29,6 +29,7 @@ type bindings struct {
 	// ordinalColumn is the one placeholder for a row's place in its input.
 	ordinalColumn *expr.Expr
 	facts         map[node]*nodeFacts
+	sharing
 }
 
 // inScope binds a subquery that may use the columns of input.
