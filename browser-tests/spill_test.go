@@ -86,14 +86,14 @@ func TestTenTimesTheBudgetSpills(t *testing.T) {
 	// The limit keeps the filter from going below the sort.
 	spills("the sort", fmt.Sprintf("SELECT * FROM (SELECT mixed, text FROM %s ORDER BY mixed LIMIT %d) WHERE mixed %% 10000 < 3", wide(wideRows), wideRows-1), sample...)
 
-	const groups = wideRows / 8
 	const spelled = "sum(CAST(right(text, 8) AS bigint))"
-	spills("the grouping", fmt.Sprintf("SELECT count(*), min(n), max(n), %s FROM (SELECT count(*) AS n, min(text) AS text FROM %s GROUP BY mixed %% %d)", spelled, wide(wideRows), groups),
-		[]string{n(groups), n(wideRows / groups), n(wideRows / groups), n(groups * (groups - 1) / 2)})
+	everyNumber := n(wideRows * (wideRows - 1) / 2)
+	spills("the grouping", fmt.Sprintf("SELECT count(*), max(n), %s FROM (SELECT count(*) AS n, min(text) AS text FROM %s GROUP BY mixed)", spelled, wide(wideRows)),
+		[]string{n(wideRows), "1", everyNumber})
 
 	// The even rows all have the key 0, and the odd ones their own number.
 	spills("the join", fmt.Sprintf("SELECT count(*), sum(r.id), %s FROM %s l JOIN range(%d) r ON l.id %% 2 * l.id = r.id", spelled, wide(wideRows), wideRows),
-		[]string{n(wideRows), n(wideRows / 2 * wideRows / 2), n(wideRows * (wideRows - 1) / 2)})
+		[]string{n(wideRows), n(wideRows / 2 * wideRows / 2), everyNumber})
 
 	var usage struct{ Restarts, MemoryBytes int }
 	b.eval(&usage, `() => lakeglass.diagnostics()`)
