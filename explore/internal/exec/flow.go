@@ -41,6 +41,11 @@ type flows func(consume func(flow) error) error
 
 func (r *relation) flows(consume func(flow) error) error { return consume(flow{relation: r}) }
 
+// as gives stored rows as those of a source.
+func (r *relation) as(s Source, filter []*expr.Expr) flow {
+	return flow{r, []*stage{{inputs: columnsOf(s.Types()), operator: passOperator{}, filter: filter, source: s}}}
+}
+
 // errEnough is how a consumer ends its flows early.
 var errEnough = errors.New("no more rows are wanted")
 
@@ -70,6 +75,10 @@ func (x runner) flowsOf(ctx context.Context, p Pipeline, hints []*expr.Expr) flo
 			return through(s.Input, nil, &numberOperator{})
 		case *Shared:
 			return x.shared(ctx, s, p.Filter, consume)
+		case *Recursive:
+			return x.recursive(ctx, s, p.Filter, consume)
+		case *Before:
+			return consume(s.rows.as(s, p.Filter))
 		case *Window:
 			return x.window(ctx, s, p.Filter, consume)
 		case *Aggregate:

@@ -44,8 +44,10 @@ type totals struct {
 	// root is the cursor's own query. Only its preparation touches shared.
 	root   Source
 	shared map[*Shared]*relation
-	calls  int
-	since  time.Time
+	// A scan may run several times, as in a recursion.
+	scans map[*TableScan]*meter
+	calls int
+	since time.Time
 }
 
 type fileUse struct {
@@ -54,7 +56,7 @@ type fileUse struct {
 }
 
 func newMeter(s Source) *meter {
-	m := &meter{totals: &totals{steps: map[Source]*Step{}, root: s, shared: map[*Shared]*relation{}}, files: map[source.Object]*fileUse{}}
+	m := &meter{totals: &totals{steps: map[Source]*Step{}, root: s, shared: map[*Shared]*relation{}, scans: map[*TableScan]*meter{}}, files: map[source.Object]*fileUse{}}
 	m.addTotals(s)
 	return m
 }
@@ -63,7 +65,12 @@ func (m *meter) forScan(s *TableScan) *meter {
 	if m.scan != nil {
 		return m
 	}
-	return &meter{m.totals, s, map[source.Object]*fileUse{}}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.scans[s] == nil {
+		m.scans[s] = &meter{m.totals, s, map[source.Object]*fileUse{}}
+	}
+	return m.scans[s]
 }
 
 func (m *meter) addTotals(s Source) {

@@ -20,7 +20,7 @@ func (x runner) shared(ctx context.Context, s *Shared, filter []*expr.Expr, cons
 		}
 		x.meter.shared[s] = r
 	}
-	return consume(flow{x.meter.shared[s], []*stage{{inputs: columnsOf(s.Types()), operator: passOperator{}, filter: filter, source: s}}})
+	return consume(x.meter.shared[s].as(s, filter))
 }
 
 func (m *meter) closeShared() {

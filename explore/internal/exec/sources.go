@@ -133,6 +133,8 @@ func Inputs(s Source) (inputs []*Pipeline) {
 		return []*Pipeline{&s.Input.Pipeline}
 	case *Shared:
 		return []*Pipeline{&s.Input.Pipeline}
+	case *Recursive:
+		return []*Pipeline{&s.Anchor.Pipeline, &s.Step.Pipeline}
 	case *Window:
 		return []*Pipeline{&s.Input.Pipeline}
 	}

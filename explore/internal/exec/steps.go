@@ -15,8 +15,8 @@ type Step struct {
 	// Elapsed adds up the time of tasks, which run side by side.
 	Elapsed time.Duration
 	Spilled int64
-	// Notes say what was decided while the plan ran.
-	Notes []string
+	// Note says what was last decided while the plan ran.
+	Note string
 
 	// The rest is of scans alone.
 	Read                                           int64
@@ -61,7 +61,7 @@ func (m *meter) addStep(s Source, report stepReport) {
 }
 
 func (m *meter) note(s Source, note string) {
-	m.updateStep(s, func(step *Step) { step.Notes = append(step.Notes, note) })
+	m.updateStep(s, func(step *Step) { step.Note = note })
 }
 
 // record takes in what a task over the relation has cost.

@@ -37,7 +37,10 @@ func (o *outline) noteCost(pipeline exec.Pipeline) {
 			fmt.Sprintf("%d of %s", step.FilesRead, counted(step.FilesTotal, "file")),
 			fmt.Sprintf("%d of %s", step.ChunksRead, counted(step.ChunksTotal, "row group")))
 	}
-	if o.note(slices.Concat(facts, step.Notes, spillFacts(step))...); !isScan || o.steps == nil {
+	if step.Note != "" {
+		facts = append(facts, step.Note)
+	}
+	if o.note(append(facts, spillFacts(step)...)...); !isScan || o.steps == nil {
 		return
 	}
 	list := func(label string, conditions []*expr.Expr) {

@@ -120,6 +120,8 @@ func (s *estimates) source(from exec.Source) estimate {
 		return e
 	case *exec.Shared:
 		return s.query(from.Input)
+	case *exec.Before:
+		return opaque(1)
 	case *exec.Numbered:
 		return s.query(from.Input)
 	case *exec.Window:

@@ -121,6 +121,11 @@ func (o *outline) pipeline(pipeline exec.Pipeline) {
 		o.shared = append(o.shared, from)
 		step("Stored rows %d", len(o.shared))
 		o.inputs(from.Input)
+	case *exec.Recursive:
+		step("Recursion")
+		o.inputs(from.Anchor, from.Step)
+	case *exec.Before:
+		step("The round before")
 	case *exec.Numbered:
 		step("Number the rows")
 		o.inputs(from.Input)

@@ -14,6 +14,8 @@ type nodeFacts struct {
 	// params lists the outer columns used anywhere in the node's tree.
 	params []int
 	inputs []node
+	// before lists the recursions further out whose last round the tree reads.
+	before []*beforeNode
 	// shuffled is set if the order of the rows can differ from run to run.
 	shuffled bool
 }
@@ -37,6 +39,11 @@ func (p *planner) factsOf(n node) *nodeFacts {
 	reads := func(input node, exprs ...*expr.Expr) []*expr.Expr {
 		f.params, f.shuffled = append(f.params, p.factsOf(input).params...), f.shuffled || p.factsOf(input).shuffled
 		f.inputs = append(f.inputs, input)
+		for _, before := range p.factsOf(input).before {
+			if !slices.Contains(f.before, before) {
+				f.before = append(f.before, before)
+			}
+		}
 		for _, column := range expr.Columns(exprs...) {
 			if column < 0 {
 				f.params = append(f.params, column)
@@ -93,6 +100,12 @@ func (p *planner) factsOf(n node) *nodeFacts {
 		f.columns = reads(n.input, n.arg)
 		add("pos", vector.Of(vector.Int32))
 		add("col", exec.ElementType(n.arg.Type))
+	case *beforeNode:
+		f.columns, f.before, f.shuffled = n.columns, []*beforeNode{n}, true
+	case *recursiveNode:
+		reads(n.step)
+		f.columns = reads(n.anchor)
+		f.before = slices.DeleteFunc(f.before, func(before *beforeNode) bool { return before == n.before })
 	case *numberNode:
 		f.columns = reads(n.input)
 		add("row", bigint)

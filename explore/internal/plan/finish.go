@@ -91,6 +91,9 @@ func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
 		for _, use := range all {
 			f.used[from] = append(f.used[from], expr.Columns(*use)...)
 		}
+	case *exec.Recursive:
+		f.finishQuery(from.Anchor)
+		f.finishQuery(from.Step)
 	case *exec.Numbered:
 		f.finishInput(from.Input, all)
 	case *exec.Window:

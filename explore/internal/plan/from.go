@@ -10,19 +10,27 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-func (p *planner) query(q *sql.Query) *relation {
-	if q.Recursive.Given() {
-		p.refuse(q.Recursive, "WITH RECURSIVE")
-	}
+// bindCommon brings a query's WITH tables into sight.
+func (p *planner) bindCommon(q *sql.Query) {
 	outer := len(p.common)
 	for _, table := range q.With {
 		name := table.Alias.Name
 		if slices.ContainsFunc(p.common[outer:], func(r *relation) bool { return r.isCalled(name) }) {
 			p.fail(name, "WITH defines %q twice", name.Text)
 		}
-		bound := p.aliased(p.query(table.Query), table.Alias)
+		var bound *relation
+		if p.spendStep(); q.Recursive.Given() {
+			bound = p.recursiveTable(table)
+		} else {
+			bound = p.aliased(p.query(table.Query), table.Alias)
+		}
 		p.common = append(p.common, bound)
 	}
+}
+
+func (p *planner) query(q *sql.Query) *relation {
+	outer := len(p.common)
+	p.bindCommon(q)
 	body, ok := q.Body.(*sql.Select)
 	if !ok {
 		body = &sql.Select{Span: q.Span, Items: []sql.Item{{Expr: &sql.Star{Span: q.Span}}}, From: q.Body}

@@ -65,6 +65,10 @@ const mostRows = math.MaxInt64 / 4
 
 func (p *planner) lowerSource(n node) exec.Source {
 	switch n := n.(type) {
+	case *recursiveNode:
+		return p.lowerRecursive(n)
+	case *beforeNode:
+		return n.source
 	case *seriesNode:
 		return &exec.Series{Rows: n.rows}
 	case *unionNode:

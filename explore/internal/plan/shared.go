@@ -42,6 +42,9 @@ func (p *planner) mustShare(n node) bool {
 }
 
 func (p *planner) lowerShared(n node) *exec.Query {
+	if len(p.factsOf(n).before) > 0 {
+		p.refuse(p.everywhere(), "using twice a limit, a window or rand() over a recursion's own rows")
+	}
 	if p.lowered[n] == nil {
 		q := p.lowerOnce(n)
 		if q.Limit != exec.NoLimit || q.Offset > 0 || len(q.Order) > 0 {
