@@ -67,6 +67,7 @@ DIFFERENCES = [
     Difference(
         "one bad element makes all of a try_cast NULL", r"^SELECT try_cast\(.* AS ARRAY<\w+>\)$", r"^\[.*null", "^NULL"
     ),
+    Difference("a bad constant zone fails even if no row needs it", r"NULL", "^NULL of", r"^line \d.*no time zone"),
     Difference("a try_ function gives NULL for a bad zone in a column", r"^SELECT try_", "INVALID_TIMEZONE", "^NULL"),
     Difference(
         "a character is one code point, where Spark counts UTF-16 units",
