@@ -2,6 +2,7 @@ package explore_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -37,6 +38,9 @@ type spent struct {
 }
 
 func TestEachOptimisationSparesSomething(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("what a plan reads and holds is the same natively, where this runs faster")
+	}
 	files := map[string][]byte{"t/0.parquet": pushdownFile(t), "few/0.parquet": labFile(t, []saleRow{{50_001, 1}, {50_007, 2}})}
 	salesFiles(t, files, "sales")
 	salesFiles(t, files, "refunds")

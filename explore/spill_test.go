@@ -78,7 +78,7 @@ var (
 	skewedJoin = "SELECT count(*), sum(l.id), count_if(l.text = r.text) FROM " + wideRows + " l JOIN " + wideRows + " r ON l.id % 2 * l.id = r.id"
 )
 
-func TestTenTimesTheBudget(t *testing.T) {
+func TestTenTimesTheMemory(t *testing.T) {
 	if runtime.GOARCH == "wasm" {
 		t.Skip("the browser's tests do this with its own storage")
 	}
