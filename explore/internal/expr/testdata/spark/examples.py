@@ -78,7 +78,9 @@ def as_text(value: Any, kind: Any) -> str:
         case name, float():
             return float_text(value, name == "float")
         case name, datetime() | clock():
-            return value.isoformat(timespec="microseconds").rstrip("0").rstrip(".") + ("Z" if name == "timestamp" else "")
+            return value.isoformat(timespec="microseconds").rstrip("0").rstrip(".") + (
+                "Z" if name == "timestamp" else ""
+            )
         case _, timedelta():
             return duration_text(value)
         case _, Decimal():
