@@ -112,7 +112,7 @@ func (c *Cursor) relationOfSource(ctx context.Context) (*relation, error) {
 	// Columns that only the filter reads keep their places, and are not stored.
 	types := q.Source.Types()
 	k := keeping{outputs: slices.Repeat([]*expr.Expr{expr.Literal(vector.BooleanOf(false))}, len(types)), step: q.Source}
-	used := expr.Columns(append(keyExprs(q.Order), q.Outputs...)...)
+	used := expr.Columns(append(KeyExprs(q.Order), q.Outputs...)...)
 	for _, column := range used {
 		k.outputs[column] = expr.Column(column, "", types[column])
 	}

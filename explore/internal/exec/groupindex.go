@@ -53,6 +53,16 @@ func (g *groupIndex) makeRoom(groups int) {
 	g.slots = slots
 }
 
+// slotFor returns the first slot on a hash's way that is free or has its low half. It is small enough to be inlined.
+func slotFor(slots []uint64, hash uint64) (at, slot uint64) {
+	mask, tag := uint64(len(slots)-1), hash<<32
+	at = hash & mask
+	for slot = slots[at]; slot != 0 && (slot^tag)>>32 != 0; slot = slots[at] {
+		at = (at + 1) & mask
+	}
+	return at, slot
+}
+
 // find returns the group of each of n rows, adding new ones. It first goes by
 // hash alone, then checks the keys a column at a time, and goes back over the
 // rare rows that differ.
@@ -61,18 +71,13 @@ func (g *groupIndex) find(s *groupScratch, keys []*vector.Vector, n int) []int32
 	hashes := s.rows(keys, n)
 	g.makeRoom(g.keys.Len + n)
 	s.ids, s.fresh = vector.Resized(s.ids, n), vector.Resized(s.fresh, n)
-	ids, fresh, slots, mask := s.ids, s.fresh[:0], g.slots, uint64(len(g.slots)-1)
+	ids, fresh, slots := s.ids, s.fresh[:0], g.slots
 	next := uint64(g.keys.Len)
 	for row, hash := range hashes {
-		at, tag := hash&mask, hash<<32
-		slot := slots[at]
-		for slot != 0 && (slot^tag)>>32 != 0 {
-			at = (at + 1) & mask
-			slot = slots[at]
-		}
+		at, slot := slotFor(slots, hash)
 		if slot == 0 {
 			next++
-			slot = tag | next
+			slot = hash<<32 | next
 			slots[at] = slot
 			fresh = append(fresh, int32(row))
 		}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/pace"
-	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -40,30 +38,6 @@ func padded(batch *vector.Batch) *vector.Batch {
 	}
 	batch.Len++
 	return batch
-}
-
-// eachBlock hands emit the values of expressions over the first rows of a flat batch.
-func eachBlock(ctx context.Context, batch *vector.Batch, rows int, exprs []*expr.Expr, emit emitter) error {
-	columns, program := expr.Columns(exprs...), expr.Compile(exprs...)
-	var taken taker
-	for start := 0; start < rows; start += scan.BlockRows {
-		block := taken.start(len(batch.Columns), min(scan.BlockRows, rows-start))
-		for _, column := range columns {
-			block.Columns[column] = taken.vectors[column].Reset(batch.Columns[column].Type)
-			block.Columns[column].AppendRange(batch.Columns[column], start, start+block.Len)
-		}
-		values, err := program.Eval(block)
-		if err == nil {
-			err = pace.Check(ctx)
-		}
-		if err == nil {
-			err = emit(&vector.Batch{Len: block.Len, Columns: values})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // newJoinTable takes a padded batch.
@@ -108,14 +82,9 @@ func (g *groupIndex) lookUp(s *groupScratch, keys []*vector.Vector, n int) []int
 		return ids
 	}
 	keys = s.flatten(keys)
-	hashes, slots, mask := s.rows(keys, n), g.slots, uint64(len(g.slots)-1)
+	hashes, slots := s.rows(keys, n), g.slots
 	for row, hash := range hashes {
-		at, tag := hash&mask, hash<<32
-		slot := slots[at]
-		for slot != 0 && (slot^tag)>>32 != 0 {
-			at = (at + 1) & mask
-			slot = slots[at]
-		}
+		_, slot := slotFor(slots, hash)
 		ids[row] = int32(slot) - 1
 	}
 	s.doubtful = s.doubtful[:0]

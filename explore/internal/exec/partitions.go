@@ -73,7 +73,7 @@ func (j *joining) byPartition(ctx context.Context) error {
 			r.close()
 			return nil, nil, err
 		}
-		return r, numbers.divide(r, substituteAll(pick(keys, j.Partitions), side.Outputs)), nil
+		return r, numbers.divide(r, substituteAll(ItemsAt(keys, j.Partitions), side.Outputs)), nil
 	}
 	built, builds, err := open(j.build, j.buildHints, j.op.buildKeys)
 	if err != nil {
@@ -89,7 +89,8 @@ func (j *joining) byPartition(ctx context.Context) error {
 	return j.pairUp(probed, built, lengthened(probes, len(numbers)), lengthened(builds, len(numbers)), j.probe.Outputs)
 }
 
-func pick[T any](list []T, places []int) []T {
+// ItemsAt returns the items at some places of a list.
+func ItemsAt[T any](list []T, places []int) []T {
 	picked := make([]T, len(places))
 	for i, place := range places {
 		picked[i] = list[place]
@@ -106,7 +107,7 @@ func (x runner) aggregateByPartition(ctx context.Context, a *Aggregate, filter, 
 	}
 	defer input.close()
 	input.splitRows = x.node.sizes.SplitRows
-	for rest := (partitioner{}).divide(input, pick(a.Sets[0], a.Partitions)); len(rest) > 0; {
+	for rest := (partitioner{}).divide(input, ItemsAt(a.Sets[0], a.Partitions)); len(rest) > 0; {
 		c := &cutter{relation: input, firstWorker: 1}
 		for work := int64(0); len(rest) > 0 && work < input.splitRows*int64(2*x.node.workers); rest = rest[1:] {
 			for _, s := range rest[0] {

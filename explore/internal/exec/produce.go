@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
 )
@@ -172,6 +174,30 @@ func inRuns(batch *vector.Batch, bytes int64, add func(rows []int32, size int64)
 			return err
 		}
 		rest = rest[n:]
+	}
+	return nil
+}
+
+// eachBlock hands emit the values of expressions over the first rows of a flat batch.
+func eachBlock(ctx context.Context, batch *vector.Batch, rows int, exprs []*expr.Expr, emit emitter) error {
+	columns, program := expr.Columns(exprs...), expr.Compile(exprs...)
+	var taken taker
+	for start := 0; start < rows; start += scan.BlockRows {
+		block := taken.start(len(batch.Columns), min(scan.BlockRows, rows-start))
+		for _, column := range columns {
+			block.Columns[column] = taken.vectors[column].Reset(batch.Columns[column].Type)
+			block.Columns[column].AppendRange(batch.Columns[column], start, start+block.Len)
+		}
+		values, err := program.Eval(block)
+		if err == nil {
+			err = pace.Check(ctx)
+		}
+		if err == nil {
+			err = emit(&vector.Batch{Len: block.Len, Columns: values})
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -19,12 +19,12 @@ type keyReader struct {
 }
 
 func newKeyReader(t *task) *keyReader {
-	exprs := keyExprs(t.order)
+	exprs := KeyExprs(t.order)
 	return &keyReader{task: t, columns: expr.Columns(exprs...), program: expr.Compile(exprs...)}
 }
 
 func (k *keyReader) types() []*vector.Type {
-	return append(typesOf(keyExprs(k.task.order)), vector.Of(vector.Int64))
+	return append(typesOf(KeyExprs(k.task.order)), vector.Of(vector.Int64))
 }
 
 // read returns the keys of the rows of the current block that pass.

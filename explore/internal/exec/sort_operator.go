@@ -93,7 +93,7 @@ func (op *sortOperator) run(s stageRun, emit emitter) error {
 	if err != nil || rows.Len == 0 {
 		return err
 	}
-	keys, err := op.compute(s.ctx, account, rows, keyExprs(op.order))
+	keys, err := op.compute(s.ctx, account, rows, KeyExprs(op.order))
 	if err == nil {
 		err = op.explain(account.Reserve((sortBytesPerRow + 4) * int64(rows.Len)))
 	}

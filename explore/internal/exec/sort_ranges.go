@@ -31,7 +31,7 @@ func (s *sortedRows) streamRanges(
 		bounds.AppendRange(drawn.keys, i, i+1)
 	}
 
-	inputs := slices.Concat(keyExprs(keys), carried)
+	inputs := slices.Concat(KeyExprs(keys), carried)
 	outputs := slices.Insert(columnsOf(typesOf(inputs)), len(keys), expr.Column(len(inputs), "", bigintType))
 	numbered := flow{r, []*stage{{inputs: inputs, operator: &numberOperator{positions: true}}}}
 	divided, splits, err := r.hold(ctx, func(consume func(flow) error) error { return consume(numbered) },

@@ -1,15 +1,12 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
-	"lakeglass/explore/internal/pace"
-	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/internal/turn"
 )
@@ -119,34 +116,23 @@ func (s *sortedRows) streamCarrying(ctx context.Context, from, to int64, outputs
 		after = s.order(false).keyRow(w.keys, int(from-1-w.first))
 	}
 	// Outputs are computed last, since they may fail on rows that a later one displaces.
-	r, columns, program := s.cursor.relation, expr.Columns(outputs...), expr.Compile(outputs...)
+	r, columns := s.cursor.relation, expr.Columns(outputs...)
 	carried := make([]*expr.Expr, len(columns))
 	for i, column := range columns {
 		carried[i] = expr.Column(column, "", r.base.columns[column].Type)
 	}
 	account := r.node.env.Budget.NewAccount()
 	defer account.Close()
-	input := &vector.Batch{Columns: make([]*vector.Vector, len(r.base.columns))}
-	for _, column := range columns {
-		input.Columns[column] = new(vector.Vector)
-	}
 	project := func(rows *vector.Batch) error {
-		for start := 0; start < rows.Len; start += scan.BlockRows {
-			input.Len = min(scan.BlockRows, rows.Len-start)
-			for i, column := range columns {
-				input.Columns[column].Reset(carried[i].Type).AppendRange(rows.Columns[len(rows.Columns)-len(columns)+i], start, start+input.Len)
-			}
-			values, err := program.Eval(input)
-			if err = cmp.Or(err, pace.Check(ctx)); err != nil {
-				return err
-			}
-			out := vector.NewBatch(typesOf(outputs))
-			out.AppendRange(&vector.Batch{Columns: values}, 0, input.Len)
-			if err := emit(out); err != nil {
-				return err
-			}
+		input := &vector.Batch{Columns: make([]*vector.Vector, len(r.base.columns))}
+		for i, column := range columns {
+			input.Columns[column] = rows.Columns[len(rows.Columns)-len(columns)+i]
 		}
-		return nil
+		return eachBlock(ctx, input, rows.Len, outputs, func(values *vector.Batch) error {
+			out := vector.NewBatch(typesOf(outputs))
+			out.AppendRange(values, 0, values.Len)
+			return emit(out)
+		})
 	}
 	for more, divides := true, true; more && from < to; {
 		best, err := s.top(ctx, account, topQuery{after: after, take: to - from, carried: carried})

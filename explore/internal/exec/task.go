@@ -193,7 +193,8 @@ func (t *task) passed() []int32 {
 	return t.scanner.Passed
 }
 
-func keyExprs(order []SortKey) []*expr.Expr {
+// KeyExprs returns an order's expressions without their directions.
+func KeyExprs(order []SortKey) []*expr.Expr {
 	exprs := make([]*expr.Expr, len(order))
 	for i, key := range order {
 		exprs[i] = key.Expr

@@ -187,7 +187,7 @@ func (s *sortedRows) draw(ctx context.Context, low, high *vector.Batch, expected
 	}
 	all := &leaders{order: s.order(false), take: math.MaxInt64, bytes: math.MaxInt64 / 4, memory: r.node.env.Budget.NewAccount()}
 	defer all.memory.Close()
-	all.rows = vector.NewBatch(append(typesOf(keyExprs(s.cursor.query.Order)), vector.Of(vector.Int64)))
+	all.rows = vector.NewBatch(append(typesOf(KeyExprs(s.cursor.query.Order)), vector.Of(vector.Int64)))
 	var mu sync.Mutex
 	pass := r.node.lastID.Add(1)
 	err := r.each(ctx, r.shares, func(ctx context.Context, node, i int) (bool, error) {

@@ -8,14 +8,6 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-func sortExprs(keys []exec.SortKey) []*expr.Expr {
-	exprs := make([]*expr.Expr, len(keys))
-	for i, key := range keys {
-		exprs[i] = key.Expr
-	}
-	return exprs
-}
-
 // withExprs returns the same directions on other expressions.
 func withExprs(keys []exec.SortKey, exprs []*expr.Expr) []exec.SortKey {
 	keys = slices.Clone(keys)

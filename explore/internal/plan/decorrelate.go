@@ -149,7 +149,7 @@ func (d *decorrelation) with(n node) node {
 		return &projectNode{input, slices.Concat(d.boundAll(n.outputs, d.valuesIn(input)), d.valuesIn(input))}
 	case *sortNode:
 		input := d.with(n.input)
-		return &sortNode{input, withExprs(n.keys, d.boundAll(sortExprs(n.keys), d.valuesIn(input)))}
+		return &sortNode{input, withExprs(n.keys, d.boundAll(exec.KeyExprs(n.keys), d.valuesIn(input)))}
 	case *aggregateNode:
 		if len(n.keys) > 0 {
 			return paramsLast(d.groupedByParams(d.with(n.input), n), len(n.keys))
@@ -174,7 +174,7 @@ func (d *decorrelation) with(n node) node {
 		w.input = d.with(n.input)
 		values := d.valuesIn(w.input)
 		w.partitionBy, w.call.Args = slices.Concat(d.boundAll(n.partitionBy, values), values), d.boundAll(n.call.Args, values)
-		w.order = withExprs(n.order, d.boundAll(sortExprs(n.order), values))
+		w.order = withExprs(n.order, d.boundAll(exec.KeyExprs(n.order), values))
 		return paramsLast(&w, d.widthOf(n.input))
 	case *limitNode:
 		return d.withLimit(n)
@@ -251,6 +251,6 @@ func (p *planner) exposeOrder(n node) (node, []exec.SortKey) {
 	default:
 		return n, nil
 	}
-	exposed := &projectNode{input, slices.Concat(outputs, sortExprs(order))}
+	exposed := &projectNode{input, slices.Concat(outputs, exec.KeyExprs(order))}
 	return exposed, withExprs(order, p.columnsOf(exposed)[len(outputs):])
 }

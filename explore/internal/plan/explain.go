@@ -210,7 +210,7 @@ func aggregateText(a *exec.Aggregate) string {
 	if len(sets) > 1 {
 		keys = "(" + strings.Join(sets, ") and by (") + ")"
 	}
-	switch keys += partitionText(texts(keep(a.Sets[0], a.Partitions))); {
+	switch keys += partitionText(texts(exec.ItemsAt(a.Sets[0], a.Partitions))); {
 	case calls == nil:
 		return "Group by " + keys
 	case keys == "":

@@ -64,7 +64,7 @@ func (p *planner) factsOf(n node) *nodeFacts {
 	case *filterNode:
 		f.columns = reads(n.input, n.condition)
 	case *sortNode:
-		f.columns = reads(n.input, sortExprs(n.keys)...)
+		f.columns = reads(n.input, exec.KeyExprs(n.keys)...)
 	case *limitNode:
 		f.columns = reads(n.input)
 	case *projectNode:
@@ -110,7 +110,7 @@ func (p *planner) factsOf(n node) *nodeFacts {
 		f.columns = reads(n.input)
 		add("row", bigint)
 	case *windowNode:
-		f.columns = reads(n.input, slices.Concat(n.partitionBy, sortExprs(n.order), n.call.Args)...)
+		f.columns = reads(n.input, slices.Concat(n.partitionBy, exec.KeyExprs(n.order), n.call.Args)...)
 		f.shuffled = true
 		add(n.name, n.result)
 	}

@@ -54,20 +54,20 @@ func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
 	case *exec.TableScan:
 		narrowScan(from, all)
 	case *exec.Query:
-		from.Outputs = keep(from.Outputs, renumber(all, 0))
+		from.Outputs = exec.ItemsAt(from.Outputs, renumber(all, 0))
 		f.finishQuery(from)
 	case *exec.Join:
 		f.finishJoin(pipeline, from, all)
 	case *exec.Union:
 		kept := renumber(all, 0)
 		for _, input := range from.Inputs {
-			input.Outputs = keep(input.Outputs, kept)
+			input.Outputs = exec.ItemsAt(input.Outputs, kept)
 			f.finishQuery(input)
 		}
 	case *exec.Expand:
 		var inputs uses
 		for i, kept := 0, renumber(all, 0); i < len(from.Lists); i++ {
-			from.Lists[i] = keep(from.Lists[i], kept)
+			from.Lists[i] = exec.ItemsAt(from.Lists[i], kept)
 			inputs = inputs.with(from.Lists[i])
 		}
 		f.finishInput(from.Input, inputs)
@@ -83,7 +83,7 @@ func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
 	case *exec.Numbered:
 		f.finishInput(from.Input, all)
 	case *exec.Window:
-		from.Calls = keep(from.Calls, renumber(all, len(from.Input.Outputs)))
+		from.Calls = exec.ItemsAt(from.Calls, renumber(all, len(from.Input.Outputs)))
 		all = all.with(from.PartitionBy)
 		for i := range from.Order {
 			all = append(all, &from.Order[i].Expr)
@@ -94,7 +94,7 @@ func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
 		f.finishInput(from.Input, all)
 	case *exec.Aggregate:
 		keys := len(from.Sets[0])
-		from.Calls = keep(from.Calls, renumber(all, keys))
+		from.Calls = exec.ItemsAt(from.Calls, renumber(all, keys))
 		if keys == 0 && len(from.Calls) == 0 {
 			from.Calls = []exec.Call{{Function: exec.Count}} // its one row needs a column
 		}

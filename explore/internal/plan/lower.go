@@ -115,7 +115,7 @@ func (p *planner) lowerJoin(n *joinNode) *exec.Query {
 // lowerWindow adds the call to the window below if that sorts the same way.
 func (p *planner) lowerWindow(n *windowNode) *exec.Query {
 	q, call := p.unordered(n.input), n.call
-	partitionBy, order := p.inlineAll(n.partitionBy, q.Outputs), withExprs(n.order, p.inlineAll(sortExprs(n.order), q.Outputs))
+	partitionBy, order := p.inlineAll(n.partitionBy, q.Outputs), withExprs(n.order, p.inlineAll(exec.KeyExprs(n.order), q.Outputs))
 	call.Args = p.inlineAll(call.Args, q.Outputs)
 	sameKey := func(a, b exec.SortKey) bool {
 		return expr.Equal(a.Expr, b.Expr) && a.Descending == b.Descending && a.NullsLast == b.NullsLast

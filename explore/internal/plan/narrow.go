@@ -78,14 +78,6 @@ func renumber(all uses, first int) []int {
 	return kept
 }
 
-func keep[T any](list []T, places []int) []T {
-	kept := make([]T, len(places))
-	for i, place := range places {
-		kept[i] = list[place]
-	}
-	return kept
-}
-
 // narrowScan leaves a scan with the columns in use. A struct member becomes a
 // column of its own, so that the rest of the struct is not read.
 func narrowScan(table *exec.TableScan, all uses) {

@@ -41,7 +41,7 @@ func (c *clause) over(syntax *sql.Call, name string) *expr.Expr {
 	call, label := inner.windowCall(syntax, name, order, spec.Frame), name
 	result := call.Type()
 	return c.placeholder(label, result, &pending{
-		args: slices.Concat(partitionBy, sortExprs(order), call.Args), late: true,
+		args: slices.Concat(partitionBy, exec.KeyExprs(order), call.Args), late: true,
 		attach: func(top node, args []*expr.Expr) (node, *expr.Expr) {
 			keys, call := len(partitionBy), call
 			call.Args = args[keys+len(order):]

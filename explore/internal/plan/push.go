@@ -124,7 +124,9 @@ func (p *planner) addCondition(j *exec.Join, conjunct *expr.Expr) {
 		if isOr(part) && !expr.CanFail(part) {
 			width := len(j.Left.Outputs)
 			for _, implied := range []*expr.Expr{p.impliedWithin(part, 0, width), p.impliedWithin(part, width, width+len(j.Right.Outputs))} {
-				_ = implied != nil && p.pushToSide(j, implied, left, right)
+				if implied != nil {
+					p.pushToSide(j, implied, left, right)
+				}
 			}
 		}
 	}
