@@ -13,8 +13,8 @@ import (
 	"lakeglass/explore/format/parquet"
 	"lakeglass/explore/store/disk"
 	"lakeglass/explore/table/delta"
-	"lakeglass/explore/table/folder"
 	"lakeglass/explore/table/shared"
+	"lakeglass/internal/connectors"
 	"lakeglass/internal/livetable"
 	"lakeglass/internal/resolver"
 	"lakeglass/internal/site"
@@ -38,7 +38,7 @@ type viewRoutes struct {
 
 func newViewRoutes(page site.Site, sources []string) (_ *viewRoutes, err error) {
 	v := &viewRoutes{running: semaphore.NewWeighted(sharedViews)}
-	v.session = explore.NewSession(explore.Options{ReadOnly: true}, disk.Confined(), parquet.New(), delta.New(), folder.New())
+	v.session = explore.NewSession(explore.Options{ReadOnly: true}, connectors.With(disk.Confined())...)
 	if file, ok := page.Find(site.Styles); ok {
 		v.styles = appPrefix + file.Path()
 	}

@@ -11,12 +11,10 @@ import (
 	"slices"
 
 	"lakeglass/explore"
-	"lakeglass/explore/format/parquet"
 	"lakeglass/explore/store/disk"
-	"lakeglass/explore/table/delta"
-	"lakeglass/explore/table/folder"
 	"lakeglass/explore/table/shared"
 	"lakeglass/internal/atomicfile"
+	"lakeglass/internal/connectors"
 	"lakeglass/internal/hidden"
 	"lakeglass/internal/output"
 	"lakeglass/internal/terminal"
@@ -90,7 +88,7 @@ func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
 	if err != nil {
 		return nil, err
 	}
-	session := explore.NewSession(a.options, disk.New(), shared.New(shared.Options{Client: client}), parquet.New(), delta.New(), folder.New())
+	session := explore.NewSession(a.options, connectors.With(disk.New(), shared.New(shared.Options{Client: client}))...)
 	return &answerer{*a, session, stdout, stderr, map[string]bool{}, done}, nil
 }
 

@@ -9,9 +9,7 @@ import (
 	"syscall/js"
 
 	"lakeglass/explore"
-	"lakeglass/explore/format/parquet"
-	"lakeglass/explore/table/delta"
-	"lakeglass/explore/table/folder"
+	"lakeglass/internal/connectors"
 	"lakeglass/internal/host"
 )
 
@@ -36,7 +34,7 @@ func main() {
 		Memory: (memory - int64(len(ballast))) / 5 * 4, Cache: int64(worker.Get("cache").Float()),
 	}
 	b := &browser{worker: worker, waiting: map[int]func(js.Value, error){}}
-	receive := explore.StartInstance(b, settings, parquet.New(), delta.New(), folder.New())
+	receive := explore.StartInstance(b, settings, connectors.With()...)
 	worker.Call("started", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		message := make([]byte, args[1].Length())
 		js.CopyBytesToGo(message, args[1])

@@ -1,0 +1,8 @@
+package connectors
+
+import (
+	"lakeglass/explore"
+	"lakeglass/explore/format/parquet"
+)
+
+func columnar() []explore.Connector { return []explore.Connector{parquet.New()} }

@@ -1,0 +1,5 @@
+package connectors
+
+import "lakeglass/explore"
+
+func delimited() []explore.Connector { return nil }

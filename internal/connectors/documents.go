@@ -1,0 +1,5 @@
+package connectors
+
+import "lakeglass/explore"
+
+func documents() []explore.Connector { return nil }
