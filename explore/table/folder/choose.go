@@ -1,26 +1,38 @@
 package folder
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/hidden"
 )
 
-const foreignReason = "not a Parquet file"
+// mostSniffed bounds the files whose first bytes are read to find a folder's format.
+const mostSniffed = 16
 
-// choose sorts a listing into members and skipped files, by name alone.
-func choose(listing source.Listing, opener source.FileOpener) (members []*member, skipped []source.Skipped) {
+func choose(listing source.Listing, opener source.FileOpener) ([]*member, []source.Skipped) {
+	members, skipped, _ := classify(context.Background(), listing, opener)
+	return members, skipped
+}
+
+const foreignReason = "its content is not of the table's format"
+
+// classify sorts a listing into members and skipped files. A folder is a table of one format; files chosen one by one may have any.
+func classify(ctx context.Context, listing source.Listing, opener source.FileOpener) (members []*member, skipped []source.Skipped, formatName string) {
 	entries := slices.Clone(listing.Entries)
+	var format filetype.Type
+	var named bool
 	if listing.Folder {
 		slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Path, b.Path) })
+		format, named = formatOf(ctx, slices.DeleteFunc(slices.Clone(entries), func(e source.Entry) bool { return hidden.Path(e.Path) }), opener)
 	}
-	anyClaimed := slices.ContainsFunc(entries, func(e source.Entry) bool { return !hidden.Path(e.Path) && opener.Claimed(e.Path) })
 	for _, entry := range entries {
 		m := &member{Entry: entry, partitions: parsePartitions(entry.Path)}
-		switch part := hidden.Part(entry.Path); {
+		switch part, stated := hidden.Part(entry.Path), filetype.ByName(entry.Path); {
 		case !listing.Folder:
 		case part != "":
 			// A hidden folder is listed once, however much is in it.
@@ -31,9 +43,12 @@ func choose(listing source.Listing, opener source.FileOpener) (members []*member
 				skipped = append(skipped, source.Skipped{Path: part, Reason: "hidden"})
 			}
 			continue
-		case opener.Claimed(entry.Path):
-		case anyClaimed && hasExtension(entry.Path):
-			// Not sniffed: "part-0.parquet.bak" is Parquet, but no part of the table.
+		case named && stated.Name == format.Name:
+		case stated.Name != "":
+			skipped = append(skipped, source.Skipped{Path: entry.Path, Reason: stated.Title + " in a folder of " + format.Title})
+			continue
+		case named && (hasExtension(entry.Path) || !format.Columnar):
+			// Not sniffed: "part-0.parquet.bak" is Parquet, but no part of the table, and any text could pass for CSV.
 			skipped = append(skipped, source.Skipped{Path: entry.Path, Reason: "another extension"})
 			continue
 		default:
@@ -41,7 +56,51 @@ func choose(listing source.Listing, opener source.FileOpener) (members []*member
 		}
 		members = append(members, m)
 	}
-	return members, skipped
+	return members, skipped, format.Name
+}
+
+// formatOf prefers a columnar format, by name and then by content, to the others. It returns the zero Type if nothing tells.
+func formatOf(ctx context.Context, entries []source.Entry, opener source.FileOpener) (format filetype.Type, named bool) {
+	counts := map[string]int{}
+	var bare, others []source.Entry
+	for _, entry := range entries {
+		switch stated := filetype.ByName(entry.Path); {
+		case stated.Name != "":
+			counts[stated.Name]++
+		case hasExtension(entry.Path):
+			others = append(others, entry)
+		default:
+			bare = append(bare, entry)
+		}
+	}
+	if format = commonest(counts, true); format.Name != "" {
+		return format, true
+	}
+	unnamed := append(bare, others...)
+	for _, entry := range unnamed[:min(len(unnamed), mostSniffed)] {
+		// A file that cannot be read fails later, if it is a member.
+		_ = opener.Bytes(ctx, entry.Object, func(r *source.Reader) error {
+			head := make([]byte, min(r.Size, filetype.HeadSize))
+			err := r.ReadAt(ctx, head, 0)
+			counts[filetype.ByMagic(head).Name]++
+			return err
+		})
+	}
+	if format = commonest(counts, true); format.Name != "" {
+		return format, false
+	}
+	format = commonest(counts, false)
+	return format, format.Name != ""
+}
+
+func commonest(counts map[string]int, columnar bool) (best filetype.Type) {
+	most := 0
+	for _, t := range filetype.All {
+		if t.Columnar == columnar && counts[t.Name] > most {
+			best, most = t, counts[t.Name]
+		}
+	}
+	return best
 }
 
 // hasExtension is false for the names that Hive and Spark give: "000000_0", "part-00000.c000".

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/source"
 )
 
@@ -26,20 +27,22 @@ func refuseTableFormats(listing source.Listing) error {
 		case inLog || isDeltaCommit(name):
 			return fmt.Errorf("%s: holds the log of a Delta Lake table (%s); open the whole folder that has _delta_log in it, since %s",
 				listing.Name, entry.Path, deletedRows)
-		case strings.HasSuffix(folder, "/metadata/") && strings.Contains(name, ".metadata.json"):
-			return unreadable(listing, "an Iceberg", entry)
+		case strings.HasSuffix(folder, "/metadata/") && filetype.IsIcebergMetadata(name):
+			if root = strings.TrimSuffix(folder, "/metadata/"); root != "" {
+				return fmt.Errorf("%s: holds an Iceberg table in %s; open that folder by itself, since %s", listing.Name, root[1:], deletedRows)
+			}
+			fallthrough
+		case filetype.IsIcebergMetadata(name):
+			return fmt.Errorf("%s: holds the metadata of an Iceberg table (%s); open the whole folder that has metadata in it, since %s",
+				listing.Name, entry.Path, deletedRows)
 		case strings.Contains(folder, "/.hoodie/"):
-			return unreadable(listing, "a Hudi", entry)
+			return fmt.Errorf("%s: holds a Hudi table (%s), which Lakeglass cannot read; %s", listing.Name, entry.Path, deletedRows)
 		case stray == nil && (isDeletionVector(name) || strings.Contains(folder, "/_change_data/")):
 			stray = fmt.Errorf("%s: is part of a Delta Lake table, without the log (it has %s); open the whole folder that has _delta_log in it, since %s",
 				listing.Name, entry.Path, deletedRows)
 		}
 	}
 	return stray
-}
-
-func unreadable(listing source.Listing, format string, evidence source.Entry) error {
-	return fmt.Errorf("%s: holds %s table (%s), which Lakeglass cannot read; %s", listing.Name, format, evidence.Path, deletedRows)
 }
 
 func isDeltaCommit(name string) bool {

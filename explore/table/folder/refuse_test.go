@@ -21,6 +21,8 @@ func TestPartsOfLoggedTablesAreRefused(t *testing.T) {
 		{false, "a.parquet ab/deletion_vector_1.bin", "without the log (it has ab/deletion_vector_1.bin)"},
 		{false, "a.parquet _change_data/cdc-0.parquet", "without the log"},
 		{true, "data/a.parquet metadata/v1.metadata.json", "an Iceberg table"},
+		{false, "db/t/data/a.parquet db/t/metadata/v1.gz.metadata.json", "an Iceberg table in db/t; open that folder"},
+		{false, "v1.metadata.json v2.metadata.json.gz", "open the whole folder that has metadata"},
 		{false, "a.parquet .hoodie/hoodie.properties", "a Hudi table"},
 		{true, "_delta_log/00000000000000000010.checkpoint.parquet", ""},
 		{false, "a.parquet 20260101.json 20260101120000000000.json", ""},
