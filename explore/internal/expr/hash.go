@@ -12,12 +12,11 @@ import (
 	"hash"
 	"hash/crc32"
 	"math"
-	"math/big"
-	"math/bits"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -121,7 +120,7 @@ func (h *hasher) value(s vector.Scalar, seed uint64) uint64 {
 	case s.Null:
 		return seed
 	case t.Kind == vector.Decimal && t.Precision > narrowDigits || t.Storage() == vector.I128:
-		return h.mix(twosComplement(s.Big()), seed)
+		return h.mix(vector.TwosComplement(s.Big()), seed)
 	case t.Storage() == vector.Bytes:
 		return h.mix(s.Bytes, seed)
 	case math.IsNaN(s.Float): // Java's NaN
@@ -137,18 +136,6 @@ func (h *hasher) value(s vector.Scalar, seed uint64) uint64 {
 	return h.mix(h.word[:size], seed)
 }
 
-// twosComplement returns the fewest big-endian bytes that hold v and its sign.
-func twosComplement(v *big.Int) []byte {
-	if v.Sign() >= 0 {
-		return v.FillBytes(make([]byte, v.BitLen()/8+1))
-	}
-	data := twosComplement(new(big.Int).Not(v))
-	for i := range data {
-		data[i] = ^data[i]
-	}
-	return data
-}
-
 func seededXXHash(data []byte, seed uint64) uint64 {
 	var digest xxhash.Digest
 	digest.ResetWithSeed(seed)
@@ -156,19 +143,6 @@ func seededXXHash(data []byte, seed uint64) uint64 {
 	return digest.Sum64()
 }
 
-// murmur3 departs from the standard as Spark does: each byte after the last whole word is mixed in as a signed word.
 func murmur3(data []byte, seed uint64) uint64 {
-	h := uint32(seed)
-	for rest := data; len(rest) > 0; {
-		word, size := uint32(int8(rest[0])), 1
-		if len(rest) >= 4 {
-			word, size = binary.LittleEndian.Uint32(rest), 4
-		}
-		h ^= bits.RotateLeft32(word*0xcc9e2d51, 15) * 0x1b873593
-		h, rest = bits.RotateLeft32(h, 13)*5+0xe6546b64, rest[size:]
-	}
-	h ^= uint32(len(data))
-	h = (h ^ h>>16) * 0x85ebca6b
-	h = (h ^ h>>13) * 0xc2b2ae35
-	return uint64(int32(h ^ h>>16))
+	return uint64(int32(kernel.SparkMurmur3(data, uint32(seed))))
 }

@@ -48,6 +48,16 @@ type domain struct {
 	null, nan, values bool // values are those neither NULL nor NaN
 	bounded           bool
 	min, max          vector.Scalar
+	admits            func(vector.Scalar) bool // or nil
+}
+
+func (d domain) encloses(v vector.Scalar) bool {
+	return !d.bounded || vector.Compare(d.min, v) <= 0 && vector.Compare(v, d.max) <= 0
+}
+
+// lacks reports whether other has a single value, which d cannot take.
+func (d domain) lacks(other domain) bool {
+	return d.admits != nil && other.bounded && vector.Compare(other.min, other.max) == 0 && !d.admits(other.min)
 }
 
 func domainOf(s Stats, t *vector.Type) domain {
@@ -62,7 +72,7 @@ func domainOf(s Stats, t *vector.Type) domain {
 		null:    s.Nulls != 0 || allNull,
 		nan:     s.NaNs != 0 && !allNull,
 		values:  !allNull && (s.Rows < 0 || max(s.Nulls, 0)+max(s.NaNs, 0) < s.Rows),
-		bounded: s.HasBounds, min: s.Min, max: s.Max,
+		bounded: s.HasBounds, min: s.Min, max: s.Max, admits: s.Admits,
 	}
 }
 
@@ -95,6 +105,7 @@ func (j judge) domain(e *Expr) domain {
 		return unknown
 	}
 	d := j.domain(e.Args[varying])
+	d.admits = nil
 	if d.nan && !e.Type.IsFloat() {
 		return unknown
 	}
@@ -214,7 +225,7 @@ func compareDomains(op comparison, a, b domain) outcomes {
 			lowest, highest = vector.Compare(a.min, b.max), vector.Compare(a.max, b.min)
 		}
 		add(lowest < 0, less)
-		add(lowest <= 0 && highest >= 0, equal)
+		add(lowest <= 0 && highest >= 0 && !a.lacks(b) && !b.lacks(a), equal)
 		add(highest > 0, greater)
 	}
 	return outcomeIf(a.null || b.null, canBeNull) | outcomeIf(orders&op != 0, canBeTrue) | outcomeIf(orders&^op != 0, canBeFalse)
@@ -228,6 +239,9 @@ func inDomain(d domain, items []*Expr) outcomes {
 	}
 	if !d.values {
 		return o
+	}
+	if d.admits != nil && !slices.ContainsFunc(items, func(item *Expr) bool { return d.encloses(item.Value) && d.admits(item.Value) }) {
+		return o | canBeFalse
 	}
 	if !d.bounded {
 		return o | canBeTrue | canBeFalse

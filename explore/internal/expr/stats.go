@@ -17,6 +17,9 @@ type Stats struct {
 	HasBounds          bool
 	Min, Max           vector.Scalar
 	MinExact, MaxExact bool
+
+	// Admits, if set, is false for values that are certainly absent, such as those of another bucket.
+	Admits func(vector.Scalar) bool
 }
 
 // NoStats says nothing but the number of rows.

@@ -107,3 +107,15 @@ func BigDecimal(stored []byte) *big.Int {
 }
 
 func bigDecimalBias(width int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*width-1)) }
+
+// TwosComplement returns the fewest big-endian bytes that hold v and its sign.
+func TwosComplement(v *big.Int) []byte {
+	if v.Sign() >= 0 {
+		return v.FillBytes(make([]byte, v.BitLen()/8+1))
+	}
+	data := TwosComplement(new(big.Int).Not(v))
+	for i := range data {
+		data[i] = ^data[i]
+	}
+	return data
+}
