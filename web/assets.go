@@ -14,6 +14,8 @@ type Assets struct {
 	FullEngine string
 	// ViewsWorker and Views render the History and Changes tabs.
 	ViewsWorker, Views string
+	// ExportWorker and Export write the binary formats.
+	ExportWorker, Export string
 	// Sources lists the tables to open at load. It is empty on the static site.
 	Sources string
 	// Shares lists the sharing profiles and takes dropped ones. It is empty on the static site and for a guest.

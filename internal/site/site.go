@@ -20,10 +20,12 @@ const (
 	Icon   = "icon.svg"
 
 	// These load on first use.
-	FullEngine  = "engine-full.wasm"
-	Sample      = "sample.tar"
-	ViewsWorker = "views.js"
-	Views       = "views.wasm"
+	FullEngine   = "engine-full.wasm"
+	Sample       = "sample.tar"
+	ViewsWorker  = "views.js"
+	Views        = "views.wasm"
+	ExportWorker = "export.js"
+	Export       = "export.wasm"
 )
 
 // Policy is the page's Content-Security-Policy, less the directives that a meta tag cannot carry.
@@ -98,6 +100,7 @@ func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
 	settings.Script, settings.Styles, settings.Icon = link(Script), link(Styles), link(Icon)
 	settings.Worker, settings.Engine, settings.Sample = link(Worker), link(Engine), link(Sample)
 	settings.FullEngine, settings.ViewsWorker, settings.Views = link(FullEngine), link(ViewsWorker), link(Views)
+	settings.ExportWorker, settings.Export = link(ExportWorker), link(Export)
 	var html bytes.Buffer
 	err := web.Shell(settings).Render(context.Background(), &html)
 	return html.Bytes(), err
