@@ -180,7 +180,7 @@ class Client implements Engine {
 
 async function openLogged(cluster: Cluster, args: Argument[], options?: CallOptions<TableInfo | null>): Promise<TableInfo> {
   const table = await cluster.call(Operation.openLogged, args, options);
-  if (!table) throw new EngineError(`${String(args.at(-1))}: its _delta_log folder is gone, or holds no log`);
+  if (!table) throw new EngineError(`${String(args.at(-1))}: its _delta_log or metadata folder is gone, or holds no log`);
   return table;
 }
 

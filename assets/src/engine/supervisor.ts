@@ -62,7 +62,7 @@ export class Supervisor {
   private downloadFull(): Promise<WebAssembly.Module> {
     const module = WebAssembly.compileStreaming(download(this.builds.full, "it")).catch((error: unknown) => {
       this.fullModule = undefined;
-      throw new EngineError(`This statement needs the full engine; simpler ones work without it. ${asError(error).message}`);
+      throw new EngineError(`This needs the full engine; Parquet, Delta and simpler statements work without it. ${asError(error).message}`);
     });
     this.onDownload(Promise.allSettled([module]).then(() => undefined));
     return module;

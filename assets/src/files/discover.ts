@@ -19,8 +19,8 @@ interface Tree {
 }
 
 /**
- * A folder is one table, unless Delta tables lie below it. Then each of those is a table,
- * and so is each Parquet file and each folder of them that lies beside.
+ * A folder is one table, unless Delta or Iceberg tables lie below it. Then each of those is a table,
+ * and so is each columnar file and each folder of them that lies beside. Text there is more often notes than data.
  */
 export async function discover(root: Folder, signal: AbortSignal): Promise<Found> {
   if (root.name === logName) throw new Error(`${logName}: this is only a table's log; open the folder that holds it`);
@@ -34,12 +34,12 @@ export async function discover(root: Folder, signal: AbortSignal): Promise<Found
     } else if (each.holdsLogged) {
       for (const inner of each.inner) if (!isHidden(inner.folder.name)) gather(inner, [...path, inner.folder.name]);
       for (const { name, file } of each.files) {
-        if (isParquet(name)) tables.push({ path: [...path, name], source: { name, folder: false, files: [{ path: name, file }] } });
+        if (isColumnar(name)) tables.push({ path: [...path, name], source: { name, folder: false, files: [{ path: name, file }] } });
         else if (!isHidden(name)) leftOut.push([...path, name].join("/"));
       }
     } else {
       const source = plainSource(each);
-      if (source.files.some((file) => isParquet(file.path))) tables.push({ path, source });
+      if (source.files.some((file) => isColumnar(file.path))) tables.push({ path, source });
       else if (source.files.length > 0) leftOut.push(path.join("/") + "/");
     }
   };
@@ -57,9 +57,14 @@ async function survey(folder: Folder, hidden: boolean, signal: AbortSignal): Pro
   // Asking for the log first spares listing a table's data files. Partitions are many, and rarely tables.
   if (!hidden && !folder.name.includes("=") && (await folder.folder(logName))) return logged;
   const { files, folders } = await folder.list(signal);
-  if (!hidden && folders.some(({ name }) => name === logName)) return logged;
+  if (!hidden && (folders.some(({ name }) => name === logName) || (await hasIcebergMetadata(folders, signal)))) return logged;
   const inner = await Promise.all(folders.sort(byName).map((each) => survey(each, hidden || isHidden(each.name), signal)));
   return { folder, logged: false, holdsLogged: inner.some((each) => each.holdsLogged), files: files.sort(byName), inner };
+}
+
+async function hasIcebergMetadata(folders: Folder[], signal: AbortSignal): Promise<boolean> {
+  const listed = await folders.find(({ name }) => name === "metadata")?.list(signal);
+  return listed?.files.some(({ name }) => /\.metadata\.json(\.gz)?$/.test(name)) ?? false;
 }
 
 function plainSource(root: Tree): PlainSource {
@@ -82,7 +87,7 @@ export function isHidden(name: string): boolean {
   return name.startsWith(".") || (name.startsWith("_") && !name.includes("="));
 }
 
-/** The extensions that explore/format/parquet claims. */
-function isParquet(path: string): boolean {
-  return /\.(parquet|parq|pqt?|geoparquet)$/i.test(path) && !path.split("/").some(isHidden);
+/** The extensions of explore/internal/filetype. */
+function isColumnar(path: string): boolean {
+  return /\.(parquet|parq|pqt?|geoparquet|vortex|vtx|arrows?|feather|ipc)$/i.test(path) && !path.split("/").some(isHidden);
 }

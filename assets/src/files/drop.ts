@@ -1,9 +1,10 @@
 import { byId } from "../ui/dom";
-import { DroppedFolder } from "./dropped-folder";
-import { type Openable, openableFile, openableFolder } from "./sources";
+import { acceptPastes } from "./paste";
+import { type Openable, openableItems } from "./sources";
 
-/** Makes the whole window a drop target. */
+/** Makes the whole window a target for drops and pastes. */
 export function acceptDrops(onDrop: (dropped: Openable[]) => void): void {
+  acceptPastes(onDrop);
   const veil = byId("drop-veil", HTMLElement);
   const carriesFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;
   for (const type of ["dragenter", "dragover"] as const) {
@@ -21,14 +22,6 @@ export function acceptDrops(onDrop: (dropped: Openable[]) => void): void {
     veil.hidden = true;
     if (!event.dataTransfer || !carriesFiles(event)) return;
     event.preventDefault();
-    onDrop([...event.dataTransfer.items].flatMap(readItem));
+    onDrop(openableItems(event.dataTransfer));
   });
-}
-
-/** Items can be read only during the drop event. */
-function readItem(item: DataTransferItem): Openable[] {
-  const entry = item.webkitGetAsEntry();
-  if (entry?.isDirectory) return [openableFolder(new DroppedFolder(entry as FileSystemDirectoryEntry))];
-  const file = item.getAsFile();
-  return file ? [openableFile(file)] : [];
 }

@@ -1,6 +1,7 @@
 import type { TableSource } from "../engine/types";
 import type { Origin } from "../tables/origin";
 import { discover, type Found } from "./discover";
+import { DroppedFolder } from "./dropped-folder";
 import { type Folder, ListedFolder } from "./folder";
 
 /** A file or folder to open. Listing or fetching it takes a while, so that starts on demand. */
@@ -22,6 +23,16 @@ export function openableFile(file: File): Openable {
 
 export function openableFolder(folder: Folder): Openable {
   return { name: folder.name, origin: { kind: "folder", name: folder.name }, find: (signal) => discover(folder, signal) };
+}
+
+/** Items can be read only during the event that brings them. */
+export function openableItems({ items }: DataTransfer): Openable[] {
+  return [...items].flatMap((item) => {
+    const entry = item.webkitGetAsEntry();
+    if (entry?.isDirectory) return [openableFolder(new DroppedFolder(entry as FileSystemDirectoryEntry))];
+    const file = item.getAsFile();
+    return file ? [openableFile(file)] : [];
+  });
 }
 
 /** A file's path is the one that a folder picker gave it, or else its name. Files with a folder in their path open as that folder. */

@@ -6,5 +6,5 @@ package edition
 
 import "errors"
 
-// ErrNeedsFull is the lean build's answer to a statement that only the full one can run.
-var ErrNeedsFull = errors.New("this statement needs the full engine")
+// ErrNeedsFull is the lean build's answer to a statement or a file that only the full one can take.
+var ErrNeedsFull = errors.New("this needs the full engine")
