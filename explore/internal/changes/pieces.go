@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"bytes"
 	"slices"
 
 	"lakeglass/explore/internal/source"
@@ -95,16 +94,12 @@ func steadyFiles(commits []source.FileChanges) map[string]bool {
 		}
 		for _, file := range added {
 			old := before[file.Object.Location]
-			if before[file.Object.Location] = old; old != nil && sameRows(old.Deletes, file.Deletes) {
+			if before[file.Object.Location] = old; old != nil && old.Deletes.Same(file.Deletes) {
 				steady[file.Object.Location] = true
 			}
 		}
 	}
 	return steady
-}
-
-func sameRows(a, b *source.RowSet) bool {
-	return a == b || a != nil && b != nil && a.Object.Location == b.Object.Location && a.Offset == b.Offset && bytes.Equal(a.Inline, b.Inline)
 }
 
 func sameLineage(a, b *source.Lineage) bool { return a == b || a != nil && b != nil && *a == *b }
@@ -129,9 +124,9 @@ func (f *feed) cutFiles(commit *source.FileChanges, removed, added []*source.Dat
 	}
 }
 
-// difference returns the rows that a file has under one deletion vector and lacks under another, or nil if it is plain that there are none.
+// difference returns the rows that a file has under one set of deletes and lacks under another, or nil if it is plain that there are none.
 func difference(has, lacks *source.DataFile) *source.DataFile {
-	if lacks.Deletes == nil || sameRows(has.Deletes, lacks.Deletes) {
+	if lacks.Deletes == nil || has.Deletes.Same(lacks.Deletes) {
 		return nil
 	}
 	rows := *has

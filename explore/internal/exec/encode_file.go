@@ -112,6 +112,11 @@ func encodeRowSet(w *wire.Writer, set *source.RowSet) {
 	if w.Bool(set.Inline != nil); set.Inline != nil {
 		w.Bytes(set.Inline)
 	}
+	w.String(set.Target)
+	w.Int(len(set.Files))
+	for _, file := range set.Files {
+		encodeDeleteFile(w, file)
+	}
 }
 
 func decodeRowSet(r *wire.Reader) *source.RowSet {
@@ -122,7 +127,31 @@ func decodeRowSet(r *wire.Reader) *source.RowSet {
 	if r.Bool() {
 		set.Inline = r.Bytes()
 	}
+	set.Target = r.Text()
+	for range r.Count() {
+		set.Files = append(set.Files, decodeDeleteFile(r))
+	}
 	return set
+}
+
+func encodeDeleteFile(w *wire.Writer, f *source.DeleteFile) {
+	encodeObject(w, f.Object)
+	w.String(f.Format)
+	w.Int64(f.Size)
+	w.Int64(f.Rows)
+	w.Int(len(f.Key))
+	for _, column := range f.Key {
+		w.Strings(column.Path)
+		column.Type.Encode(w)
+	}
+}
+
+func decodeDeleteFile(r *wire.Reader) *source.DeleteFile {
+	f := &source.DeleteFile{Object: decodeObject(r), Format: r.Text(), Size: r.Int64(), Rows: r.Int64()}
+	for range r.Count() {
+		f.Key = append(f.Key, source.KeyColumn{Path: r.Strings(), Type: vector.DecodeType(r)})
+	}
+	return f
 }
 
 // encodeNote keeps the form of the values, which says whether they vary.
@@ -160,6 +189,7 @@ func encodeMapping(w *wire.Writer, m *source.Mapping) {
 	}
 	encodeMapped(w, m.Columns)
 	w.Bool(m.ByID)
+	w.Bool(m.Aliased)
 	w.String(m.RowID)
 	w.String(m.RowVersion)
 }
@@ -168,7 +198,7 @@ func decodeMapping(r *wire.Reader) *source.Mapping {
 	if !r.Bool() {
 		return nil
 	}
-	return &source.Mapping{Columns: decodeMapped(r), ByID: r.Bool(), RowID: r.Text(), RowVersion: r.Text()}
+	return &source.Mapping{Columns: decodeMapped(r), ByID: r.Bool(), Aliased: r.Bool(), RowID: r.Text(), RowVersion: r.Text()}
 }
 
 // encodeMapped tells nil, which keeps the table's names, from an empty list, which maps nothing.
@@ -181,7 +211,11 @@ func encodeMapped(w *wire.Writer, fields []source.MappedField) {
 		w.String(field.Name)
 		w.String(field.Stored)
 		w.Int(int(field.ID))
+		w.Strings(field.Aliases)
 		encodeMapped(w, field.Members)
+		if w.Bool(field.Default != nil); field.Default != nil {
+			field.Default.Encode(w)
+		}
 	}
 }
 
@@ -191,7 +225,10 @@ func decodeMapped(r *wire.Reader) []source.MappedField {
 	}
 	fields := make([]source.MappedField, r.Count())
 	for i := range fields {
-		fields[i] = source.MappedField{Name: r.Text(), Stored: r.Text(), ID: int32(r.Int()), Members: decodeMapped(r)}
+		fields[i] = source.MappedField{Name: r.Text(), Stored: r.Text(), ID: int32(r.Int()), Aliases: r.Strings(), Members: decodeMapped(r)}
+		if r.Bool() {
+			fields[i].Default = new(vector.DecodeScalar(r))
+		}
 	}
 	return fields
 }

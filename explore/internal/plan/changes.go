@@ -33,14 +33,16 @@ func (p *planner) changes(name string, c *sql.Changes) *relation {
 	if options.ComputeUpdates = updates != nil && p.choice(updates, "true", "false") == 0; options.ComputeUpdates && options.Mode == changes.None {
 		p.fail(updates, "computeUpdates needs carried-over rows dropped: use the mode dropCarryovers or netChanges")
 	}
-	request := source.ChangeRequest{From: p.point(c.From), Raw: options.Mode == changes.None}
+	request := source.ChangeRequest{From: p.point(table, c.From), Raw: options.Mode == changes.None}
 	if c.To != nil {
-		request.To = new(p.point(c.To))
+		request.To = new(p.point(table, c.To))
 	}
 	log := must(table.Changes(p.ctx, request))
 	p.notice(log.Notices...)
 	if key != nil {
 		options.Key = p.key(key, name, log.Schema)
+	} else if options.ComputeUpdates && !log.TracksRows {
+		options.Key = log.Key
 	}
 	if options.ComputeUpdates && options.Key == nil && !log.TracksRows && slices.ContainsFunc(log.Commits, rewritesUnstated) {
 		p.notice(name + " has no row ids, so without a key an update shows as a delete and an insert.")

@@ -3,6 +3,7 @@ package plan
 import (
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/sql"
 )
 
 // listFiles completes a table that was planned from its outline, now that it is known which rows are wanted.
@@ -18,10 +19,21 @@ func (p *planner) listFiles(pipeline *exec.Pipeline, limit int64) {
 			hint.Columns[i] = column.Path
 		}
 	}
-	if len(hint.Filter) == 0 {
+	if node := p.engine.Node; node != nil && !node.Shortcuts() {
+		hint.Filter = nil
+	} else if len(hint.Filter) == 0 {
 		hint.Limit = limit
 	}
 	table.Snapshot = must(table.Snapshot.List(p.ctx, hint))
+}
+
+// listedAt is for a statement that needs all of a version's files.
+func (p *planner) listedAt(name string, asOf *sql.Version) *source.Snapshot {
+	snapshot := p.snapshotAt(name, asOf, p.catalog.Snapshot)
+	if snapshot.List == nil {
+		return snapshot
+	}
+	return must(snapshot.List(p.ctx, source.Hint{}))
 }
 
 // anyRows is how many of its source's rows a query needs if it does not matter which, or 0.

@@ -181,7 +181,7 @@ func (p *planner) subject(syntax sql.Expr, procedure *sql.Name) *source.Call {
 			p.fail(t, "a procedure takes a whole table, or one version of it")
 		}
 		call.Name, call.From = p.tableName(t.Name), from
-		call.Snapshot, call.Files = p.snapshotAt(call.Name, t.AsOf, p.catalog.Snapshot), p.catalog.Files(call.Name)
+		call.Snapshot, call.Files = p.listedAt(call.Name, t.AsOf), p.catalog.Files(call.Name)
 		rows = p.table(t)
 	})
 	call.Metadata = rows.metadata.Name

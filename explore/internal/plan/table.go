@@ -38,7 +38,7 @@ func (p *planner) catalogTable(t *sql.Table) *relation {
 	}
 	snapshot := p.snapshotAt(name, t.AsOf, p.catalog.Outline)
 	table := &exec.TableScan{Name: name, Snapshot: snapshot}
-	if snapshot.Detail != nil {
+	if snapshot.Detail != nil && snapshot.Detail.Version != source.Unknown {
 		table.Remark = "version " + strconv.FormatInt(snapshot.Detail.Version, 10)
 	}
 	return p.scanOf(table, nil, rowMetadata(snapshot.Detail != nil && snapshot.Detail.TracksRows))
@@ -91,13 +91,14 @@ func (p *planner) snapshotAt(name string, asOf *sql.Version, latest func(context
 	if asOf == nil {
 		snapshot = must(latest(p.ctx, name))
 	} else {
-		snapshot = must(p.versioned(asOf, name).At(p.ctx, p.point(asOf)))
+		table := p.versioned(asOf, name)
+		snapshot = must(table.At(p.ctx, p.point(table, asOf)))
 	}
 	p.notice(snapshot.Notices...)
 	return snapshot
 }
 
-func (p *planner) point(v *sql.Version) source.Point {
+func (p *planner) point(table source.Versioned, v *sql.Version) source.Point {
 	point := source.Point{ByTime: v.Timestamp, Exclusive: v.Exclusive}
 	if v.Timestamp {
 		e := p.constantClause("a timestamp").bind(v.Value)
@@ -110,6 +111,11 @@ func (p *planner) point(v *sql.Version) source.Point {
 		p.fail(v.Value, "expected a timestamp, such as '2026-01-01 09:00:00'")
 	}
 	e := p.constantClause("a version").bind(v.Value)
+	if _, named := table.(source.Branching); named && (e.Type.Kind == vector.String || e.Type.Kind == vector.Decimal) {
+		if point.Ref = string(p.evaluate(v.Value, p.cast(v.Value, e, varchar)).Bytes); point.Ref != "" {
+			return point
+		}
+	}
 	if e.Type.IsInteger() || e.Type.Kind == vector.String {
 		if number, err := expr.Cast(e, bigint, true); err == nil {
 			if version := p.evaluate(v.Value, number); !version.Null {

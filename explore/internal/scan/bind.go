@@ -96,7 +96,7 @@ func (f *File) stored(column Column) (*binding, error) {
 	if column.Hidden {
 		return f.storedHidden(column)
 	}
-	if mapping.ByID && !slices.ContainsFunc(schema, func(field vector.Field) bool { return field.ID != 0 }) {
+	if mapping.ByID && !mapping.Aliased && !slices.ContainsFunc(schema, func(field vector.Field) bool { return field.ID != 0 }) {
 		return nil, errors.New("the table finds its columns by field id, but this file has none")
 	}
 	return findColumn(schema, column, mapping, mapping.Columns)
@@ -110,7 +110,11 @@ func (f *File) storedHidden(column Column) (*binding, error) {
 	case RowVersion:
 		column.Path, fallback = source.Path{f.data.Mapping.RowVersion}, &series{f.data.Lineage.Version, 0}
 	}
-	b, err := findColumn(f.footer.Schema(), column, nil, nil)
+	mapping, mapped := f.data.Mapping, f.data.Mapping.Columns
+	if fallback == nil || mappedField(column.Path[0], mapped) == nil {
+		mapping, mapped = nil, nil
+	}
+	b, err := findColumn(f.footer.Schema(), column, mapping, mapped)
 	switch {
 	case err != nil || fallback == nil:
 	case b.path == nil && fallback.step == 0:
@@ -124,38 +128,73 @@ func (f *File) storedHidden(column Column) (*binding, error) {
 func findColumn(fields []vector.Field, column Column, mapping *source.Mapping, members []source.MappedField) (_ *binding, err error) {
 	b := &binding{}
 	var stored *vector.Type
-	for _, name := range column.Path {
+	for depth, name := range column.Path {
 		if stored != nil && stored.Kind != vector.Struct {
 			return nil, fmt.Errorf("%s is stored as %s, but the table says that it is a struct", b.path[len(b.path)-1], stored)
 		}
-		var at int
-		if at, members = findField(fields, name, mapping, members); at < 0 || fields[at].Type.Kind == vector.Null {
+		at, wanted := findField(fields, name, mapping, members)
+		if at < 0 && wanted.Default != nil {
+			return defaultBinding(b.path, memberAt(*wanted.Default, column.Path[depth+1:], column.Type)), nil
+		} else if at < 0 || fields[at].Type.Kind == vector.Null {
 			return &binding{constant: new(vector.NullOf(column.Type))}, nil
 		}
 		stored, b.path = fields[at].Type, append(b.path, fields[at].Name)
-		fields = stored.Fields
+		fields, members = stored.Fields, wanted.Members
 	}
 	b.convert, err = newConverter(stored, column.Type, mapping, members)
 	return b, err
 }
 
-// findField returns the place among a file's fields of a table's column or
-// struct member, or -1, and the mapping of what lies below it.
-func findField(fields []vector.Field, name string, mapping *source.Mapping, mapped []source.MappedField) (int, []source.MappedField) {
+// defaultBinding gives a value to every row, or to those in which the struct at the parent path is not NULL.
+func defaultBinding(parent source.Path, value vector.Scalar) *binding {
+	if parent == nil || value.Null {
+		return &binding{constant: &value}
+	}
+	var out vector.Vector
+	return &binding{path: parent, convert: func(v *vector.Vector) (*vector.Vector, error) { return fillMember(&out, v, value), nil }}
+}
+
+// memberAt goes down through structs to a value of type t.
+func memberAt(value vector.Scalar, path source.Path, t *vector.Type) vector.Scalar {
+	for _, name := range path {
+		at := vector.FieldIndex(value.Type.Fields, name)
+		if value.Null || at < 0 {
+			return vector.NullOf(t)
+		}
+		value = value.Items[at]
+	}
+	return value
+}
+
+func mappedField(name string, mapped []source.MappedField) *source.MappedField {
+	for i := range mapped {
+		if mapped[i].Name == name {
+			return &mapped[i]
+		}
+	}
+	return nil
+}
+
+// findField returns the place among a file's fields of a table's column or struct member, or -1, and its mapping.
+func findField(fields []vector.Field, name string, mapping *source.Mapping, mapped []source.MappedField) (int, source.MappedField) {
 	wanted := source.MappedField{Stored: name}
 	if mapped != nil {
-		at := slices.IndexFunc(mapped, func(field source.MappedField) bool { return field.Name == name })
-		if at < 0 {
-			return -1, nil
+		found := mappedField(name, mapped)
+		if found == nil {
+			return -1, wanted
 		}
-		wanted = mapped[at]
+		wanted = *found
 	}
 	if wanted.ID != 0 && mapping.ByID {
-		return slices.IndexFunc(fields, func(field vector.Field) bool { return field.ID == wanted.ID }), wanted.Members
+		at := slices.IndexFunc(fields, func(field vector.Field) bool { return field.ID == wanted.ID })
+		if at < 0 {
+			at = slices.IndexFunc(fields, func(field vector.Field) bool { return field.ID == 0 && slices.Contains(wanted.Aliases, field.Name) })
+		}
+		return at, wanted
 	}
 	at := vector.FieldIndex(fields, wanted.Stored)
 	if at < 0 && mapping != nil {
 		at = slices.IndexFunc(fields, func(field vector.Field) bool { return strings.EqualFold(field.Name, wanted.Stored) })
 	}
-	return at, wanted.Members
+	return at, wanted
 }

@@ -25,6 +25,8 @@ func newConverter(from, to *vector.Type, mapping *source.Mapping, members []sour
 		return nestedConverter(from, to, mapping, members)
 	case from.Equal(to):
 		return nil, nil
+	case from.Kind == vector.Binary && (to.Kind == vector.UUID || to.Kind == vector.Geometry):
+		return relabeller(to), nil
 	case !expr.Restates(to, from):
 		return nil, fmt.Errorf("it is stored as %s, but the table says %s", from, to)
 	}
@@ -42,9 +44,38 @@ func newConverter(from, to *vector.Type, mapping *source.Mapping, members []sour
 	}, nil
 }
 
-// child is where one field of a nested type comes from. At is -1 if the file lacks it.
+// relabeller is for bytes that a writer stored without saying what they are.
+func relabeller(to *vector.Type) converter {
+	var flat, out vector.Vector
+	return func(v *vector.Vector) (*vector.Vector, error) {
+		out = *v.Flatten(&flat)
+		out.Type = to
+		for row := 0; row < out.Len && to.Kind == vector.UUID; row++ {
+			if size := len(out.Bytes(row)); size != 16 && out.Valid.Has(row) {
+				return nil, fmt.Errorf("a value has %d bytes, but the table says %s", size, to)
+			}
+		}
+		return &out, nil
+	}
+}
+
+// fillMember gives a value to each row in which a struct is not NULL.
+func fillMember(dst, parent *vector.Vector, value vector.Scalar) *vector.Vector {
+	dst.Reset(value.Type)
+	for row := range parent.Len {
+		if parent.IsNull(row) {
+			dst.AppendNulls(1)
+		} else {
+			dst.Append(value)
+		}
+	}
+	return dst
+}
+
+// child is where one field of a nested type comes from. At is -1 if the file lacks it, and it is then initial or else NULL.
 type child struct {
 	at      int
+	initial *vector.Scalar
 	convert converter
 	scratch vector.Vector
 }
@@ -55,7 +86,9 @@ func nestedConverter(from, to *vector.Type, mapping *source.Mapping, members []s
 		c := &children[i]
 		var below []source.MappedField
 		if to.Kind == vector.Struct {
-			c.at, below = findField(from.Fields, field.Name, mapping, members)
+			var wanted source.MappedField
+			c.at, wanted = findField(from.Fields, field.Name, mapping, members)
+			c.initial, below = wanted.Default, wanted.Members
 		} else if len(members) > 0 {
 			below = members[0].Members
 			if to.Kind == vector.Map {
@@ -98,6 +131,8 @@ func entryMembers(mapped []source.MappedField) []source.MappedField {
 
 func (c *child) from(parent *vector.Vector, t *vector.Type) (*vector.Vector, error) {
 	switch {
+	case c.at < 0 && c.initial != nil:
+		return fillMember(&c.scratch, parent, *c.initial), nil
 	case c.at < 0:
 		c.scratch.Reset(t).AppendNulls(parent.Len)
 		return &c.scratch, nil

@@ -24,17 +24,13 @@ var errDamagedRows = errors.New("its deletion vector is damaged")
 
 // NewRowSet returns a reference to some rows that needs no file.
 func NewRowSet(rows *roaring64.Bitmap) *source.RowSet {
-
 	data := bytes.NewBuffer(binary.LittleEndian.AppendUint32(nil, portableMagic))
 	_, _ = rows.WriteTo(data) // a Buffer takes everything
 	return &source.RowSet{Count: int64(rows.GetCardinality()), Inline: data.Bytes()}
 }
 
-// loadRows returns nil for a nil set. The bitmap is shared, and must not be changed.
-func (f *File) loadRows(ctx context.Context, set *source.RowSet) (*roaring64.Bitmap, error) {
-	if set == nil {
-		return nil, nil
-	}
+// loadVector returns a bitmap that is shared, and must not be changed.
+func (f *File) loadVector(ctx context.Context, set *source.RowSet) (*roaring64.Bitmap, error) {
 	if set.Inline != nil {
 		rows, err := decodeRows(set.Inline, set.Count)
 		return rows, f.fail(err)

@@ -22,11 +22,11 @@ func (f *File) loadSelection(ctx context.Context) error {
 	if _, err := f.ChunkRows(ctx); err != nil || f.selection != nil || !f.data.Selective() {
 		return err
 	}
-	only, err := f.loadRows(ctx, f.data.Only)
+	only, err := f.namedRows(ctx, f.data.Only)
 	if err != nil {
 		return err
 	}
-	deletes, err := f.loadRows(ctx, f.data.Deletes)
+	deletes, err := f.namedRows(ctx, f.data.Deletes)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -37,7 +38,7 @@ func (f *File) Stats(ctx context.Context, chunk, column int) (expr.Stats, error)
 		stats = b.series.cover(stats, f.chunkStart(chunk))
 	}
 	if f.data.Selective() {
-		stats = ofSomeRows(stats)
+		stats = source.OfSomeRows(stats)
 	}
 	return stats, nil
 }
@@ -52,18 +53,7 @@ func (f *File) statedStats(column int) expr.Stats {
 	}
 	stats := f.data.Stats.Column(c.Path, c.Type)
 	if stats.Rows = rows; f.data.Only != nil {
-		stats = ofSomeRows(stats)
-	}
-	return stats
-}
-
-// ofSomeRows keeps what statistics still say once some of their rows are left out.
-func ofSomeRows(stats expr.Stats) expr.Stats {
-	stats.MinExact, stats.MaxExact = false, false
-	for _, count := range []*int64{&stats.Nulls, &stats.NaNs} {
-		if *count > 0 {
-			*count = expr.Unknown
-		}
+		stats = source.OfSomeRows(stats)
 	}
 	return stats
 }

@@ -21,11 +21,21 @@ type Versioned interface {
 	Readable(ctx context.Context) (string, error)
 }
 
+// Branching is a Versioned table whose history is a tree, with names for some of its versions.
+// Its versions are ids, in no order, and a range of them runs along the commits' parents.
+type Branching interface {
+	Versioned
+	// Branching only marks the table.
+	Branching()
+}
+
 // Point is a place in a history: a time if ByTime is set, and otherwise a version.
 type Point struct {
 	Version int64
-	Time    time.Time
-	ByTime  bool
+	// Ref, for a Branching table, takes the place of Version: a version as text, a branch or a tag.
+	Ref    string
+	Time   time.Time
+	ByTime bool
 	// Exclusive, in a bound of a range, leaves out the commit that the point names.
 	Exclusive bool
 }
@@ -35,13 +45,15 @@ type Property struct{ Name, Value string }
 
 // Detail is what a version states about the table, beyond its columns' names and types.
 type Detail struct {
-	Format                string // "delta"
+	Format                string // "delta" or "iceberg"
 	ID, Name, Description string
-	Version               int64
+	Version               int64 // or Unknown, before the first commit
 	// Modified is this version's time, by Clock. Either time is zero if the table does not say.
-	Created, Modified       time.Time
-	Clock                   string
-	Partitions, Clustering  []string // dotted names
+	Created, Modified      time.Time
+	Clock                  string
+	Partitions, Clustering []string // dotted names, or transforms of them
+	// Key is the columns that the table says identify a row.
+	Key                     []string
 	Properties, Constraints []Property
 	// Invariants are conditions like Constraints, each under the name of the column that states it.
 	Invariants []Property
@@ -87,6 +99,18 @@ type Commit struct {
 	DataChange, SchemaChanged bool
 	// Unreadable is empty, or says in a word or two why this version cannot be read: "vacuumed".
 	Unreadable string
+	// Branch is nil unless the table is Branching.
+	Branch *Branch
+}
+
+// Branch places a commit in a tree of them.
+type Branch struct {
+	// Parent is Unknown for a first commit. The history may no longer have it.
+	Parent int64
+	// Current says that the latest version is this one or descends from it.
+	Current bool
+	// Refs are the names for this version, each with its sort: "branch" or "tag".
+	Refs []Property
 }
 
 // ChangeRequest is a range of commits. A starting time names the first commit at
@@ -107,6 +131,8 @@ type ChangeLog struct {
 	ID string
 	// TracksRows says that every added and removed file has a Lineage.
 	TracksRows bool
+	// Key is the columns, by their places in Schema, that the table says identify a row.
+	Key []int
 	// MovesUnknown says that the commits may have rearranged files which Moved does not list.
 	MovesUnknown bool
 	Notices      []string
@@ -120,7 +146,7 @@ type FileChanges struct {
 	Version int64
 	Time    time.Time
 	// Added and Removed have the Deletes that the file had in the table. A file
-	// whose deletion vector changed is in both, with the same Object.
+	// whose Deletes changed is in both, with the same Object.
 	Added, Removed []*DataFile
 	// Moved has the files that the commit only rearranged.
 	Moved struct{ Added, Removed []*DataFile }
