@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
@@ -15,6 +16,9 @@ import (
 // module's WebAssembly entry point and no part of the Go API.
 func StartInstance(h host.Host, settings host.Settings, connectors ...Connector) (receive func(from int, message []byte)) {
 	pace.SetYield(h.Yield)
+	if !edition.Full {
+		connectors = append(connectors, absentIceberg{})
+	}
 	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, relayStore{hostStore{h}}))
 	s.env.Scratch = hostScratch{h}
 	sizes := exec.DefaultSizes()
