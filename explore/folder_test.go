@@ -132,7 +132,7 @@ func TestFoldersThatAreRefused(t *testing.T) {
 		"truncated": {map[string][]byte{"t/a.parquet": one, "t/b.parquet": one[:len(one)-9]}, []string{"t/b.parquet: ", "not a complete"}},
 		"empty":     {map[string][]byte{"t/a.parquet": one, "t/b.parquet": nil}, []string{"t/b.parquet: ", "empty"}},
 		"misnamed":  {map[string][]byte{"t/a.parquet": one, "t/b.parquet": []byte("id,name\n1,a\n2,b\n")}, []string{"t/b.parquet: ", "not a Parquet"}},
-		"no data":   {map[string][]byte{"t/notes.txt": []byte("nothing to see in here")}, []string{"no Parquet file", "notes.txt"}},
+		"no data":   {map[string][]byte{"t/notes.txt": []byte("nothing to see in here")}, []string{"no table in the folder", "notes.txt"}},
 		"Delta":     {map[string][]byte{"t/a.parquet": one, "t/_delta_log/0.json": nil}, []string{"Delta Lake"}},
 		"Iceberg":   {map[string][]byte{"t/data/a.parquet": one, "t/metadata/v1.metadata.json": nil}, []string{"Iceberg"}},
 	} {

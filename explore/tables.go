@@ -21,7 +21,7 @@ type Table struct {
 	// Rows is -1 if that is so, or if the table's log does not state it; count(*) then does.
 	Rows  int64
 	Bytes int64
-	// Format is "delta" for a table with versions, and Version is then the latest. It is empty for plain files.
+	// Format is "delta" or "iceberg" for a table with versions, and Version is then the latest, or -1 before the first. It is empty for plain files.
 	Format  string
 	Version int64
 	// ID tells a table with versions from one made anew in its place.
@@ -116,6 +116,9 @@ func (s *Session) openLog(ctx context.Context, t *openTable) (_ *openTable, err 
 
 // openListing returns as soon as the table has some rows to show.
 func (s *Session) openListing(ctx context.Context, name string, listing source.Listing) (*openTable, error) {
+	if t, err := s.openPinned(ctx, name, listing); t != nil || err != nil {
+		return t, err
+	}
 	at := slices.IndexFunc(s.kinds, func(kind source.TableKind) bool { return kind.Handles(listing) })
 	if at < 0 {
 		return nil, fmt.Errorf("%s: no table connector reads this", listing.Name)
@@ -133,16 +136,10 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 
 // enclosure warns of plain files that lie inside a logged table, since only its log knows which of their rows count.
 func (s *Session) enclosure(ctx context.Context, listing source.Listing) string {
-	for _, store := range s.env.Stores {
-		nested, ok := store.(source.NestedStore)
-		if !ok || len(listing.Entries) == 0 || listing.Entries[0].Object.Store != store.Name() {
-			continue
-		}
-		for _, folder := range nested.Around(ctx, listing.Entries[0].Object) {
-			if at := slices.IndexFunc(s.logged, func(kind source.LoggedKind) bool { return kind.Marks(ctx, folder) }); at >= 0 {
-				return fmt.Sprintf("These files lie inside the %s table %s. Read without its log, they include deleted and replaced rows; open the table's folder instead.",
-					s.logged[at].Name(), folder.Name())
-			}
+	for _, folder := range s.around(ctx, listing) {
+		if at := slices.IndexFunc(s.logged, func(kind source.LoggedKind) bool { return kind.Marks(ctx, folder) }); at >= 0 {
+			return fmt.Sprintf("These files lie inside the %s table %s. Read without its log, they include deleted and replaced rows; open the table's folder instead.",
+				s.logged[at].Name(), folder.Name())
 		}
 	}
 	return ""

@@ -48,7 +48,7 @@ func (c *cutter) add(s split) {
 func (s split) work() int64 {
 	switch {
 	case s.file == nil:
-	case s.file.Only != nil:
+	case s.file.Only != nil && s.file.Only.Len() != source.Unknown:
 		return min(s.len(), s.file.Only.Count)
 	case s.chunk == scan.WholeFile && s.file.Rows == source.Unknown:
 		return max(s.file.Size, 0) / guessedRowBytes

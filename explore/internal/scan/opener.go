@@ -2,8 +2,6 @@ package scan
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"sync/atomic"
 
 	"lakeglass/explore/internal/memory"
@@ -19,10 +17,6 @@ type Opener struct {
 }
 
 func (o *Opener) Budget() *memory.Budget { return o.Env.Budget }
-
-func (o *Opener) Claimed(name string) bool {
-	return slices.ContainsFunc(o.Env.Formats, func(f source.Format) bool { return f.Claims(name) })
-}
 
 // Bytes caches nothing: a table keeps what it makes of its own files.
 func (o *Opener) Bytes(ctx context.Context, object source.Object, use func(*source.Reader) error) error {
@@ -62,27 +56,15 @@ func (o *Opener) Columns(ctx context.Context, object source.Object, formatName s
 	})
 }
 
-func (o *Opener) Describe(ctx context.Context, object source.Object) (described *source.DataFile, schema []vector.Field, err error) {
+func (o *Opener) Describe(ctx context.Context, object source.Object, only string) (described *source.DataFile, schema []vector.Field, err error) {
 	err = o.lend(ctx, object, func(r *source.Reader) error {
-		if r.Size == 0 {
-			return &source.ForeignError{Reason: "the file is empty; it may still be being written or copied"}
+		format, file, err := o.Env.detect(ctx, r, only)
+		if err != nil {
+			return err
 		}
-		refusal := errors.New("this build reads no file formats")
-		for i, format := range o.Env.Formats {
-			file, err := o.Env.footer(ctx, format, r)
-			if err == nil {
-				described, schema = &source.DataFile{Object: object, Format: format.Name(), Size: r.Size}, file.Schema()
-				described.ChunkRows, described.Rows = chunkRows(file)
-				return nil
-			}
-			if _, foreign := errors.AsType[*source.ForeignError](err); !foreign {
-				return err
-			}
-			if i == 0 || format.Claims(object.Name) {
-				refusal = err
-			}
-		}
-		return refusal
+		described, schema = &source.DataFile{Object: object, Format: format.Name(), Size: r.Size}, file.Schema()
+		described.ChunkRows, described.Rows = chunkRows(file)
+		return nil
 	})
 	return described, schema, err
 }

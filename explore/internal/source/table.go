@@ -29,14 +29,14 @@ type LoggedKind interface {
 // FileOpener lets a table read its files through the engine's stores, formats
 // and caches. Errors name the file. Its methods are safe for concurrent use.
 type FileOpener interface {
-	// Claimed reports whether some format takes the name for its own.
-	Claimed(name string) bool
-	// Describe reads a file's metadata.
-	Describe(ctx context.Context, object Object) (*DataFile, []vector.Field, error)
+	// Describe reads a file's metadata in the named format or, if that is "", in the one that its content has.
+	Describe(ctx context.Context, object Object, format string) (*DataFile, []vector.Field, error)
 	// Bytes lends a file's Reader for the length of a call.
 	Bytes(ctx context.Context, object Object, use func(*Reader) error) error
 	// Columns lends a file of the named format, such as a checkpoint, for the length of a call.
 	Columns(ctx context.Context, object Object, format string, use func(File, *Reader) error) error
+	// Deleted counts the rows that a file's Deletes name, by reading them.
+	Deleted(ctx context.Context, file *DataFile) (int64, error)
 	// Budget is where a table reserves for what it keeps.
 	Budget() *memory.Budget
 }
@@ -58,6 +58,8 @@ type Snapshot struct {
 	List func(ctx context.Context, hint Hint) (*Snapshot, error)
 	// Unlisted counts the files that an outline or a hint has left out, as far as that is known.
 	Unlisted int
+	// Totals, if set, is what an outline knows of all its files.
+	Totals *Totals
 	// Pending counts the files that a preview lacks.
 	Pending int
 	Skipped []Skipped
@@ -67,12 +69,17 @@ type Snapshot struct {
 	Notices []string
 }
 
+// Totals are as Snapshot's methods of these names.
+type Totals struct{ Rows, Bytes int64 }
+
 // Skipped is a listed file that is no part of the table.
 type Skipped struct{ Path, Reason string }
 
 // Rows is the number of rows net of deletes, or Unknown if some file does not state it.
 func (s *Snapshot) Rows() (rows int64) {
-	if s.List != nil {
+	if s.Totals != nil {
+		return s.Totals.Rows
+	} else if s.List != nil {
 		return Unknown
 	}
 	for _, file := range s.Files {
@@ -87,6 +94,9 @@ func (s *Snapshot) Rows() (rows int64) {
 
 // Bytes is the size of the files that state theirs.
 func (s *Snapshot) Bytes() (bytes int64) {
+	if s.Totals != nil {
+		return s.Totals.Bytes
+	}
 	for _, file := range s.Files {
 		bytes += max(file.Size, 0)
 	}

@@ -37,7 +37,7 @@ func (kind) Open(ctx context.Context, listing source.Listing, opener source.File
 	}
 	loading, stop := context.WithCancel(context.WithoutCancel(ctx))
 	t := &table{name: listing.Name, stop: stop, hasRows: make(chan struct{}), done: make(chan struct{})}
-	t.members, t.skipped = choose(listing, opener)
+	t.members, t.skipped, t.format = classify(ctx, listing, opener)
 	waited := time.NewTimer(patience)
 	defer waited.Stop()
 	go t.load(loading, opener)
@@ -77,7 +77,7 @@ type member struct {
 }
 
 type table struct {
-	name          string
+	name, format  string
 	stop          context.CancelFunc
 	hasRows, done chan struct{}
 
@@ -97,7 +97,7 @@ func (t *table) load(ctx context.Context, opener source.FileOpener) {
 	defer close(t.done)
 	err := pace.Parallel(ctx, len(t.members), parallelFooters, func(ctx context.Context, i int) error {
 		m := t.members[i]
-		file, schema, err := opener.Describe(ctx, m.Object)
+		file, schema, err := opener.Describe(ctx, m.Object, t.format)
 		_, foreign := errors.AsType[*source.ForeignError](err)
 		if err != nil && (!foreign || !m.doubtful) {
 			return err
@@ -121,7 +121,7 @@ func (t *table) emptyError() error {
 	if len(t.skipped) == 0 {
 		return fmt.Errorf("%s: the folder is empty", t.name)
 	}
-	return fmt.Errorf("%s: no Parquet file in the folder; skipped %d, such as %s (%s)",
+	return fmt.Errorf("%s: no table in the folder; skipped %d, such as %s (%s)",
 		t.name, len(t.skipped), t.skipped[0].Path, t.skipped[0].Reason)
 }
 
