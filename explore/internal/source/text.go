@@ -1,0 +1,86 @@
+package source
+
+import (
+	"context"
+	"fmt"
+)
+
+// Options override, by name, what a TextFormat would detect.
+type Options map[string]string
+
+// Setting is how a file is read, as the option that would ask for it.
+type Setting struct{ Name, Value string }
+
+// TextFormat is a Format whose files state neither types nor row counts. The head of such
+// a file suggests them, and a survey of all of it settles them. Its Open does both.
+type TextFormat interface {
+	Format
+	// Sniff reads the head. It returns a *ForeignError as Open does.
+	Sniff(ctx context.Context, r *Reader, options Options) (TextFile, error)
+	// Examine answers a question of TextFile.Survey, on any worker.
+	Examine(ctx context.Context, r *Reader, question []byte) ([]byte, error)
+	// Reopen makes the File of a Layout's Data, on any worker.
+	Reopen(layout []byte) (File, error)
+}
+
+// TextFile is a text file as far as it has been read. It never changes.
+type TextFile interface {
+	File
+	Layout() *Layout
+	Reading() Reading
+	// Survey reads the rest, asking up to so many questions at once.
+	Survey(ctx context.Context, ask Examiner, atOnce int) (TextFile, error)
+	// AsText returns the file with a column read as it is spelled, or nil if the format cannot.
+	AsText(column string) TextFile
+}
+
+// Examiner takes a question to some worker's Examine.
+type Examiner func(ctx context.Context, question []byte) ([]byte, error)
+
+// Layout is all that a worker needs to read a text file as the coordinator does.
+type Layout struct {
+	Data []byte
+	// Digest tells one layout of a file from another in the caches.
+	Digest string
+	// Sequential says that reaching a chunk takes reading those before it.
+	Sequential bool
+	// File stays on the coordinator.
+	File TextFile
+}
+
+// Reading tells the user how text was understood.
+type Reading struct {
+	Settings []Setting
+	Notices  []string
+	// Partial says that only the head has been read.
+	Partial bool
+	// Malformed has the first of the MalformedRows. They fail the table unless they are Skipped.
+	Malformed     []MalformedRow
+	MalformedRows int64
+	Skipped       bool
+}
+
+// MalformedRow is a record that cannot be read. Text is the start of it.
+type MalformedRow struct {
+	File         string
+	Line         int64
+	Reason, Text string
+}
+
+func (m *MalformedRow) Error() string {
+	return fmt.Sprintf("%s: line %d %s: %q; to load the other rows and list those left out, set malformed to skip", m.File, m.Line, m.Reason, m.Text)
+}
+
+// TextOpener is a FileOpener that can finish what Describe began of a text file.
+type TextOpener interface {
+	Survey(ctx context.Context, file *DataFile) (TextFile, error)
+}
+
+// Textual is a Table that may have text files. Its Snapshot starts their survey.
+type Textual interface {
+	Table
+	// Head is Snapshot without the survey, and so may be Partial.
+	Head(ctx context.Context) (*Snapshot, error)
+	// Reading has the settings of the first text file, and the rest of all. It has no Settings if there is none.
+	Reading() Reading
+}

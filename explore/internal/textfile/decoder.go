@@ -1,0 +1,137 @@
+package textfile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/vector"
+)
+
+// parkedStreams is how many places in sequential content are kept to go on from: one for each task that an instance runs at once.
+const parkedStreams = 2
+
+// ErrChanged is for text that is not what its survey found.
+var ErrChanged = errors.New("the file has changed since it was opened; open it again")
+
+type loadKey struct {
+	reader *source.Reader
+	chunk  int
+}
+
+// loadedChunk is read and parsed once for all the columns of a task.
+type loadedChunk struct {
+	users   int
+	once    sync.Once
+	text    []byte
+	records Records
+	err     error
+}
+
+type decoder struct {
+	file    *file
+	key     loadKey
+	chunk   *loadedChunk
+	path    source.Path
+	rows    []int32
+	decoded vector.Vector
+}
+
+func (f *file) Decoder(ctx context.Context, r *source.Reader, chunk int, path source.Path, _ []source.RowRange) (source.Decoder, error) {
+	d := &decoder{file: f, key: loadKey{r, chunk}, path: path}
+	f.mu.Lock()
+	if f.loaded[d.key] == nil {
+		f.loaded[d.key] = &loadedChunk{}
+	}
+	d.chunk = f.loaded[d.key]
+	d.chunk.users++
+	f.mu.Unlock()
+	if d.chunk.once.Do(func() { d.chunk.err = f.load(ctx, r, chunk, d.chunk) }); d.chunk.err != nil {
+		d.Close()
+		return nil, d.chunk.err
+	}
+	return d, nil
+}
+
+func (f *file) load(ctx context.Context, r *source.Reader, chunk int, into *loadedChunk) (err error) {
+	start := f.startOf(chunk)
+	if into.text, err = r.Memory.Borrow(int(f.chunks[chunk].end - start)); err != nil {
+		return err
+	}
+	text := f.streamBefore(start)
+	if n, err := text.read(ctx, r, into.text, start); err != nil {
+		return err
+	} else if n < len(into.text) {
+		return ErrChanged
+	}
+	if f.sequential() && chunk < len(f.chunks)-1 {
+		f.park(text)
+	}
+	into.records, err = f.dialect.Parse(ctx, into.text, int(f.Rows(chunk)), r.Memory)
+	return err
+}
+
+// streamBefore takes the stream that has the least to read to reach an offset.
+func (f *file) streamBefore(offset int64) *stream {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	best := f.format.newStream(f.content)
+	for _, parked := range f.parked {
+		if parked.at <= offset && parked.at > best.at {
+			best = parked
+		}
+	}
+	f.parked = slices.DeleteFunc(f.parked, func(s *stream) bool { return s == best })
+	return best
+}
+
+func (f *file) park(s *stream) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.parked = append(slices.Delete(f.parked, 0, max(0, len(f.parked)+1-parkedStreams)), s)
+}
+
+func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) (*vector.Vector, error) {
+	if pick == nil {
+		d.rows = vector.Resized(d.rows, int(rows.End-rows.Start))
+		for i := range d.rows {
+			d.rows[i] = int32(rows.Start) + int32(i)
+		}
+	} else {
+		d.rows = vector.Resized(d.rows, len(pick))
+		for i, row := range pick {
+			d.rows[i] = int32(rows.Start) + row
+		}
+	}
+	schema := d.file.Schema()
+	column := vector.FieldIndex(schema, d.path[0])
+	v := d.decoded.Reset(schema[column].Type)
+	if err := d.chunk.records.Read(ctx, v, column, d.rows); err != nil {
+		return nil, err
+	}
+	for _, name := range d.path[1:] {
+		member := v.Children[vector.FieldIndex(v.Type.Fields, name)]
+		for row := 0; row < v.Len && len(v.Valid) > 0; row++ {
+			if !v.Valid.Has(row) {
+				member.SetNull(row)
+			}
+		}
+		v = member
+	}
+	return v, nil
+}
+
+func (d *decoder) Close() {
+	d.file.mu.Lock()
+	defer d.file.mu.Unlock()
+	if d.chunk.users--; d.chunk.users > 0 {
+		return
+	}
+	delete(d.file.loaded, d.key)
+	if d.chunk.err == nil {
+		d.chunk.records.Close()
+	}
+	d.key.reader.Memory.Return(d.chunk.text)
+}

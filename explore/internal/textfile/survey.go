@@ -1,0 +1,134 @@
+package textfile
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/wire"
+)
+
+// guessBytes is how much text a Splittable gets to guess from.
+const guessBytes = 64 << 10
+
+// Survey gives each worker a stretch whose ends it has to guess. A stretch counts only if it
+// starts where the one before it was found to end; any other is surveyed again from there.
+func (f *file) Survey(ctx context.Context, ask source.Examiner, atOnce int) (source.TextFile, error) {
+	if !f.partial {
+		return f, nil
+	}
+	bounds := []int64{f.end()}
+	if _, splittable := f.dialect.(Splittable); splittable && !f.sequential() {
+		for at := f.end() + f.format.sizes.Stretch; at < f.size; at += f.format.sizes.Stretch {
+			bounds = append(bounds, at)
+		}
+	}
+	bounds = append(bounds, math.MaxInt64)
+	examine := func(ctx context.Context, from, to int64, exact bool) (*stretch, error) {
+		var question wire.Writer
+		(&layout{content: f.content, dialect: f.dialect, start: from}).encode(&question)
+		question.Int64(to)
+		question.Bool(exact)
+		answer, err := ask(ctx, question.Data)
+		if err != nil {
+			return nil, err
+		}
+		return f.format.decodeStretch(&wire.Reader{Data: answer}), nil
+	}
+	stretches := make([]*stretch, len(bounds)-1)
+	err := pace.Parallel(ctx, len(stretches), atOnce, func(ctx context.Context, i int) (err error) {
+		stretches[i], err = examine(ctx, bounds[i], bounds[i+1], i == 0)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := &stretch{layout: f.layout, lines: f.lines, rejects: rejects{slices.Clone(f.rejects.first), f.rejects.count}}
+	all.chunks = slices.Clone(all.chunks)
+	for i, next := range stretches {
+		if next.start != all.end() {
+			if next, err = examine(ctx, all.end(), bounds[i+1], true); err != nil {
+				return nil, err
+			}
+		}
+		if all.extend(next); next.tooLong {
+			return nil, f.format.tooLong(all.lines + 1)
+		} else if next.failure != "" {
+			return nil, errors.New(next.failure)
+		}
+	}
+	return f.format.newFile(all.layout, progress{all.lines, all.rejects, f.size, false, f.skip})
+}
+
+func (f *format) Examine(ctx context.Context, r *source.Reader, question []byte) (_ []byte, err error) {
+	asked := &wire.Reader{Data: question}
+	found, to, exact := &stretch{layout: f.decodeLayout(asked)}, asked.Int64(), asked.Bool()
+	if err := r.Memory.Reserve(found.memory()); err != nil {
+		return nil, err
+	}
+	defer r.Memory.Release(found.memory())
+	text := f.newStream(found.content)
+	if !exact {
+		found.start, err = guess(ctx, r, text, found.dialect, found.start)
+	}
+	if err == nil && to != math.MaxInt64 {
+		to, err = guess(ctx, r, text, found.dialect, to)
+	}
+	if err == nil {
+		err = f.survey(ctx, r, text, found, to)
+	}
+	// After a wrong guess, a fault means nothing. Only the coordinator can tell.
+	if err != nil && !exact && ctx.Err() == nil {
+		found.failure, err = err.Error(), nil
+	}
+	var answer wire.Writer
+	found.encode(&answer)
+	return answer.Data, err
+}
+
+func guess(ctx context.Context, r *source.Reader, text *stream, dialect Dialect, at int64) (int64, error) {
+	buffer, err := r.Memory.Borrow(guessBytes)
+	if err != nil {
+		return 0, err
+	}
+	defer r.Memory.Return(buffer)
+	n, err := text.read(ctx, r, buffer, at)
+	return at + int64(max(dialect.(Splittable).Guess(buffer[:n]), 0)), err
+}
+
+// survey extends a stretch by the whole records that end by an offset.
+func (f *format) survey(ctx context.Context, r *source.Reader, text *stream, found *stretch, to int64) error {
+	var buffer []byte
+	defer func() { r.Memory.Return(buffer) }()
+	for size, held := f.sizes.Chunk, 0; found.end() < to; {
+		if size != len(buffer) {
+			resized, err := r.Memory.Borrow(size)
+			if err != nil {
+				return err
+			}
+			copy(resized, buffer[:held])
+			r.Memory.Return(buffer)
+			buffer = resized
+		}
+		wanted := int(min(int64(size), to-found.end()))
+		n, err := text.read(ctx, r, buffer[held:wanted], found.end()+int64(held))
+		if err != nil {
+			return err
+		}
+		held += n
+		last, atEnd := held < wanted, found.end()+int64(held) == to
+		used, err := found.take(ctx, &Piece{Text: buffer[:held], Last: last, Memory: r.Memory})
+		if found.tooLong = used == 0 && held >= f.sizes.Record; err != nil || last || atEnd || found.tooLong {
+			return err
+		}
+		if held = copy(buffer, buffer[used:held]); used == 0 {
+			size = min(2*size, f.sizes.Record)
+		} else if held < f.sizes.Chunk {
+			size = f.sizes.Chunk
+		}
+	}
+	return nil
+}
