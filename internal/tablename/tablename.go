@@ -48,3 +48,17 @@ func SplitShared(location string) (profile, table string) {
 	}
 	return location[:at], location[at+1:]
 }
+
+// Shown is a source as messages may name it. A URL loses its query, fragment and password, any of which may grant access.
+func Shown(location string) string {
+	scheme, rest, isURL := strings.Cut(location, "://")
+	if !isURL {
+		return location
+	}
+	// In a bucket's keys, these are wildcards and plain characters.
+	if end := strings.IndexAny(rest, "?#"); end >= 0 && !strings.HasPrefix(strings.ToLower(scheme), "s3") {
+		rest = rest[:end]
+	}
+	host, _, _ := strings.Cut(rest, "/")
+	return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
+}
