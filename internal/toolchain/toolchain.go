@@ -2,6 +2,7 @@
 package toolchain
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,4 +29,18 @@ func SupportFile(name string) (string, error) {
 		return "", fmt.Errorf("find %s: %w", version, err)
 	}
 	return filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", name), nil
+}
+
+// startedIn is taken before any test changes the working directory.
+var startedIn, _ = os.Getwd()
+
+// Root is the project's folder: the nearest one that holds go.mod, at or above where the program started.
+func Root() (string, error) {
+	for dir := startedIn; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, nil
+		} else if dir == filepath.Dir(dir) {
+			return "", errors.New("found no go.mod at or above the working directory")
+		}
+	}
 }

@@ -7,9 +7,10 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
+
+	"lakeglass/internal/toolchain"
 )
 
 const queryCount = 22
@@ -30,8 +31,11 @@ type Query struct {
 
 // Load reads a scale factor that reference.py has written.
 func Load(scale string) (suite Suite, err error) {
-	_, here, _, _ := runtime.Caller(0)
-	folder := filepath.Join(filepath.Dir(here), "..", "..", ".cache", "tpch", scale)
+	root, err := toolchain.Root()
+	if err != nil {
+		return suite, err
+	}
+	folder := filepath.Join(root, ".cache", "tpch", scale)
 	answers, err := os.ReadFile(filepath.Join(folder, "answers.json"))
 	if err != nil {
 		return suite, err

@@ -19,6 +19,9 @@ import (
 // nodeMode is the first argument when "go test" calls back to run a test binary.
 const nodeMode = "-node"
 
+// trimmed is how the page's modules are built, so that no package is compiled twice.
+const trimmed = "-trimpath"
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 2 {
@@ -55,9 +58,9 @@ func commandFor(verb string, args []string) (*exec.Cmd, error) {
 			return nil, err
 		}
 		callback := fmt.Sprintf(`-exec="%s" %s "%s"`, self, nodeMode, runner)
-		return toolchain.Go(append([]string{verb, callback}, args...)...), nil
+		return toolchain.Go(append([]string{verb, trimmed, callback}, args...)...), nil
 	default:
-		return toolchain.Go(append([]string{verb}, args...)...), nil
+		return toolchain.Go(append([]string{verb, trimmed}, args...)...), nil
 	}
 }
 

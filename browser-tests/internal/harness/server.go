@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"lakeglass/internal/toolchain"
 )
 
 // Server is a running `lakeglass serve`.
@@ -27,24 +29,8 @@ type Server struct {
 
 var printedAddress = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
-// Root is the project's folder: the nearest one at or above the working
-// directory that holds go.mod.
-func Root() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	for {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir, nil
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", errors.New("found no go.mod at or above the working directory")
-		}
-		dir = parent
-	}
-}
+// Root is the project's folder.
+var Root = toolchain.Root
 
 // Binary is the path of the built program: LAKEGLASS_BINARY, or else bin/lakeglass.
 func Binary() (string, error) {

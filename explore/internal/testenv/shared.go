@@ -4,16 +4,20 @@ package testenv
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
+
+	"lakeglass/internal/toolchain"
 )
 
 // Shared returns a path inside the shared folder beside the project. Without
 // that folder the test is skipped, or fails if it runs in CI.
 func Shared(t testing.TB, parts ...string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	shared := filepath.Join(filepath.Dir(here), "..", "..", "..", "..", "shared")
+	root, err := toolchain.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared := filepath.Join(root, "..", "shared")
 	if _, err := os.Stat(filepath.Join(shared, "corpus")); err != nil {
 		if os.Getenv("CI") != "" {
 			t.Fatalf("CI needs the shared folder beside the project: %v", err)
