@@ -1,5 +1,10 @@
+//go:build !lean
+
 package connectors
 
-import "lakeglass/explore"
+import (
+	"lakeglass/explore"
+	"lakeglass/explore/format/arrow"
+)
 
-func documents() []explore.Connector { return nil }
+func documents() []explore.Connector { return []explore.Connector{arrow.New()} }
