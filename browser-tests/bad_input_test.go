@@ -45,7 +45,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 	}{
 		{"b.parquet", whole[:len(whole)/2], "no footer"},
 		{"c.parquet", garbled, "footer"},
-		{"d.png", append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, 500)...), "not a Parquet file"},
+		{"d.png", append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, 500)...), "not a table in any of these formats: Parquet"},
 	} {
 		b.drop(writeFile(t, dir, bad.name, bad.data))
 		b.saysOf(bad.name, bad.cause)
