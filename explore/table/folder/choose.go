@@ -14,11 +14,6 @@ import (
 // mostSniffed bounds the files whose first bytes are read to find a folder's format.
 const mostSniffed = 16
 
-func choose(listing source.Listing, opener source.FileOpener) ([]*member, []source.Skipped) {
-	members, skipped, _ := classify(context.Background(), listing, opener)
-	return members, skipped
-}
-
 const foreignReason = "its content is not of the table's format"
 
 // classify sorts a listing into members and skipped files. A folder is a table of one format; files chosen one by one may have any.
