@@ -5,54 +5,26 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
-	"lakeglass/explore/internal/wire"
 )
-
-// Partitioned reports whether e, over a source, is a column with one value in each file of a table.
-func Partitioned(s Source, e *expr.Expr) bool {
-	table, ok := s.(*TableScan)
-	if !ok || table.Select != nil || e.Op != expr.OpColumn || e.Type.IsFloat() || len(table.Snapshot.Files) < 2 {
-		return false
-	}
-	column := table.Columns[e.Column]
-	return !column.Hidden && len(column.Path) == 1 && !slices.ContainsFunc(table.Snapshot.Files, func(file *source.DataFile) bool {
-		_, has := constantOf(file, column.Path[0])
-		return !has
-	})
-}
-
-func constantOf(file *source.DataFile, column string) (vector.Scalar, bool) {
-	for _, constant := range file.Constants {
-		if constant.Column == column {
-			return constant.Value, true
-		}
-	}
-	return vector.Scalar{}, false
-}
 
 // partitioner numbers the partitions of one or more tables by their values.
 type partitioner map[string]int
 
-// divide returns a table's splits by partition. Keys are Partitioned columns.
-func (p partitioner) divide(r *relation, keys []*expr.Expr) (splits [][]split) {
-	var w wire.Writer
+// divide returns a table's splits by partition.
+func (p partitioner) divide(r *relation, keys []*expr.Expr, partitions []Partitioning) (splits [][]split) {
 	for _, share := range r.shares {
 		for _, s := range share.splits {
-			w.Data = w.Data[:0]
-			for _, key := range keys {
-				value, _ := constantOf(s.file, r.base.columns[key.Column].Path[0])
-				if w.Bool(value.Null); !value.Null {
-					w.Int64(value.Int)
-					w.Bytes(vector.BytesOf([]vector.Int128{value.Wide}))
-					w.Bytes(value.Bytes)
-				}
+			name := ""
+			for _, partition := range partitions {
+				key := keys[partition.Key]
+				group, _ := groupOf(s.file, r.base.columns[key.Column].Path, key.Type, partition.By)
+				name += groupName(group)
 			}
-			i, known := p[string(w.Data)]
+			i, known := p[name]
 			if !known {
 				i = len(p)
-				p[string(w.Data)] = i
+				p[name] = i
 			}
 			splits = lengthened(splits, len(p))
 			splits[i] = append(splits[i], s)
@@ -73,7 +45,7 @@ func (j *joining) byPartition(ctx context.Context) error {
 			r.close()
 			return nil, nil, err
 		}
-		return r, numbers.divide(r, substituteAll(ItemsAt(keys, j.Partitions), side.Outputs)), nil
+		return r, numbers.divide(r, substituteAll(keys, side.Outputs), j.Partitions), nil
 	}
 	built, builds, err := open(j.build, j.buildHints, j.op.buildKeys)
 	if err != nil {
@@ -107,7 +79,11 @@ func (x runner) aggregateByPartition(ctx context.Context, a *Aggregate, filter, 
 	}
 	defer input.close()
 	input.splitRows = x.node.sizes.SplitRows
-	for rest := (partitioner{}).divide(input, ItemsAt(a.Sets[0], a.Partitions)); len(rest) > 0; {
+	var partitions []Partitioning
+	for _, key := range a.Partitions {
+		partitions = append(partitions, Partitioning{Key: key})
+	}
+	for rest := (partitioner{}).divide(input, a.Sets[0], partitions); len(rest) > 0; {
 		c := &cutter{relation: input, firstWorker: 1}
 		for work := int64(0); len(rest) > 0 && work < input.splitRows*int64(2*x.node.workers); rest = rest[1:] {
 			for _, s := range rest[0] {

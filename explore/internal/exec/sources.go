@@ -37,7 +37,7 @@ type Join struct {
 	// BuildLeft makes the hash table of the left input. Single does not allow it.
 	BuildLeft bool
 	// Partitions lists the keys by which both inputs are partitioned tables.
-	Partitions []int
+	Partitions []Partitioning
 }
 
 // JoinKey is an expression over each input, both of one type.

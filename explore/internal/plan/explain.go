@@ -154,15 +154,15 @@ func joinText(j *exec.Join) string {
 		exec.Semi: "Semi join", exec.Anti: "Anti join", exec.Mark: "Mark join", exec.Single: "Single-row join",
 	}[j.Kind]
 	var conditions, partitions []string
-	for i, key := range j.Keys {
+	for _, key := range j.Keys {
 		operator := " = "
 		if key.NullSafe {
 			operator = " <=> "
 		}
 		conditions = append(conditions, columnFor(0, key.Left).Name+operator+columnFor(0, key.Right).Name)
-		if slices.Contains(j.Partitions, i) {
-			partitions = append(partitions, key.Left.String())
-		}
+	}
+	for _, partition := range j.Partitions {
+		partitions = append(partitions, partition.By.Of(j.Keys[partition.Key].Left.String()))
 	}
 	if len(conditions) > 0 {
 		text += " on " + strings.Join(conditions, ", ")

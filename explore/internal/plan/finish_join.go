@@ -35,8 +35,13 @@ func (f *finisher) finishJoin(pipeline *exec.Pipeline, j *exec.Join, all uses) {
 		return
 	}
 	for i, key := range j.Keys {
-		if exec.Partitioned(j.Left.Source, exec.Substitute(key.Left, j.Left.Outputs)) && exec.Partitioned(j.Right.Source, exec.Substitute(key.Right, j.Right.Outputs)) {
-			j.Partitions = append(j.Partitions, i)
+		left, leftIsColumn := exec.PartitionKeyOf(j.Left.Source, exec.Substitute(key.Left, j.Left.Outputs))
+		right, rightIsColumn := exec.PartitionKeyOf(j.Right.Source, exec.Substitute(key.Right, j.Right.Outputs))
+		if !leftIsColumn || !rightIsColumn {
+			continue
+		}
+		if by, ok := exec.CommonPartitioning(left, right); ok {
+			j.Partitions = append(j.Partitions, exec.Partitioning{Key: i, By: by})
 		}
 	}
 }
