@@ -78,7 +78,8 @@ func (w *jsonWriter) columns(columns []Column) *jsonWriter {
 // table writes a table as far as it has loaded, and reports whether more is to come.
 func (w *jsonWriter) table(t *openTable) (loading bool) {
 	_, versioned := t.table.(source.Versioned)
-	w.begin().boolean("versioned", versioned)
+	_, branching := t.table.(source.Branching)
+	w.begin().boolean("versioned", versioned).boolean("branching", branching)
 	snapshot, err := t.table.Preview()
 	if err != nil {
 		w.text("error", err.Error())
@@ -107,7 +108,13 @@ func (w *jsonWriter) detail(d *source.Detail) *jsonWriter {
 	if !d.Modified.IsZero() {
 		modified = d.Modified.UTC().Format(time.RFC3339Nano)
 	}
-	w.begin().number("version", d.Version).text("time", modified).text("clock", d.Clock)
+	// assets/src/engine/version.ts draws the same line.
+	if w.begin(); d.Version >= 1e15 || d.Version < source.Unknown {
+		w.text("version", strconv.FormatInt(d.Version, 10))
+	} else if d.Version != source.Unknown {
+		w.number("version", d.Version)
+	}
+	w.text("time", modified).text("clock", d.Clock)
 	w.text("description", d.Description).texts("partitions", d.Partitions).texts("clustering", d.Clustering).texts("features", d.Features)
 	w.properties("constraints", d.Constraints).properties("properties", d.Properties).key("columns").raw("[")
 	for _, c := range d.Columns {

@@ -80,16 +80,32 @@ func (p *planner) describe(d *sql.Describe) *relation {
 	}
 	name := p.tableName(d.Table.Name)
 	if aspect == "DETAIL" {
-		return tabulate([]source.Snapshot{*p.snapshotAt(name, d.Table.AsOf, p.catalog.Snapshot)}, detailRow)
+		_, branching := p.catalog.Versioned(name).(source.Branching)
+		return tabulate([]source.Snapshot{*p.listedAt(name, d.Table.AsOf)}, func(s source.Snapshot) []cell {
+			return append(detailRow(s), cell{"branching", vector.BooleanOf(branching)})
+		})
 	}
 	history := must(p.versioned(d.Table, name).History(p.ctx))
 	p.notice(history.Notices...)
-	newestFirst := slices.Clone(history.Commits)
-	slices.Reverse(newestFirst)
+	var newestFirst []placedCommit
+	for i := range slices.Backward(history.Commits) {
+		newestFirst = append(newestFirst, placedCommit{history.Commits[i], int64(i)})
+	}
 	return tabulate(newestFirst, commitRow)
 }
 
-func commitRow(c source.Commit) []cell {
+// A position orders commits whose versions do not.
+type placedCommit struct {
+	source.Commit
+	position int64
+}
+
+func commitRow(c placedCommit) []cell {
+	branch := c.Branch
+	if branch == nil {
+		c.position = c.Version
+		branch = &source.Branch{Parent: max(c.Version-1, source.Unknown), Current: true}
+	}
 	return []cell{
 		{"version", count(c.Version)}, {"timestamp", moment(c.Time)}, {"userName", stated(c.User)}, {"operation", stated(c.Operation)},
 		{"operationParameters", mapOf(c.Parameters)}, {"operationMetrics", mapOf(c.Metrics)},
@@ -97,6 +113,8 @@ func commitRow(c source.Commit) []cell {
 		{"filesAdded", count(c.FilesAdded)}, {"filesRemoved", count(c.FilesRemoved)},
 		{"rowsAdded", count(c.RowsAdded)}, {"rowsRemoved", count(c.RowsRemoved)}, {"numRows", count(c.Rows)},
 		{"dataChange", vector.BooleanOf(c.DataChange)}, {"schemaChanged", vector.BooleanOf(c.SchemaChanged)}, {"unreadable", stated(c.Unreadable)},
+		{"parentVersion", count(branch.Parent)}, {"isCurrentAncestor", vector.BooleanOf(branch.Current)}, {"refs", mapOf(branch.Refs)},
+		{"position", count(c.position)},
 	}
 }
 
@@ -127,7 +145,7 @@ func detailRow(s source.Snapshot) []cell {
 		{"numFiles", count(int64(len(s.Files)))}, {"sizeInBytes", count(s.Bytes())}, {"properties", mapOf(d.Properties)},
 		{"minReaderVersion", protocol(d.ReaderVersion)}, {"minWriterVersion", protocol(d.WriterVersion)}, {"tableFeatures", listOf(d.Features)},
 		{"version", count(d.Version)}, {"numRows", count(s.Rows())}, {"clock", stated(d.Clock)},
-		{"constraints", mapOf(d.Constraints)}, {"tracksRows", vector.BooleanOf(d.TracksRows)},
+		{"constraints", mapOf(d.Constraints)}, {"tracksRows", vector.BooleanOf(d.TracksRows)}, {"keyColumns", listOf(d.Key)},
 	}
 }
 
@@ -172,8 +190,9 @@ func addColumnDetails(columns []describedColumn, s *source.Snapshot) {
 			c.ColumnDetail = d.Columns[i]
 		}
 		within := func(name string) bool {
-			return name == c.name || s.Schema[i].Type.Kind == vector.Struct && strings.HasPrefix(name, c.name+".")
+			transformed := strings.HasSuffix(name, "("+c.name+")") || strings.HasSuffix(name, ", "+c.name+")")
+			return name == c.name || transformed || s.Schema[i].Type.Kind == vector.Struct && strings.HasPrefix(name, c.name+".")
 		}
-		c.partition, c.clustering = slices.Contains(d.Partitions, c.name), slices.ContainsFunc(d.Clustering, within)
+		c.partition, c.clustering = slices.ContainsFunc(d.Partitions, within), slices.ContainsFunc(d.Clustering, within)
 	}
 }
