@@ -82,6 +82,10 @@ func encodeFile(w *wire.Writer, f *source.DataFile, columns []scan.Column) {
 		w.Int64(f.Lineage.FirstRowID)
 		w.Int64(f.Lineage.Version)
 	}
+	if w.Bool(f.Layout != nil); f.Layout != nil {
+		w.Bytes(f.Layout.Data)
+		w.String(f.Layout.Digest)
+	}
 }
 
 func decodeFile(r *wire.Reader) *source.DataFile {
@@ -97,6 +101,9 @@ func decodeFile(r *wire.Reader) *source.DataFile {
 	}
 	if r.Bool() {
 		f.Lineage = &source.Lineage{FirstRowID: r.Int64(), Version: r.Int64()}
+	}
+	if r.Bool() {
+		f.Layout = &source.Layout{Data: r.Bytes(), Digest: r.Text()}
 	}
 	return f
 }

@@ -22,6 +22,8 @@ type DataFile struct {
 	Rows int64
 	// ChunkRows is the number of rows in each row group, or nil if the footer has not been read.
 	ChunkRows []int64
+	// Layout is set for a file of a TextFormat.
+	Layout *Layout
 	// Constants are columns with one value for the whole file, such as
 	// partitions, in the table's types. They hide stored columns of the same name.
 	Constants []Constant
