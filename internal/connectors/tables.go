@@ -1,9 +1,14 @@
 package connectors
 
 import (
+	"slices"
+
 	"lakeglass/explore"
 	"lakeglass/explore/table/delta"
 	"lakeglass/explore/table/folder"
 )
 
-func tables() []explore.Connector { return []explore.Connector{delta.New(), folder.New()} }
+// A folder with both logs is a Delta table that also writes Iceberg metadata, which may lag.
+func tables() []explore.Connector {
+	return slices.Concat([]explore.Connector{delta.New()}, fullTables(), []explore.Connector{folder.New()})
+}

@@ -48,12 +48,13 @@ var (
 	commitTimestamp = vector.Field{Name: "_commit_timestamp", Type: timestamp}
 	updateID        = vector.Field{Name: "update_id", Type: bigint}
 	updateVersion   = vector.Field{Name: "update_version", Type: bigint}
+	updateOrder     = vector.Field{Name: "update_order", Type: bigint}
 	changedColumns  = vector.Field{Name: "changed_columns", Type: vector.ListOf(vector.Of(vector.String))}
 
 	// Columns follow the table's own. A scan reads them, and Metadata, as hidden columns.
 	Columns = []vector.Field{changeType, commitVersion, commitTimestamp}
 	// Metadata are the members that changes add to _metadata.
-	Metadata = []vector.Field{updateID, updateVersion, changedColumns}
+	Metadata = []vector.Field{updateID, updateVersion, changedColumns, updateOrder}
 )
 
 // feed is the changes of one range under one set of options.
@@ -64,11 +65,17 @@ type feed struct {
 	// tracked says that row ids identify the rows.
 	tracked bool
 	pieces  []piece
+	// order is each version's place in the range, which its number need not tell.
+	order map[int64]int64
 }
 
 // Scan returns the source of a CHANGES query, for the caller to give its columns.
 func Scan(table string, log *source.ChangeLog, options Options) *exec.TableScan {
 	f := &feed{Options: options, table: table, log: log, tracked: log.TracksRows && options.Key == nil && options.Mode != None}
+	f.order = make(map[int64]int64, len(log.Commits))
+	for i, commit := range log.Commits {
+		f.order[commit.Version] = int64(i)
+	}
 	f.cut()
 	remark := "no changes"
 	if n := len(log.Commits); n > 0 {

@@ -22,6 +22,7 @@ func (f *feed) noted(index int, k kind) *source.DataFile {
 	file.Notes = []source.Note{
 		version,
 		{Column: updateVersion.Name, Values: version.Values},
+		constantNote(updateOrder, vector.Int64Of(f.order[p.commit.Version])),
 		{Column: updateID.Name, First: int64(positionOf(index))},
 		constantNote(commitTimestamp, vector.Scalar{Type: timestamp, Int: p.commit.Time.UnixMicro()}),
 	}
@@ -98,6 +99,7 @@ func (f *feed) pairNotes(pairs []pair, indexes []int, k kind, changed *columnLis
 		numbers(updateID, func(p pair) int64 { return int64(p.before) })
 	} else if f.Mode == NetChanges {
 		numbers(updateVersion, func(p pair) int64 { return f.versionOf(p.after) })
+		numbers(updateOrder, func(p pair) int64 { return f.order[f.versionOf(p.after)] })
 	}
 	if changed != nil {
 		lists := &vector.Vector{Type: changedColumns.Type, Len: len(indexes), Form: vector.Dictionary, Dict: changed.lists}

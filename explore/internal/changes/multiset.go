@@ -112,7 +112,7 @@ func (m *images) jumble(f *feed, e event) {
 func (m *images) group(f *feed, e event) int64 {
 	switch version := f.versionOf(e.position()); {
 	case m.jumbled[version]:
-		return -1 - version
+		return -1 - f.order[version]
 	case e.kind() == postimage:
 		return int64(e.position()) - 1
 	}

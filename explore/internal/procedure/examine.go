@@ -22,7 +22,7 @@ type finding struct {
 	size, rows, deleted int64
 	// blind says that statistics cannot rule out the file, or some row group of it, by any column.
 	blind bool
-	// fault is why the file or its deletion vector cannot be read.
+	// fault is why the file or its deletes cannot be read.
 	fault error
 }
 
@@ -43,14 +43,24 @@ func examine(ctx context.Context, call *source.Call) ([]finding, error) {
 			f.fault = f.readFooter(ctx, call.Files, file)
 		}
 		if deletes := file.Deletes; deletes != nil {
-			if f.deleted = deletes.Count; f.fault == nil && deletes.Inline == nil {
-				_, f.fault = probe(ctx, call.Files, deletes.Object, deletes.Offset+4+deletes.Size, false)
+			if f.deleted = deletes.Len(); f.fault == nil {
+				f.fault = probeDeletes(ctx, call.Files, deletes)
+			}
+			if f.fault == nil && f.deleted == source.Unknown {
+				f.deleted, f.fault = call.Files.Deleted(ctx, file)
 			}
 		}
 		f.blind = f.blind && f.rows != 0
 		return ctx.Err()
 	})
 	return findings, err
+}
+
+func probeDeletes(ctx context.Context, files source.FileOpener, deletes *source.RowSet) (err error) {
+	if deletes.HasVector() && deletes.Inline == nil {
+		_, err = probe(ctx, files, deletes.Object, deletes.Offset+4+deletes.Size, false)
+	}
+	return err
 }
 
 // probe reads the last of the bytes that a file should have. If exact is set, it may have no more.

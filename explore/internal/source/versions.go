@@ -2,6 +2,8 @@ package source
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"lakeglass/explore/internal/vector"
@@ -42,6 +44,14 @@ type Point struct {
 
 // Property is a named value, in a list sorted by name.
 type Property struct{ Name, Value string }
+
+// Properties lists the entries of a map.
+func Properties(values map[string]string) (properties []Property) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		properties = append(properties, Property{name, values[name]})
+	}
+	return properties
+}
 
 // Detail is what a version states about the table, beyond its columns' names and types.
 type Detail struct {

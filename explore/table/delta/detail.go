@@ -3,7 +3,6 @@ package delta
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +16,7 @@ func (s state) detail(version int64) *source.Detail {
 	m := s.metadata
 	d := &source.Detail{
 		Format: formatName, ID: m.id, Name: m.name, Description: m.description, Version: version,
-		Clustering: clusteringColumns(s.clustering, m.root), Properties: sortedProperties(m.properties),
+		Clustering: clusteringColumns(s.clustering, m.root), Properties: source.Properties(m.properties),
 		ReaderVersion: int(s.protocol.readerVersion), WriterVersion: int(s.protocol.writerVersion), Features: s.protocol.features(),
 	}
 	if m.created != 0 {
@@ -58,14 +57,6 @@ func (c *column) addRules(d *source.Detail, parent source.Path) {
 			member.addRules(d, path)
 		}
 	}
-}
-
-func sortedProperties(values map[string]string) []source.Property {
-	var properties []source.Property
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		properties = append(properties, source.Property{Name: name, Value: values[name]})
-	}
-	return properties
 }
 
 func (c *column) identity() string {

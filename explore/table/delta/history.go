@@ -43,6 +43,6 @@ func (c commitInfo) describe(commit *source.Commit) {
 	values := newScanner(c.text).stringMap()
 	commit.Operation, commit.Remark = values["operation"], values["userMetadata"]
 	commit.User, commit.Engine = cmp.Or(values["userName"], values["userId"]), cmp.Or(values["engineInfo"], values["clientVersion"])
-	commit.Parameters = sortedProperties(newScanner(values["operationParameters"]).stringMap())
-	commit.Metrics = sortedProperties(newScanner(values["operationMetrics"]).stringMap())
+	commit.Parameters = source.Properties(newScanner(values["operationParameters"]).stringMap())
+	commit.Metrics = source.Properties(newScanner(values["operationMetrics"]).stringMap())
 }
