@@ -79,7 +79,7 @@ func (s *Session) openLocation(ctx context.Context, name string, store source.St
 		if _, named := store.(source.CatalogStore); err != nil && named {
 			return nil, err
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", location, err)
+			return nil, fmt.Errorf("%s: %w", tablename.Shown(location), err)
 		}
 		if folder != nil {
 			if t, err := s.openFolder(ctx, name, folder); t != nil || err != nil {
@@ -89,7 +89,7 @@ func (s *Session) openLocation(ctx context.Context, name string, store source.St
 	}
 	listing, err := store.List(ctx, location)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", location, err)
+		return nil, fmt.Errorf("%s: %w", tablename.Shown(location), err)
 	}
 	return s.openListing(ctx, name, listing)
 }

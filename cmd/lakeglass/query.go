@@ -19,8 +19,8 @@ Runs SQL and prints its answer. Of several statements with semicolons between th
 such as CREATE VIEW and a query, it prints the last one's. Flags may also follow the SQL.
 
 Flags:
-  --table [NAME=]SOURCE   a file, a folder, a glob, a Delta table or PROFILE#share.schema.table;
-                          may be repeated. Without NAME, the table is named after the source.
+  --table [NAME=]SOURCE   a file, a folder, a glob, a Delta or Iceberg table, an http(s) or s3 URL, or
+                          PROFILE#share.schema.table; may be repeated. Without NAME, it is named after the source.
   --profile FILE          a Delta Sharing profile, or env:NAME; may be repeated. SQL names its
                           tables as share.schema.table. --table [NAME=]FILE.share does the same.
   --param NAME[:TYPE]=VALUE
