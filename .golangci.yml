@@ -71,6 +71,7 @@ linters:
             - "!${base-path}/explore/internal/filewrite/**"
             - "!${base-path}/explore/internal/arrays/**"
             - "!${base-path}/explore/table/shared/**"
+            - "!${base-path}/explore/store/{http,s3}/**"
             - "!${base-path}/explore/internal/testenv/**"
             - "!$test"
           allow: [github.com/parquet-go/parquet-go/]

@@ -4,7 +4,7 @@ import type { LoggedFolder, PlainSource } from "../engine/types";
 import { download, type Openable, openable } from "./sources";
 
 /** A logged table has an address, and its files are not listed. */
-export type ServedSource = PlainSource & { url?: string };
+export type ServedSource = PlainSource & { url?: string; remote?: boolean };
 
 interface ServedAnswer {
   names?: string[];
@@ -23,7 +23,7 @@ export async function fetchServedSources(url: string): Promise<Openable[]> {
 }
 
 export function openableServed(source: ServedSource): Openable {
-  return openable(source.url ? { name: source.name, logged: servedFolder(source.url) } : source, { kind: "server" });
+  return openable(source.url ? { name: source.name, logged: { ...servedFolder(source.url), remote: source.remote ?? false } } : source, { kind: "server" });
 }
 
 function servedFolder(base: string): LoggedFolder {
