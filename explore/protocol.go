@@ -32,6 +32,8 @@ const (
 	pageOffer             // catalog or "", the shared table's id and name; the result is the name that it got
 	pagePutView           // name, query, temporary, columns
 	pageRemoveView        // view
+	pageStream            // as pageRows, with columns in order; then a text format or "", header, guard. Pieces come before the result
+	pageMore              // the call with this number has had a piece taken
 )
 
 const (
@@ -48,10 +50,11 @@ type pageServer struct {
 	mu      sync.Mutex
 	calls   map[int64]context.CancelFunc
 	cursors map[int64]*Result
+	streams map[int64]*pieceStream
 }
 
 func newPageServer(s *Session, store hostStore, send func([]byte)) *pageServer {
-	return &pageServer{session: s, store: store, send: send, calls: map[int64]context.CancelFunc{}, cursors: map[int64]*Result{}}
+	return &pageServer{session: s, store: store, send: send, calls: map[int64]context.CancelFunc{}, cursors: map[int64]*Result{}, streams: map[int64]*pieceStream{}}
 }
 
 func (p *pageServer) receive(message []byte) {
@@ -65,6 +68,12 @@ func (p *pageServer) receive(message []byte) {
 		}
 		return
 	}
+	if operation == pageMore {
+		if stream := p.streams[call]; stream != nil {
+			stream.more()
+		}
+		return
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	p.calls[call] = cancel
 	go func() {
@@ -74,6 +83,7 @@ func (p *pageServer) receive(message []byte) {
 		}
 		p.mu.Lock()
 		delete(p.calls, call)
+		delete(p.streams, call)
 		p.mu.Unlock()
 		cancel()
 		p.send(reply.end().data)
@@ -140,9 +150,12 @@ func (p *pageServer) runOnCursor(ctx context.Context, call int64, operation int,
 		p.send(new(jsonWriter).begin().number("call", call).key("progress").progress(result).end().data)
 	})()
 	reply.begin()
-	if operation == pageCount {
+	switch operation {
+	case pageCount:
 		_, err = result.Count(ctx)
-	} else {
+	case pageStream:
+		err = p.stream(ctx, call, result, r, reply)
+	default:
 		err = reply.rows(ctx, result, readRowsRequest(r))
 	}
 	reply.total(result).stats(result.Stats()).end()

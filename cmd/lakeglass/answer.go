@@ -13,16 +13,12 @@ import (
 	"lakeglass/explore"
 	"lakeglass/explore/store/disk"
 	"lakeglass/explore/table/shared"
-	"lakeglass/internal/atomicfile"
 	"lakeglass/internal/connectors"
 	"lakeglass/internal/hidden"
-	"lakeglass/internal/output"
 	"lakeglass/internal/terminal"
 )
 
-const answerFlagsUsage = `  --format FORMAT         table (default), csv, jsonl or arrow (an IPC stream)
-  --output FILE           write to FILE, whole or not at all
-  --stats                 end standard error with the query's cost, as one line of JSON
+const answerFlagsUsage = destinationFlagsUsage + `  --stats                 end standard error with the query's cost, as one line of JSON
   --no-pushdown           turn off pruning, answers from metadata, and caches
   --memory SIZE           the engine's budget, such as 500MB or 4GiB (default 2GiB)
   --temp-dir DIR          where rows that exceed the budget are spilled (default: the system's temporary folder)
@@ -36,8 +32,7 @@ const namedSkips = 5
 // answerFlags are those of every command that prints rows.
 type answerFlags struct {
 	sharingFlags
-	format     output.Format
-	output     string
+	destinationFlags
 	stats      bool
 	options    explore.Options
 	parameters parameterList
@@ -45,14 +40,7 @@ type answerFlags struct {
 
 func (a *answerFlags) define(flags *flag.FlagSet) {
 	a.sharingFlags.define(flags)
-	a.format = output.Table
-	flags.Var(&a.format, "format", "")
-	flags.Func("output", "", func(path string) error {
-		if a.output = path; path == "" {
-			return errors.New("expected a file's path")
-		}
-		return nil
-	})
+	a.destinationFlags.define(flags)
 	flags.BoolVar(&a.stats, "stats", false, "")
 	flags.BoolVar(&a.options.NoPushdown, "no-pushdown", false, "")
 	flags.Func("memory", "", func(size string) (err error) {
@@ -78,8 +66,8 @@ type answerer struct {
 }
 
 func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
-	if a.format == output.Arrow && a.output == "" && terminal.Is(stdout) {
-		return nil, wrongCall("arrow output is binary; redirect it to a file or a program")
+	if err := a.settle(stdout); err != nil {
+		return nil, err
 	}
 	if a.options.NoPushdown {
 		a.cache = "off"
@@ -122,8 +110,12 @@ func (a *answerer) print(ctx context.Context, sql string) error {
 		return err
 	}
 	defer result.Close()
-	if err := a.write(ctx, result); err != nil {
+	notices, err := a.write(ctx, result)
+	if err != nil {
 		return err
+	}
+	for _, notice := range notices {
+		a.say("%s", notice)
 	}
 	if a.stats {
 		return json.NewEncoder(a.stderr).Encode(result.Stats())
@@ -131,17 +123,14 @@ func (a *answerer) print(ctx context.Context, sql string) error {
 	return nil
 }
 
-func (a *answerer) write(ctx context.Context, result *explore.Result) error {
+func (a *answerer) write(ctx context.Context, result *explore.Result) (notices []string, err error) {
 	stdout := a.stdout
 	if terminal.Is(a.stderr) {
 		bar := terminal.ShowProgress(a.stderr, result.Progress)
 		defer bar.Erase()
 		stdout = bar.YieldTo(stdout)
 	}
-	if a.output == "" {
-		return a.format.Write(ctx, stdout, result)
-	}
-	return atomicfile.Write(a.output, func(file io.Writer) error { return a.format.Write(ctx, file, result) })
+	return a.deliver(ctx, stdout, result)
 }
 
 // value returns the text of a statement's first cell.

@@ -134,6 +134,8 @@ func (c *changesCall) check(ctx context.Context, a *answerer) error {
 		return wrongCall(`--from is missing; "lakeglass history" lists the versions`)
 	case c.follow && (c.output != "" || c.stats):
 		return wrongCall("--output and --stats need a whole answer, so they cannot go with --follow")
+	case c.follow && !c.format.Streams():
+		return wrongCallf("a %s file cannot be read before it ends, so --follow takes table, csv, jsonl or arrow", c.format)
 	case c.follow && c.to != nil && c.to.time != "":
 		return wrongCall("with --follow, --to takes a version")
 	}

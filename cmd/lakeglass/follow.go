@@ -25,7 +25,7 @@ type follower struct {
 	call   *changesCall
 	table  string
 	shared bool
-	stream *output.Stream
+	stream output.Stream
 	// started says that the stream has been given its columns.
 	started bool
 	// next is where the output goes on. While it is a time, its version is the first commit that may be so late.
@@ -194,5 +194,5 @@ func (f *follower) append(ctx context.Context, commits string) error {
 	if f.started = true; restarted {
 		f.say("the columns of %s differ from version %d on", f.table, f.next.version)
 	}
-	return f.stream.Flush()
+	return nil
 }

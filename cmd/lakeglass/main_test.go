@@ -151,7 +151,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{[]string{"query", "SELECT", "1"}, exitWrongCall, "in quotes"},
 		{[]string{"query", "--tabel", "a", "SELECT 1"}, exitWrongCall, "unknown flag --tabel"},
 		{[]string{"query", "SELECT 1", "--format"}, exitWrongCall, "--format needs a value"},
-		{[]string{"query", "--format", "xml", "SELECT 1"}, exitWrongCall, "expected table, csv, jsonl or arrow"},
+		{[]string{"query", "--format", "xml", "SELECT 1"}, exitWrongCall, "expected table, csv, jsonl, arrow, parquet, vortex or xlsx"},
 		{[]string{"query", "--memory", "lots", "SELECT 1"}, exitWrongCall, "expected a size"},
 		{[]string{"query", "--table", "t=", "SELECT 1"}, exitWrongCall, "expected NAME=SOURCE"},
 		{[]string{"query", "--table", "t=a", "--table", "t=b", "SELECT 1"}, exitWrongCall, "used twice"},

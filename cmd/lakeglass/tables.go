@@ -19,7 +19,7 @@ Lists the tables that a Delta Sharing profile may read, one share.schema.table a
 PROFILE is a .share file, or env:NAME for one in an environment variable.
 
 Flags:
-  --format FORMAT         table, csv, jsonl or arrow, with the columns name, share, schema and table
+  --format FORMAT         any format of "lakeglass query", with the columns name, share, schema and table
 
 Examples:
   lakeglass tables acme.share
@@ -45,7 +45,7 @@ func defineTables(flags *flag.FlagSet) action {
 			fmt.Fprintln(stderr, "lakeglass: the provider shares no table with this profile")
 		}
 		if format != "" {
-			return printNames(ctx, &answerFlags{format: format}, names, stdout, stderr)
+			return printNames(ctx, &answerFlags{destinationFlags: destinationFlags{format: format}}, names, stdout, stderr)
 		}
 		for _, name := range names {
 			if _, err := fmt.Fprintln(stdout, terminal.Escape(name.String())); err != nil {

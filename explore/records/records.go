@@ -8,7 +8,7 @@ import (
 
 	"lakeglass/explore"
 	"lakeglass/explore/internal/access"
-	"lakeglass/explore/internal/vector"
+	"lakeglass/explore/internal/arrays"
 )
 
 // NewReader returns a reader of all the result's rows. Release it before closing the result.
@@ -20,20 +20,6 @@ import (
 // UUIDs, variants and geometries come as arrays of their storage types, with
 // the extension's name in the field's metadata.
 func NewReader(ctx context.Context, result *explore.Result) (array.RecordReader, error) {
-	types := access.Types(result)
-	fields := make([]vector.Field, len(types))
-	for i, c := range result.Columns() {
-		fields[i] = vector.Field{Name: c.Name, Type: types[i]}
-	}
-	return newReader(fields, func(yield func(*vector.Batch, error) bool) {
-		for batch, err := range result.Batches(ctx) {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if !yield(access.Vectors((*access.Batch)(batch)), nil) {
-				return
-			}
-		}
-	})
+	rows := access.RowsOf(ctx, result)
+	return arrays.NewReader(rows.Fields, rows.Batches)
 }

@@ -9,6 +9,7 @@ import (
 	"iter"
 
 	"lakeglass/explore"
+	"lakeglass/explore/internal/vector"
 )
 
 // Record is one row, by column name. It holds what decoding the row's JSON gives,
@@ -32,7 +33,7 @@ func NewRows(ctx context.Context, result *explore.Result) *Rows {
 	r.next, r.stop = iter.Pull2(result.Batches(ctx))
 	for _, column := range r.columns {
 		if seen[column.Name] {
-			r.err = columnError(column.Name, errors.New("a record cannot have the name twice; rename one with AS"))
+			r.err = vector.ColumnError(column.Name, errors.New("a record cannot have the name twice; rename one with AS"))
 		}
 		seen[column.Name] = true
 	}
@@ -55,7 +56,7 @@ func (r *Rows) Read() (Record, error) {
 	for i, column := range r.columns {
 		value, err := r.value(i)
 		if err != nil {
-			r.err = columnError(column.Name, err)
+			r.err = vector.ColumnError(column.Name, err)
 			return nil, r.err
 		}
 		record[column.Name] = value

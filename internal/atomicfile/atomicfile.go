@@ -1,4 +1,4 @@
-// Package atomicfile writes files whole or not at all.
+// Package atomicfile writes files and folders whole or not at all.
 package atomicfile
 
 import (
@@ -43,9 +43,13 @@ func WriteBytes(path string, content []byte) error {
 	})
 }
 
+// draftBeside starts its name with a dot, which keeps the draft out of a folder that is being read as a table.
+func draftBeside(path string) string {
+	return filepath.Join(filepath.Dir(path), ".lakeglass-"+rand.Text())
+}
+
 func replace(path string, existing fs.FileInfo, fill func(io.Writer) error) error {
-	// The dot keeps the draft out of a folder that is being read as a table.
-	draftPath := filepath.Join(filepath.Dir(path), ".lakeglass-"+rand.Text())
+	draftPath := draftBeside(path)
 	draft, err := os.OpenFile(draftPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}

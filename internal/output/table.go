@@ -18,6 +18,7 @@ const (
 	widestColumn = 100
 )
 
+// A tableWriter writes nothing before its first rows or Finish, so a query that fails early leaves no output.
 type tableWriter struct {
 	lines
 	columns []column
@@ -32,7 +33,7 @@ type tableWriter struct {
 }
 
 // newTable writes aligned columns under their names and types. It leaves out no row and cuts no cell.
-func newTable(w io.Writer, columns []column) writer {
+func newTable(w io.Writer, columns []column) *tableWriter {
 	t := &tableWriter{lines: lines{w: w}, columns: columns, widths: make([]int, len(columns)), headerDue: true}
 	for _, row := range t.header() {
 		t.widen(row)

@@ -1,4 +1,3 @@
-// Package output writes a result as a table for people, or as CSV, JSON Lines or Arrow for programs.
 package output
 
 import "io"
@@ -14,16 +13,6 @@ type batch interface {
 	Len() int
 	IsNull(row, column int) bool
 	AppendText(dst []byte, row, column int) ([]byte, error)
-	AppendJSON(dst []byte, row, column int) ([]byte, error)
-}
-
-// A writer writes nothing before its first rows, Flush or Finish, so a query that fails early leaves no output.
-type writer interface {
-	Write(batch) error
-	// Flush writes the rows that are held back. More may follow.
-	Flush() error
-	// Finish ends a complete result.
-	Finish() error
 }
 
 // lines gathers whole lines into large writes.

@@ -1,7 +1,7 @@
-package records
+// Package arrays turns vectors into Arrow arrays.
+package arrays
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"sync/atomic"
@@ -21,16 +21,15 @@ type reader struct {
 	err        error
 }
 
-// newReader runs through batches twice if a wide timestamp needs a unit.
-func newReader(fields []vector.Field, batches iter.Seq2[*vector.Batch, error]) (array.RecordReader, error) {
-	columns := make([]*column, len(fields))
-	for i, field := range fields {
-		columns[i] = newColumn(field)
-	}
+// NewReader runs through batches twice if a wide timestamp needs a unit.
+func NewReader(fields []vector.Field, batches iter.Seq2[*vector.Batch, error]) (array.RecordReader, error) {
+	columns := newColumns(fields)
 	// A type that Arrow lacks fails here, before any row is read.
 	schema, err := schemaOf(columns)
 	if err == nil && slices.ContainsFunc(columns, (*column).holdsWide) {
-		schema, err = surveyedSchema(columns, batches)
+		if err = survey(columns, batches); err == nil {
+			schema, err = schemaOf(columns)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -41,32 +40,19 @@ func newReader(fields []vector.Field, batches iter.Seq2[*vector.Batch, error]) (
 	return r, nil
 }
 
+// Schema gives a wide timestamp nanoseconds, whatever its values.
+func Schema(fields []vector.Field) (*arrow.Schema, error) { return schemaOf(newColumns(fields)) }
+
 func schemaOf(columns []*column) (*arrow.Schema, error) {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
 		var err error
 		if fields[i], err = c.field(); err != nil {
-			return nil, columnError(c.name, err)
+			return nil, vector.ColumnError(c.name, err)
 		}
 	}
 	return arrow.NewSchema(fields, nil), nil
 }
-
-func surveyedSchema(columns []*column, batches iter.Seq2[*vector.Batch, error]) (*arrow.Schema, error) {
-	for batch, err := range batches {
-		if err != nil {
-			return nil, err
-		}
-		for i, c := range columns {
-			if c.holdsWide() {
-				c.survey(compact(batch.Columns[i]))
-			}
-		}
-	}
-	return schemaOf(columns)
-}
-
-func columnError(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }
 
 func (r *reader) Schema() *arrow.Schema          { return r.schema }
 func (r *reader) RecordBatch() arrow.RecordBatch { return r.current }
@@ -92,7 +78,7 @@ func (r *reader) Next() bool {
 	r.releaseCurrent()
 	batch, err, more := r.next()
 	if more && err == nil {
-		r.current, err = r.convert(batch)
+		r.current, err = Record(r.schema, batch)
 	}
 	if err != nil {
 		r.err = err
@@ -101,15 +87,16 @@ func (r *reader) Next() bool {
 	return r.current != nil
 }
 
-func (r *reader) convert(batch *vector.Batch) (arrow.RecordBatch, error) {
+// Record shares the buffers of a flat batch.
+func Record(schema *arrow.Schema, batch *vector.Batch) (arrow.RecordBatch, error) {
 	arrays := make([]arrow.Array, len(batch.Columns))
 	for i, v := range batch.Columns {
-		field := r.schema.Field(i)
+		field := schema.Field(i)
 		data, err := toArrow(compact(v), field.Type)
 		if err != nil {
-			return nil, columnError(field.Name, err)
+			return nil, vector.ColumnError(field.Name, err)
 		}
 		arrays[i] = array.MakeFromData(data)
 	}
-	return array.NewRecordBatch(r.schema, arrays, int64(batch.Len)), nil
+	return array.NewRecordBatch(schema, arrays, int64(batch.Len)), nil
 }

@@ -1,4 +1,4 @@
-package records
+package arrays
 
 import (
 	"fmt"
@@ -18,12 +18,12 @@ type column struct {
 	ruledOut [arrow.Nanosecond + 1]bool
 }
 
-func newColumn(field vector.Field) *column {
-	c := &column{name: field.Name, typ: field.Type}
-	for _, member := range field.Type.Fields {
-		c.children = append(c.children, newColumn(member))
+func newColumns(fields []vector.Field) []*column {
+	columns := make([]*column, len(fields))
+	for i, field := range fields {
+		columns[i] = &column{name: field.Name, typ: field.Type, children: newColumns(field.Type.Fields)}
 	}
-	return c
+	return columns
 }
 
 var plainTypes = map[vector.Kind]arrow.DataType{

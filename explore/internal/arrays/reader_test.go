@@ -1,4 +1,4 @@
-package records
+package arrays
 
 import (
 	"bytes"
@@ -37,7 +37,7 @@ func batchesOf(vectors ...*vector.Vector) iter.Seq2[*vector.Batch, error] {
 
 // read converts each vector as one batch of a column named c.
 func read(vectors ...*vector.Vector) (records []arrow.RecordBatch, _ error) {
-	r, err := newReader([]vector.Field{{Name: "c", Type: vectors[0].Type}}, batchesOf(vectors...))
+	r, err := NewReader([]vector.Field{{Name: "c", Type: vectors[0].Type}}, batchesOf(vectors...))
 	if err != nil {
 		return nil, err
 	}
@@ -217,11 +217,11 @@ func TestValuesThatNoRowShowsAreIgnored(t *testing.T) {
 
 func TestWhatArrowCannotHoldFailsByName(t *testing.T) {
 	for want, batches := range map[string][]*vector.Vector{
-		"no Arrow timestamp unit": {columnOf(list(wide(0, 1))), columnOf(list(wide(lastSecondOf9999, 0)))},
-		"decimal(77,2) is wider":  {columnOf(structOf(decimal(77, "1")))},
-		`"a\xff" is not UTF-8`:    {columnOf(vector.StringOf("a")), columnOf(vector.StringOf("a\xff"))},
-		"NULL key":                {columnOf(mapOf(vector.NullOf(vector.Of(vector.String)), vector.Int64Of(1)))},
-		"damaged variant":         {columnOf(raw(vector.Variant, "\x01"))},
+		"no 64-bit timestamp unit": {columnOf(list(wide(0, 1))), columnOf(list(wide(lastSecondOf9999, 0)))},
+		"decimal(77,2) is wider":   {columnOf(structOf(decimal(77, "1")))},
+		`"a\xff" is not UTF-8`:     {columnOf(vector.StringOf("a")), columnOf(vector.StringOf("a\xff"))},
+		"NULL key":                 {columnOf(mapOf(vector.NullOf(vector.Of(vector.String)), vector.Int64Of(1)))},
+		"damaged variant":          {columnOf(raw(vector.Variant, "\x01"))},
 	} {
 		if _, err := read(batches...); err == nil || !strings.HasPrefix(err.Error(), `column "c": `) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -231,7 +231,7 @@ func TestWhatArrowCannotHoldFailsByName(t *testing.T) {
 
 func TestTimestampsThatChangeBetweenPassesAreAnError(t *testing.T) {
 	passes := []*vector.Vector{columnOf(wide(0, 1)), columnOf(wide(lastSecondOf9999, 0))}
-	r, err := newReader([]vector.Field{{Name: "c", Type: passes[0].Type}}, func(yield func(*vector.Batch, error) bool) {
+	r, err := NewReader([]vector.Field{{Name: "c", Type: passes[0].Type}}, func(yield func(*vector.Batch, error) bool) {
 		batchesOf(passes[0])(yield)
 		passes = passes[1:]
 	})
@@ -247,7 +247,7 @@ func TestTimestampsThatChangeBetweenPassesAreAnError(t *testing.T) {
 func TestTheQueryStopsAtAnErrorOrTheLastRelease(t *testing.T) {
 	for _, failure := range []error{nil, errors.New("broken")} {
 		running := true
-		r, err := newReader(nil, func(yield func(*vector.Batch, error) bool) {
+		r, err := NewReader(nil, func(yield func(*vector.Batch, error) bool) {
 			for running {
 				running = yield(&vector.Batch{Len: 1}, failure)
 			}

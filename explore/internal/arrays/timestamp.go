@@ -1,7 +1,8 @@
-package records
+package arrays
 
 import (
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,7 +13,7 @@ import (
 // INT96 timestamps are nanoseconds in 128 bits. Arrow has 64, in which it
 // offers either nanoseconds or years far from 1970, but not both.
 
-var errNoUnit = errors.New("no Arrow timestamp unit holds both the range and the precision of its values; " +
+var errNoUnit = errors.New("no 64-bit timestamp unit holds both the range and the precision of its values; " +
 	"cast it to TIMESTAMP, which keeps microseconds, or to STRING")
 
 func (c *column) isWide() bool {
@@ -21,6 +22,20 @@ func (c *column) isWide() bool {
 
 func (c *column) holdsWide() bool {
 	return c.isWide() || slices.ContainsFunc(c.children, (*column).holdsWide)
+}
+
+func survey(columns []*column, batches iter.Seq2[*vector.Batch, error]) error {
+	for batch, err := range batches {
+		if err != nil {
+			return err
+		}
+		for i, c := range columns {
+			if c.holdsWide() {
+				c.survey(compact(batch.Columns[i]))
+			}
+		}
+	}
+	return nil
 }
 
 // survey rules out the units that cannot hold the wide timestamps in v.
@@ -71,7 +86,7 @@ func narrowTimestamps(v *vector.Vector, unit arrow.TimeUnit) ([]byte, error) {
 	for row, nanos := range vector.Values[vector.Int128](v) {
 		var exact bool
 		if ticks[row], exact = inUnit(nanos, unit); !exact && v.Valid.Has(row) {
-			return nil, errors.New("its timestamps changed after their Arrow unit was chosen; cast it to TIMESTAMP")
+			return nil, errors.New("its timestamps changed after their unit was chosen; cast it to TIMESTAMP")
 		}
 	}
 	return vector.BytesOf(ticks), nil

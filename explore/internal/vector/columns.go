@@ -1,0 +1,29 @@
+package vector
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// ColumnError names the column that a fault is in.
+func ColumnError(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }
+
+// DistinctNames numbers repeats (id, id_2), for formats whose readers keep one column of each name.
+func DistinctNames(fields []Field) []string {
+	firstUse := map[string]int{}
+	for i := len(fields) - 1; i >= 0; i-- {
+		firstUse[fields[i].Name] = i
+	}
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		name := field.Name
+		for suffix := 2; ; suffix++ {
+			if user, taken := firstUse[name]; !taken || user == i {
+				break
+			}
+			name = field.Name + "_" + strconv.Itoa(suffix)
+		}
+		names[i], firstUse[name] = name, i
+	}
+	return names
+}
