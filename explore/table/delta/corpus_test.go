@@ -2,12 +2,8 @@ package delta_test
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,8 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"lakeglass/explore"
+	"lakeglass/explore/format/parquet"
+	"lakeglass/explore/internal/tabletest"
 	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/store/disk"
+	"lakeglass/explore/table/delta"
 )
 
 // recorded is what another reader finds in a table of the corpus. interop/delta_digests.py writes them.
@@ -114,13 +114,13 @@ func checkTable(t *testing.T, folder, stated string, records []recorded) {
 		table = withoutTestPrefix(t, folder)
 	}
 	checkStated(t, table, folder, stated, records)
-	whole, err := table.try(t, "SELECT * FROM t")
+	whole, err := table.Try(t, "SELECT * FROM t")
 	if err != nil || t.Failed() {
 		return
 	}
-	checkShortcuts(t, table, whole.only(t, slices.DeleteFunc(whole.names(), func(column string) bool { return column == falseStatistics[name] })))
+	table.CheckShortcuts(t, whole.Only(t, slices.DeleteFunc(whole.Names(), func(column string) bool { return column == falseStatistics[name] })))
 	// The records say which feeds must be readable.
-	if _, err := table.try(t, recorded{ChangesFrom: new(0)}.statement()); err == nil && !slices.Contains(falseFeeds, name) {
+	if _, err := table.Try(t, recorded{ChangesFrom: new(0)}.statement()); err == nil && !slices.Contains(falseFeeds, name) {
 		checkNetChanges(t, table, whole)
 	} else if err != nil && slices.Contains(overruled[name], "changes") {
 		t.Error(err)
@@ -128,18 +128,18 @@ func checkTable(t *testing.T, folder, stated string, records []recorded) {
 }
 
 // checkNetChanges requires that the changes since before the first commit insert the latest rows, and do nothing else.
-func checkNetChanges(t *testing.T, table *twins, whole answer) {
+func checkNetChanges(t *testing.T, table *tabletest.Twins, whole tabletest.Answer) {
 	const changes = "FROM t CHANGES FROM VERSION 0 WITH (deduplicationMode = 'netChanges')"
-	if got := table.ask(t, "SELECT * "+changes).only(t, whole.names()).lines(); !slices.Equal(got, whole.lines()) {
-		t.Errorf("its net changes are %.400s, but its rows are %.400s", fmt.Sprint(got), fmt.Sprint(whole.lines()))
+	if got := table.Ask(t, "SELECT * "+changes).Only(t, whole.Names()).Lines(); !slices.Equal(got, whole.Lines()) {
+		t.Errorf("its net changes are %.400s, but its rows are %.400s", fmt.Sprint(got), fmt.Sprint(whole.Lines()))
 	}
-	expectLines(t, table, "SELECT _change_type "+changes+" WHERE _change_type <> 'insert'")
+	table.Expect(t, "SELECT _change_type "+changes+" WHERE _change_type <> 'insert'")
 }
 
 // checkStated goes by the last column of SOURCES.tsv.
-func checkStated(t *testing.T, table *twins, folder, stated string, records []recorded) {
+func checkStated(t *testing.T, table *tabletest.Twins, folder, stated string, records []recorded) {
 	name := filepath.Base(folder)
-	_, err := table.try(t, "SELECT * FROM t")
+	_, err := table.Try(t, "SELECT * FROM t")
 	cause, refused := refusals[name]
 	if refused && (err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), cause)) {
 		t.Errorf("got %v; want the table's name and %q", err, cause)
@@ -158,11 +158,11 @@ func checkStated(t *testing.T, table *twins, folder, stated string, records []re
 			c.check(t, table)
 		}
 	case strings.HasPrefix(stated, "log only"):
-		expectLines(t, table, "SELECT version, numFiles FROM (DESCRIBE DETAIL t)", logOnly[name])
+		table.Expect(t, "SELECT version, numFiles FROM (DESCRIBE DETAIL t)", logOnly[name])
 	case name == "spark-table-with-dv-special-char":
-		expectLines(t, filledTemplate(t, folder), "SELECT id FROM t", "1", "3", "5", "7", "9")
+		filledTemplate(t, folder).Expect(t, "SELECT id FROM t", "1", "3", "5", "7", "9")
 	case name == "rs-table_with_edge_timestamps":
-		expectLines(t, table, "SELECT * FROM t", "9999-12-30T00:00:00Z | 2022-02-01T00:00:00Z | 2", "9999-12-31T00:00:00Z | 2022-01-01T00:00:00Z | 1")
+		table.Expect(t, "SELECT * FROM t", "9999-12-30T00:00:00Z | 2022-02-01T00:00:00Z | 2", "9999-12-31T00:00:00Z | 2022-01-01T00:00:00Z | 1")
 	case stated != "none noted":
 		t.Errorf("nothing checks %q", stated)
 	}
@@ -190,16 +190,16 @@ func (r recorded) statement() string {
 	return "SELECT * FROM t"
 }
 
-func (r recorded) check(t *testing.T, table *twins) {
+func (r recorded) check(t *testing.T, table *tabletest.Twins) {
 	t.Helper()
 	statement, reader := r.statement(), "Spark"
 	if r.Stated {
 		reader = "its source"
 	}
-	got, err := table.try(t, statement)
+	got, err := table.Try(t, statement)
 	if r.Refused != "" {
 		if err == nil {
-			t.Errorf("%s: got %d rows; Spark refuses with %s", statement, len(got.rows), r.Refused)
+			t.Errorf("%s: got %d rows; Spark refuses with %s", statement, len(got.Rows), r.Refused)
 		}
 		return
 	}
@@ -209,41 +209,21 @@ func (r recorded) check(t *testing.T, table *twins) {
 	}
 	if r.ChangesFrom != nil {
 		// Spark took _commit_timestamp from file times, which each copy of the corpus has its own of.
-		got = got.only(t, got.names()[:len(got.columns)-1])
+		got = got.Only(t, got.Names()[:len(got.Columns)-1])
 	}
-	if len(got.rows) != r.Rows || digest(got.names(), got.rows) != r.Digest {
-		t.Errorf("%s: got %d rows of %v: %.400s\n%s gives %d, with another digest", statement, len(got.rows), got.names(), strings.Join(got.lines(), "\n"), reader, r.Rows)
+	if len(got.Rows) != r.Rows || tabletest.Digest(got.Names(), got.Rows) != r.Digest {
+		t.Errorf("%s: got %d rows of %v: %.400s\n%s gives %d, with another digest", statement, len(got.Rows), got.Names(), strings.Join(got.Lines(), "\n"), reader, r.Rows)
 	}
 	var types []string
-	for _, column := range got.columns {
+	for _, column := range got.Columns {
 		types = append(types, column.Type)
 	}
-	if !r.Stated && digest(types, nil) != r.Types {
+	if !r.Stated && tabletest.Digest(types, nil) != r.Types {
 		t.Errorf("%s: got the types %v, which are not Spark's", statement, types)
 	}
 	if r.Version != nil {
-		expectLines(t, table, strings.Replace(statement, "*", "count(*)", 1), strconv.Itoa(r.Rows))
+		table.Expect(t, strings.Replace(statement, "*", "count(*)", 1), strconv.Itoa(r.Rows))
 	}
-}
-
-// digest is Answer.digest of interop/answers.py.
-func digest(header []string, rows [][]*string) string {
-	lines := make([][]byte, 1+len(rows))
-	for _, text := range header {
-		lines[0] = fmt.Appendf(lines[0], "%d:%s", len(text), text)
-	}
-	for i, row := range rows {
-		for _, text := range row {
-			if text == nil {
-				lines[1+i] = append(lines[1+i], '-')
-			} else {
-				lines[1+i] = fmt.Appendf(lines[1+i], "%d:%s", len(*text), *text)
-			}
-		}
-	}
-	slices.SortFunc(lines[1:], bytes.Compare)
-	sum := sha256.Sum256(bytes.Join(lines, []byte("\n")))
-	return hex.EncodeToString(sum[:6])
 }
 
 // statedCase is an entry of a table's cases.json.
@@ -254,7 +234,7 @@ type statedCase struct {
 	Rows                 [][]string
 }
 
-func (c statedCase) check(t *testing.T, table *twins) {
+func (c statedCase) check(t *testing.T, table *tabletest.Twins) {
 	t.Helper()
 	statement := recorded{Version: c.Version}.statement()
 	if c.Kind == "changes" {
@@ -267,11 +247,11 @@ func (c statedCase) check(t *testing.T, table *twins) {
 		}
 		statement += " CHANGES FROM " + bounds + " WITH (deduplicationMode = 'none')"
 	}
-	got := table.ask(t, statement).only(t, c.Columns)
-	rows := make([][]string, len(got.rows))
-	for i, row := range got.rows {
+	got := table.Ask(t, statement).Only(t, c.Columns)
+	rows := make([][]string, len(got.Rows))
+	for i, row := range got.Rows {
 		for at, cell := range row {
-			rows[i] = append(rows[i], asArrowShows(got.columns[at].Family, got.columns[at].Name, cell))
+			rows[i] = append(rows[i], asArrowShows(got.Columns[at].Family, got.Columns[at].Name, cell))
 		}
 	}
 	slices.SortFunc(rows, slices.Compare)
@@ -309,9 +289,9 @@ func asArrowShows(family, column string, cell *string) string {
 }
 
 // filledTemplate gives the log the absolute path of its deletion vector's folder.
-func filledTemplate(t *testing.T, folder string) *twins {
+func filledTemplate(t *testing.T, folder string) *tabletest.Twins {
 	const first, vectors = "t/_delta_log/00000000000000000000.json", "/folder&with%special char"
-	store := inMemory(t, folder)
+	store := testenv.InMemory(t, folder)
 	store.Files[first] = bytes.ReplaceAll(store.Files[first], []byte("{{FOLDER_WITH_SPECIAL_CHAR}}"), []byte("/folder&with%25special%20char"))
 	for name, data := range store.Files {
 		if strings.HasPrefix(name, "t"+vectors) {
@@ -323,30 +303,15 @@ func filledTemplate(t *testing.T, folder string) *twins {
 }
 
 // withoutTestPrefix renames deletion vectors to what the log says. Delta's own tests put a prefix before their names.
-func withoutTestPrefix(t *testing.T, folder string) *twins {
+func withoutTestPrefix(t *testing.T, folder string) *tabletest.Twins {
 	store := &testenv.Store{Files: map[string][]byte{}}
-	for name, data := range inMemory(t, folder).Files {
+	for name, data := range testenv.InMemory(t, folder).Files {
 		store.Files[strings.Replace(name, "test%dv%prefix-", "", 1)] = data
 	}
 	return openTwins(t, store, "t")
 }
 
 // inMemory holds a folder's files under t.
-func inMemory(t *testing.T, folder string) *testenv.Store {
-	t.Helper()
-	store, files := &testenv.Store{Files: map[string][]byte{}}, os.DirFS(folder)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			store.Files["t/"+name], err = fs.ReadFile(files, name)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return store
-}
-
 func decode[T any](t *testing.T, data []byte) (value T) {
 	t.Helper()
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -355,4 +320,9 @@ func decode[T any](t *testing.T, data []byte) (value T) {
 		t.Fatal(err)
 	}
 	return value
+}
+
+func openTwins(t *testing.T, store explore.Connector, location string) *tabletest.Twins {
+	t.Helper()
+	return tabletest.Open(t, location, store, parquet.New(), delta.New())
 }

@@ -16,7 +16,7 @@ import (
 func asWritten(t *testing.T, name string) *testenv.Store {
 	t.Helper()
 	folder := filepath.Join("testdata", "spark", name)
-	store := inMemory(t, folder)
+	store := testenv.InMemory(t, folder)
 	store.Times = map[string]time.Time{}
 	for version, text := range strings.Fields(string(testenv.ReadFile(t, folder+".times"))) {
 		millis, err := strconv.ParseInt(text, 10, 64)
@@ -40,12 +40,12 @@ func TestAnswersEqualSparks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			table := openTwins(t, asWritten(t, name), "t")
 			for _, c := range testenv.Cases(t, path) {
-				got, err := table.try(t, c.Input)
-				if text := strings.Join(slices.Insert(got.lines(), 0, strings.Join(got.names(), " | ")), "\n"); err != nil || text != c.Want {
+				got, err := table.Try(t, c.Input)
+				if text := strings.Join(slices.Insert(got.Lines(), 0, strings.Join(got.Names(), " | ")), "\n"); err != nil || text != c.Want {
 					t.Errorf("%s: %s\ngot:\n%s\n%v\nwant:\n%s", c.Place, c.Input, text, err, c.Want)
 				}
 			}
-			checkShortcuts(t, table, table.ask(t, "SELECT * FROM t"))
+			table.CheckShortcuts(t, table.Ask(t, "SELECT * FROM t"))
 		})
 	}
 }
@@ -57,13 +57,13 @@ func TestModelCase(t *testing.T) {
 			table := openTwins(t, asWritten(t, name), "t")
 			changes := "SELECT id, _commit_version, _change_type, status, _metadata.changed_columns FROM t CHANGES FROM VERSION 1 EXCLUSIVE " +
 				"WITH (computeUpdates = 'true'" + key
-			expectLines(t, table, changes+")",
+			table.Expect(t, changes+")",
 				`A | 2 | update_postimage | paid | ["status"]`,
 				`A | 2 | update_preimage | pending | ["status"]`,
 				`A | 4 | update_postimage | refunded | ["status"]`,
 				`A | 4 | update_preimage | paid | ["status"]`,
 				`C | 3 | insert | pending | NULL`)
-			expectLines(t, table, changes+", deduplicationMode = 'netChanges')",
+			table.Expect(t, changes+", deduplicationMode = 'netChanges')",
 				`A | 2 | update_preimage | pending | ["status"]`,
 				`A | 4 | update_postimage | refunded | ["status"]`,
 				`C | 3 | insert | pending | NULL`)
@@ -75,7 +75,7 @@ func TestCopyingResetsOnlyTheClockOfEarlierCommits(t *testing.T) {
 	const history, switched = "SELECT version, clock FROM (DESCRIBE HISTORY t) WHERE version BETWEEN 2 AND 3", "3 | in-commit timestamp"
 	const laterTimes = "SELECT version, timestamp FROM (DESCRIBE HISTORY t) WHERE version >= 3"
 	written := openTwins(t, asWritten(t, "clock_switch"), "t")
-	expectLines(t, written, history, "2 | file time", switched)
+	written.Expect(t, history, "2 | file time", switched)
 
 	store := asWritten(t, "clock_switch")
 	copiedAt := store.Times[commitPath(0)].AddDate(1, 0, 0)
@@ -83,8 +83,8 @@ func TestCopyingResetsOnlyTheClockOfEarlierCommits(t *testing.T) {
 		store.Times[path] = copiedAt
 	}
 	copied := openTwins(t, store, "t")
-	expectLines(t, copied, history, "2 | commit info", switched)
-	expectLines(t, copied, laterTimes, written.ask(t, laterTimes).lines()...)
+	copied.Expect(t, history, "2 | commit info", switched)
+	copied.Expect(t, laterTimes, written.Ask(t, laterTimes).Lines()...)
 
 	_, rest, _ := strings.Cut(string(store.Files[commitPath(2)]), `{"commitInfo":{"timestamp":`)
 	millis, err := strconv.ParseInt(rest[:strings.IndexByte(rest, ',')], 10, 64)
@@ -94,6 +94,6 @@ func TestCopyingResetsOnlyTheClockOfEarlierCommits(t *testing.T) {
 	asOf := func(millis int64) string {
 		return "SELECT id FROM t TIMESTAMP AS OF '" + time.UnixMilli(millis).UTC().Format(time.RFC3339Nano) + "'"
 	}
-	expectLines(t, copied, asOf(millis-1), "1")
-	expectLines(t, copied, asOf(millis), "1", "2")
+	copied.Expect(t, asOf(millis-1), "1")
+	copied.Expect(t, asOf(millis), "1", "2")
 }

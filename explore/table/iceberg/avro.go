@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
@@ -32,8 +33,8 @@ var avroOptions = func() []ocf.ReaderOpt {
 }()
 
 // readRecords shows begin the header of an Avro file, and then hands visit each record. Size may be unknown.
-func readRecords[T any](ctx context.Context, h home, object source.Object, size int64, begin func(*ocf.Reader) error, visit func(*T, *source.Reader) error) error {
-	return h.read(ctx, object, func(data []byte, r *source.Reader) error {
+func readRecords[T any](ctx context.Context, st *state, object source.Object, size int64, begin func(*ocf.Reader) error, visit func(*T, *source.Reader) error) error {
+	return st.read(ctx, object, func(data []byte, r *source.Reader) error {
 		damaged := func(err error) error {
 			if size > r.Size || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 				return errors.New("not a complete Avro file; it may still be being written or copied")
@@ -41,8 +42,8 @@ func readRecords[T any](ctx context.Context, h home, object source.Object, size 
 			return fmt.Errorf("damaged: %w", err)
 		}
 		block := min(largestBlock, r.Memory.Budget().Limit()/8)
-		records, err := ocf.NewReader(bytes.NewReader(data),
-			append([]ocf.ReaderOpt{ocf.WithMaxBlockBytes(r.Size), ocf.WithMaxDecompressedBlockBytes(block)}, avroOptions...)...)
+		limits := []ocf.ReaderOpt{ocf.WithMaxBlockBytes(r.Size), ocf.WithMaxDecompressedBlockBytes(block)}
+		records, err := ocf.NewReader(bytes.NewReader(data), slices.Concat(limits, avroOptions, st.codecs)...)
 		if err != nil {
 			return damaged(err)
 		}

@@ -99,7 +99,7 @@ func (st *state) entries(ctx context.Context, m *manifest) ([]*entry, error) {
 	return cached(st.cache, m.manifestKey, func() ([]*entry, int64, error) {
 		r := &manifestReader{manifestKey: m.manifestKey, partitions: map[string]*partition{}, nextRowID: m.firstRowID}
 		object := st.paths.metadataFile(m.path)
-		err := readRecords(ctx, st.home, object, m.size, func(records *ocf.Reader) error { return r.begin(records, st.metadata) }, r.add)
+		err := readRecords(ctx, st, object, m.size, func(records *ocf.Reader) error { return r.begin(records, st.metadata) }, r.add)
 		// An Avro file that is cut between two blocks looks whole.
 		if err == nil && r.live < m.files {
 			err = fmt.Errorf("%s: it has %d files, but its list says %d; it may still be being written or copied", object.Name, r.live, m.files)

@@ -101,7 +101,7 @@ func (st *state) manifests(ctx context.Context, s *snapshot) (all []*manifest, e
 		return all, nil
 	}
 	return cached(st.cache, s.ManifestList, func() (_ []*manifest, size int64, err error) {
-		err = readRecords(ctx, st.home, st.paths.metadataFile(s.ManifestList), unknown, requireFields("manifest list", "manifest_path"),
+		err = readRecords(ctx, st, st.paths.metadataFile(s.ManifestList), unknown, requireFields("manifest list", "manifest_path"),
 			func(record *listRecord, r *source.Reader) error {
 				if len(record.Encryption) > 0 {
 					return errEncrypted

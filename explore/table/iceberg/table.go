@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/avro/ocf"
+
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
@@ -29,8 +31,9 @@ type table struct {
 type state struct {
 	home
 	*metadata
-	cache *cache
-	paths *paths
+	cache  *cache
+	paths  *paths
+	codecs []ocf.ReaderOpt
 	// witness is the metadata files that there were, by which Refresh notices a change.
 	witness string
 
@@ -72,7 +75,7 @@ func (t *table) Refresh(ctx context.Context) error {
 	if old != nil && (old.UUID != m.UUID || old.Location != m.Location) {
 		t.cache.dropAbove(0)
 	}
-	st := &state{home: t.home, metadata: m, cache: t.cache, paths: newPaths(t.home, m), witness: witness}
+	st := &state{home: t.home, metadata: m, cache: t.cache, paths: newPaths(t.home, m), codecs: m.avroCodecs(), witness: witness}
 	st.latest, st.fault = st.outline(ctx, m.current, m.schemaOf(nil))
 	if ctx.Err() != nil || st.fault != nil && old != nil && old.fault == nil {
 		return errors.Join(st.fault, ctx.Err())

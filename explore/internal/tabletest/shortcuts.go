@@ -1,4 +1,4 @@
-package delta_test
+package tabletest
 
 import (
 	"fmt"
@@ -11,31 +11,31 @@ import (
 	"lakeglass/internal/sqltext"
 )
 
-// checkShortcuts tries the statistics and partition values of real writers on
+// CheckShortcuts tries the statistics and partition values of real writers on
 // every column and struct member. The twins compare each answer with a full scan's.
-func checkShortcuts(t *testing.T, table *twins, whole answer) {
+func (p *Twins) CheckShortcuts(t *testing.T, whole Answer) {
 	t.Helper()
-	expectLines(t, table, "SELECT count(*) FROM t", strconv.Itoa(len(whole.rows)))
-	for _, column := range whole.columns {
-		checkColumn(t, table, sqltext.QuoteName(column.Name))
+	p.Expect(t, "SELECT count(*) FROM t", strconv.Itoa(len(whole.Rows)))
+	for _, column := range whole.Columns {
+		checkColumn(t, p, sqltext.QuoteName(column.Name))
 	}
 }
 
-func checkColumn(t *testing.T, table *twins, path string) {
+func checkColumn(t *testing.T, table *Twins, path string) {
 	t.Helper()
-	got := table.ask(t, "SELECT "+path+" FROM t")
-	column := got.columns[0]
+	got := table.Ask(t, "SELECT "+path+" FROM t")
+	column := got.Columns[0]
 	var values []string
-	for _, row := range got.rows {
+	for _, row := range got.Rows {
 		if row[0] != nil {
 			values = append(values, *row[0])
 		}
 	}
-	expectLines(t, table, "SELECT count("+path+") FROM t", strconv.Itoa(len(values)))
+	table.Expect(t, "SELECT count("+path+") FROM t", strconv.Itoa(len(values)))
 	expectCount(t, table, path+" IS NOT NULL", len(values))
-	expectCount(t, table, path+" IS NULL", len(got.rows)-len(values))
+	expectCount(t, table, path+" IS NULL", len(got.Rows)-len(values))
 	if strings.HasPrefix(column.Type, "struct<") {
-		for _, member := range table.ask(t, "SELECT "+path+".* FROM t LIMIT 0").columns {
+		for _, member := range table.Ask(t, "SELECT "+path+".* FROM t LIMIT 0").Columns {
 			checkColumn(t, table, path+"."+sqltext.QuoteName(member.Name))
 		}
 	}
@@ -43,7 +43,7 @@ func checkColumn(t *testing.T, table *twins, path string) {
 		return
 	}
 	// Each is asked alone, since the log may know one and not the other.
-	least, most := table.ask(t, "SELECT min("+path+") FROM t").rows[0][0], table.ask(t, "SELECT max("+path+") FROM t").rows[0][0]
+	least, most := table.Ask(t, "SELECT min("+path+") FROM t").Rows[0][0], table.Ask(t, "SELECT max("+path+") FROM t").Rows[0][0]
 	if len(values) == 0 {
 		return
 	}
@@ -60,16 +60,16 @@ func checkColumn(t *testing.T, table *twins, path string) {
 		expectCount(t, table, path+" = "+literal, equal)
 		expectCount(t, table, path+" <> "+literal, len(values)-equal)
 		for _, operator := range []string{"<", ">="} {
-			table.ask(t, fmt.Sprintf("SELECT count(*), min(%[1]s), max(%[1]s) FROM t WHERE %[1]s %s %s", path, operator, literal))
+			table.Ask(t, fmt.Sprintf("SELECT count(*), min(%[1]s), max(%[1]s) FROM t WHERE %[1]s %s %s", path, operator, literal))
 		}
 	}
 	expectCount(t, table, path+" BETWEEN "+sqlLiteral(column, *least)+" AND "+sqlLiteral(column, *most), len(values))
-	table.ask(t, "SELECT "+path+" FROM t ORDER BY "+path+" DESC LIMIT 2")
+	table.Ask(t, "SELECT "+path+" FROM t ORDER BY "+path+" DESC LIMIT 2")
 }
 
-func expectCount(t *testing.T, table *twins, condition string, want int) {
+func expectCount(t *testing.T, table *Twins, condition string, want int) {
 	t.Helper()
-	expectLines(t, table, "SELECT count(*) FROM t WHERE "+condition, strconv.Itoa(want))
+	table.Expect(t, "SELECT count(*) FROM t WHERE "+condition, strconv.Itoa(want))
 }
 
 func sqlLiteral(column explore.Column, text string) string {
