@@ -20,6 +20,8 @@ type catalog struct {
 	preview    bool
 	// outlines lets a table leave its files unlisted until it is known which are wanted.
 	outlines bool
+	// heads lets text files stay unsurveyed, and partial says that one has.
+	heads, partial bool
 
 	used []*openTable
 	// latest pins each table's version, so that a refresh or a loading folder cannot give one statement two.
@@ -113,6 +115,9 @@ func (c *catalog) Outline(ctx context.Context, name string) (snapshot *source.Sn
 		snapshot, err = outlined.Outline(ctx)
 	case c.preview && !ok:
 		snapshot, err = t.table.Preview()
+	case c.heads && !ok:
+		snapshot, err = t.outline(ctx)
+		c.partial = c.partial || err == nil && snapshot.Partial
 	default:
 		snapshot, err = t.table.Snapshot(ctx)
 	}

@@ -113,11 +113,12 @@ func (s *Session) execute(ctx context.Context, r request, parameters []*plan.Par
 }
 
 func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parameter) (p *plan.Plan, tables *catalog, err error) {
+	heads := s.env.Shortcuts
 	build := func(outlines bool) error {
 		s.mu.Lock()
 		tables = &catalog{
 			tables: slices.Clone(s.tables), views: s.defined, procedural: s.procedural, preview: r.preview, outlines: outlines,
-			latest: map[*openTable]*source.Snapshot{},
+			heads: heads, latest: map[*openTable]*source.Snapshot{},
 		}
 		s.mu.Unlock()
 		return pace.Guard(func() (err error) {
@@ -125,7 +126,11 @@ func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parame
 			return err
 		})
 	}
-	err = build(s.env.Shortcuts)
+	if err = build(s.env.Shortcuts); tables.partial && err == nil && fitsHead(p) {
+		p.Notices = append(p.Notices, headNotice)
+	} else if heads = false; tables.partial {
+		err = build(s.env.Shortcuts)
+	}
 	if _, moved := errors.AsType[*source.MovedError](err); moved {
 		err = build(false)
 	}

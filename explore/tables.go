@@ -19,6 +19,7 @@ type Table struct {
 	// one has needed all, Files is what its provider says, or 0, and Bytes is 0.
 	Files int
 	// Rows is -1 if that is so, or if the table's log does not state it; count(*) then does.
+	// It is also -1 for a large text file, whose Columns are those of its first rows until a query has read it all.
 	Rows  int64
 	Bytes int64
 	// Format is "delta" or "iceberg" for a table with versions, and Version is then the latest, or -1 before the first. It is empty for plain files.
@@ -69,11 +70,13 @@ type openTable struct {
 func (t *openTable) outline(ctx context.Context) (*source.Snapshot, error) {
 	if outlined, ok := t.table.(source.Outlined); ok {
 		return outlined.Outline(ctx)
+	} else if textual, ok := t.table.(source.Textual); ok {
+		return textual.Head(ctx)
 	}
 	return t.table.Snapshot(ctx)
 }
 
-func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string) (*openTable, error) {
+func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string, options ...source.Options) (*openTable, error) {
 	if folders, ok := store.(source.FolderStore); ok {
 		folder, err := folders.Folder(ctx, location)
 		if _, named := store.(source.CatalogStore); err != nil && named {
@@ -90,6 +93,8 @@ func (s *Session) openLocation(ctx context.Context, name string, store source.St
 	listing, err := store.List(ctx, location)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", tablename.Shown(location), err)
+	}
+	for _, listing.Options = range options {
 	}
 	return s.openListing(ctx, name, listing)
 }
@@ -119,19 +124,25 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 	if t, err := s.openPinned(ctx, name, listing); t != nil || err != nil {
 		return t, err
 	}
+	t, err := s.load(ctx, name, listing)
+	if err != nil {
+		return nil, err
+	}
+	return s.register(t)
+}
+
+func (s *Session) load(ctx context.Context, name string, listing source.Listing) (*openTable, error) {
 	at := slices.IndexFunc(s.kinds, func(kind source.TableKind) bool { return kind.Handles(listing) })
 	if at < 0 {
 		return nil, fmt.Errorf("%s: no table connector reads this", listing.Name)
 	}
-	t := &openTable{name: name, kind: s.kinds[at], listing: listing, opener: &scan.Opener{Env: s.env}}
+	t := &openTable{name: name, kind: s.kinds[at], listing: listing, opener: &scan.Opener{Env: s.env, Options: listing.Options, Examiners: s.node}}
 	if warning := s.enclosure(ctx, listing); warning != "" {
 		t.notice.Store(&warning)
 	}
 	var err error
-	if t.table, err = s.kinds[at].Open(ctx, listing, t.opener); err != nil {
-		return nil, err
-	}
-	return s.register(t)
+	t.table, err = s.kinds[at].Open(ctx, listing, t.opener)
+	return t, err
 }
 
 // enclosure warns of plain files that lie inside a logged table, since only its log knows which of their rows count.

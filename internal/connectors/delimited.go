@@ -1,5 +1,10 @@
+//go:build !lean
+
 package connectors
 
-import "lakeglass/explore"
+import (
+	"lakeglass/explore"
+	"lakeglass/explore/format/csv"
+)
 
-func delimited() []explore.Connector { return nil }
+func delimited() []explore.Connector { return []explore.Connector{csv.New()} }

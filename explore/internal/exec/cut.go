@@ -36,12 +36,21 @@ func (c *cutter) add(s split) {
 	}
 	if last < 0 || c.lastRows >= r.splitRows/4 || len(c.shares[last].splits) == mostSplitsInShare || s.work() > r.splitRows {
 		next := &share{key: shareKey{s.file.Object.ID(), s.chunk, s.rows.Start}}
-		if last++; c.firstWorker != coordinator {
+		switch last++; {
+		case c.firstWorker == coordinator:
+		case s.sequential():
+			next.worker = 1 + int(s.base/FilePositions)%r.node.workers
+		default:
 			next.worker = 1 + (c.firstWorker-1+last)%r.node.workers
 		}
 		c.shares, c.lastRows = append(c.shares, next), 0
 	}
 	c.shares[last].splits, c.lastRows = append(c.shares[last].splits, s), c.lastRows+s.work()
+}
+
+// sequential reports whether reaching the split takes reading all before it. One worker then keeps the whole file.
+func (s split) sequential() bool {
+	return s.file != nil && s.file.Layout != nil && s.file.Layout.Sequential && len(s.file.ChunkRows) > 1
 }
 
 // work is about how many rows a task goes through for a split.
@@ -110,7 +119,11 @@ func (r *relation) cutTable(ctx context.Context, files []*source.DataFile) (err 
 			c.add(whole)
 			continue
 		}
-		for _, s := range whole.inChunks(file.ChunkRows, r.splitRows) {
+		most := r.splitRows
+		if file.Layout != nil {
+			most = FilePositions // a chunk of text is parsed whole
+		}
+		for _, s := range whole.inChunks(file.ChunkRows, most) {
 			c.add(s)
 		}
 	}

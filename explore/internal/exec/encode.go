@@ -27,6 +27,7 @@ func (q *request) encode(w *wire.Writer) {
 	w.Int(q.scatter.bundle)
 	encodeExprs(w, q.scatter.keys)
 	q.scatter.bounds.Encode(w)
+	w.Bytes(q.question)
 	if w.Bool(q.build != nil); q.build != nil {
 		q.build.encode(w)
 	}
@@ -39,7 +40,7 @@ func decodeRequest(r *wire.Reader) *request {
 		reverse: r.Bool(), positions: vector.View[int64](r.Bytes()),
 		low: vector.DecodeBatch(r), high: vector.DecodeBatch(r),
 		parts: decodeParts(r), files: r.Strings(), splits: decodeSplits(r), fragment: decodeFragment(r),
-		scatter: scatter{r.Int(), r.Int(), decodeExprs(r), vector.DecodeBatch(r)},
+		scatter: scatter{r.Int(), r.Int(), decodeExprs(r), vector.DecodeBatch(r)}, question: r.Bytes(),
 	}
 	if r.Bool() {
 		q.build = decodeRequest(r)
@@ -57,6 +58,7 @@ func (p *reply) encode(w *wire.Writer) {
 	p.batch.Encode(w)
 	p.high.Encode(w)
 	encodeParts(w, p.parts)
+	w.Bytes(p.answer)
 	w.Int(len(p.steps))
 	for _, step := range p.steps {
 		for _, v := range []int64{step.rows, step.passed, step.spilled, int64(step.elapsed)} {
@@ -75,7 +77,7 @@ func decodeReply(r *wire.Reader) *reply {
 		count: r.Int64(), below: r.Int64(), next: r.Int64(),
 		traffic:   source.Traffic{Read: r.Int64(), Downloaded: r.Int64(), Saved: r.Int64()},
 		exchanged: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r),
-		batch: vector.DecodeBatch(r), high: vector.DecodeBatch(r), parts: decodeParts(r),
+		batch: vector.DecodeBatch(r), high: vector.DecodeBatch(r), parts: decodeParts(r), answer: r.Bytes(),
 	}
 	for range r.Count() {
 		p.steps = append(p.steps, stepReport{

@@ -23,6 +23,7 @@ const (
 	opLend                       // return a stored part
 	opRelease                    // forget a job
 	opForget                     // drop what is cached of some files
+	opExamine                    // survey a part of a text file
 )
 
 // split is a run of rows that one task reads: of a row group, of a stored part, or a scan.WholeFile.
@@ -93,6 +94,8 @@ type request struct {
 
 	parts []part   // opMerge, opReceive
 	files []string // opForget
+
+	question []byte // opExamine
 }
 
 // part is some of one partition's rows: a batch, or where a node has stored it.
@@ -113,6 +116,7 @@ type reply struct {
 	high      *vector.Batch
 	exchanged bool // opAggregate sent groups to other nodes
 	parts     []part
+	answer    []byte // opExamine
 
 	// steps has the scan, each stage, and the work after them.
 	steps []stepReport

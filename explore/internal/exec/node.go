@@ -86,6 +86,10 @@ type Node struct {
 	jobs     jobs
 	lastID   atomic.Int64
 	affinity sync.Map // shareKey -> the worker that took the share from its usual one
+
+	// examiners has a worker's number for each lane that no survey is using.
+	examiners     chan int
+	openExaminers sync.Once
 }
 
 // NewCluster returns the coordinator of workers that are goroutines and share env.
@@ -163,6 +167,9 @@ func (t *task) run(ctx context.Context) (err error) {
 	case opForget:
 		t.node.forget(t.files)
 		return nil
+	case opExamine:
+		t.reply.answer, t.reply.traffic, err = t.node.env.Examine(ctx, t.splits[0].file, t.question)
+		return err
 	}
 	return errors.New("internal error: an unknown request")
 }

@@ -105,7 +105,7 @@ func (s *schedule) next(node int) int {
 func (s *schedule) steal(thief int) {
 	victim := thief
 	for node, queue := range s.queues {
-		if node != coordinator && len(queue) > max(1, len(s.queues[victim])) && !s.shares[queue[0]].stored() {
+		if node != coordinator && len(queue) > max(1, len(s.queues[victim])) && !s.shares[queue[0]].stored() && !s.shares[queue[len(queue)-1]].splits[0].sequential() {
 			victim = node
 		}
 	}

@@ -53,7 +53,7 @@ func groupMark(text []byte, mark int) int {
 	if text[0] == marks[1-mark] || text[0] == '\'' || text[0] == ' ' && bytes.IndexByte(text, marks[mark]) > 0 {
 		return 1
 	}
-	for _, wide := range [...]string{"\u00a0", "\u202f", "’"} {
+	for _, wide := range [...]string{"\u00a0", "\u202f", "’", "\xa0", "\x92"} { // the last two as Windows-1252 has them
 		if bytes.HasPrefix(text, []byte(wide)) {
 			return len(wide)
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // detect opens a file in the named format or, if that is "", in the first that takes its content.
-func (e *Env) detect(ctx context.Context, r *source.Reader, only string) (source.Format, source.File, error) {
+func (e *Env) detect(ctx context.Context, r *source.Reader, only string, options source.Options) (source.Format, source.File, error) {
 	if r.Size == 0 {
 		return nil, nil, &source.ForeignError{Reason: "the file is empty; it may still be being written or copied"}
 	}
@@ -21,7 +21,7 @@ func (e *Env) detect(ctx context.Context, r *source.Reader, only string) (source
 		if only != "" && format.Name() != only || filetype.IsProse(r.Object.Name) && (format.Name() == filetype.CSV || format.Name() == filetype.JSON) {
 			continue
 		}
-		file, err := e.footer(ctx, format, r)
+		file, err := e.describe(ctx, format, r, options)
 		if _, foreign := errors.AsType[*source.ForeignError](err); !foreign || only != "" {
 			return format, file, err
 		}

@@ -60,6 +60,19 @@ func (e *Env) IsRemote(object source.Object) bool {
 	return remote
 }
 
+// describe is footer, except that it reads only the head of a text file.
+func (e *Env) describe(ctx context.Context, format source.Format, r *source.Reader, options source.Options) (file source.File, err error) {
+	text, ok := format.(source.TextFormat)
+	if !ok {
+		return e.footer(ctx, format, r)
+	}
+	err = pace.Guard(func() error {
+		file, err = text.Sniff(ctx, r, options)
+		return err
+	})
+	return file, err
+}
+
 func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader) (file source.File, err error) {
 	key := r.Key("footer", 0, 0)
 	if cached, ok := r.Cache.Get(key).(source.File); ok {
@@ -74,15 +87,6 @@ func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader
 		e.Budget.Cache(e.footerPass.Add(-1)).Put(key, file, file.Memory())
 	}
 	return file, err
-}
-
-func chunkRows(file source.File) (each []int64, total int64) {
-	each = make([]int64, file.Chunks())
-	for chunk := range each {
-		each[chunk] = file.Rows(chunk)
-		total += each[chunk]
-	}
-	return each, total
 }
 
 // Verify fails if a file is gone or has changed, which cached columns would hide. It reads one byte.

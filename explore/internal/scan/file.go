@@ -29,6 +29,9 @@ type File struct {
 // OpenFile reads nothing yet. The pass is as in memory.Cache.
 func (e *Env) OpenFile(data *source.DataFile, columns []Column, pass int64) (*File, error) {
 	reader, err := e.reader(data.Object, data.Size, pass)
+	if data.Layout != nil {
+		reader.Variant = data.Layout.Digest
+	}
 	return &File{env: e, data: data, columns: columns, pass: pass, reader: reader, chunkRows: data.ChunkRows}, inFile(data.Object, err)
 }
 
@@ -54,12 +57,17 @@ func (f *File) LoadFooter(ctx context.Context) error {
 	if err != nil {
 		return f.fail(err)
 	}
-	footer, err := f.env.footer(ctx, format, f.reader)
+	var footer source.File
+	if f.data.Layout != nil {
+		footer, err = f.env.reopen(format.(source.TextFormat), f.reader, f.data.Layout)
+	} else {
+		footer, err = f.env.footer(ctx, format, f.reader)
+	}
 	if err != nil {
 		return f.fail(err)
 	}
 	if f.chunkRows == nil {
-		each, total := chunkRows(footer)
+		each, total := source.CountRows(footer)
 		if f.data.Rows != source.Unknown && total != f.data.Rows {
 			return f.fail(fmt.Errorf("it has %d rows, but the table's log says %d", total, f.data.Rows))
 		}

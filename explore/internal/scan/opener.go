@@ -12,6 +12,9 @@ import (
 // Opener is the source.FileOpener of one table.
 type Opener struct {
 	Env *Env
+	// These two are for text files.
+	Options   source.Options
+	Examiners Examiners
 	// BytesRead counts what the table's metadata has cost.
 	BytesRead atomic.Int64
 }
@@ -58,12 +61,12 @@ func (o *Opener) Columns(ctx context.Context, object source.Object, formatName s
 
 func (o *Opener) Describe(ctx context.Context, object source.Object, only string) (described *source.DataFile, schema []vector.Field, err error) {
 	err = o.lend(ctx, object, func(r *source.Reader) error {
-		format, file, err := o.Env.detect(ctx, r, only)
+		format, file, err := o.Env.detect(ctx, r, only, o.Options)
 		if err != nil {
 			return err
 		}
 		described, schema = &source.DataFile{Object: object, Format: format.Name(), Size: r.Size}, file.Schema()
-		described.ChunkRows, described.Rows = chunkRows(file)
+		described.Describe(file)
 		return nil
 	})
 	return described, schema, err

@@ -14,6 +14,8 @@ type Reader struct {
 	Store  Store
 	Object Object
 	Size   int64
+	// Variant tells apart, in keys, the ways of reading one file.
+	Variant string
 	// Memory is where formats borrow buffers and reserve for large allocations.
 	// The task releases whatever is left when it ends.
 	Memory *memory.Account
@@ -35,7 +37,7 @@ const SmallFile = 32 << 10
 
 // Key names something derived from this file.
 func (r *Reader) Key(part string, start, count int64) memory.Key {
-	return memory.Key{File: r.Object.ID(), Part: part, Start: start, Count: count}
+	return memory.Key{File: r.Object.ID(), Part: r.Variant + part, Start: start, Count: count}
 }
 
 // Traffic is how much has been asked of the store.

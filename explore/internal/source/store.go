@@ -30,6 +30,8 @@ type Listing struct {
 	// Folder says that the entries were found rather than chosen, so some may be no part of a table.
 	Folder  bool
 	Entries []Entry
+	// Options are the user's, for any text files.
+	Options Options
 }
 
 // Entry is a listed file. Path is relative to the listing, with forward slashes.

@@ -62,6 +62,8 @@ type Snapshot struct {
 	Totals *Totals
 	// Pending counts the files that a preview lacks.
 	Pending int
+	// Partial says that the rows end with the head of a text file, and that types may yet widen.
+	Partial bool
 	Skipped []Skipped
 	// Detail is nil unless the table is Versioned.
 	Detail *Detail

@@ -84,3 +84,21 @@ type Textual interface {
 	// Reading has the settings of the first text file, and the rest of all. It has no Settings if there is none.
 	Reading() Reading
 }
+
+// Describe sets what an open file says of its rows.
+func (f *DataFile) Describe(file File) {
+	f.ChunkRows, f.Rows = CountRows(file)
+	if text, ok := file.(TextFile); ok {
+		f.Layout = text.Layout()
+	}
+}
+
+// CountRows returns the rows of each chunk, and their sum.
+func CountRows(file File) (each []int64, total int64) {
+	each = make([]int64, file.Chunks())
+	for chunk := range each {
+		each[chunk] = file.Rows(chunk)
+		total += each[chunk]
+	}
+	return each, total
+}

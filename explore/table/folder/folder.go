@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/procedure"
 	"lakeglass/explore/internal/source"
@@ -36,7 +37,8 @@ func (kind) Open(ctx context.Context, listing source.Listing, opener source.File
 		return nil, err
 	}
 	loading, stop := context.WithCancel(context.WithoutCancel(ctx))
-	t := &table{name: listing.Name, stop: stop, hasRows: make(chan struct{}), done: make(chan struct{})}
+	t := &table{name: listing.Name, stop: stop, hasRows: make(chan struct{}), done: make(chan struct{}), surveyed: make(chan struct{})}
+	t.startSurvey = sync.OnceFunc(func() { go t.survey(loading, opener.(source.TextOpener)) })
 	t.members, t.skipped, t.format = classify(ctx, listing, opener)
 	waited := time.NewTimer(patience)
 	defer waited.Stop()
@@ -56,7 +58,8 @@ func (kind) Open(ctx context.Context, listing source.Listing, opener source.File
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	if err != nil {
+	// The table is still needed to say how it was read, and to read it otherwise.
+	if _, malformed := errors.AsType[*source.MalformedRow](err); err != nil && !malformed {
 		t.Close()
 		return nil, err
 	}
@@ -80,6 +83,8 @@ type table struct {
 	name, format  string
 	stop          context.CancelFunc
 	hasRows, done chan struct{}
+	startSurvey   func()
+	surveyed      chan struct{}
 
 	mu      sync.Mutex
 	members []*member
@@ -111,7 +116,12 @@ func (t *table) load(ctx context.Context, opener source.FileOpener) {
 	defer t.mu.Unlock()
 	if err == nil && !slices.ContainsFunc(t.members, func(m *member) bool { return !m.foreign }) {
 		err = t.emptyError()
-	} else if errors.Is(err, context.Canceled) {
+	}
+	t.fail(err)
+}
+
+func (t *table) fail(err error) {
+	if errors.Is(err, context.Canceled) {
 		err = fmt.Errorf("%s: the table was closed", t.name)
 	}
 	t.err = err
@@ -133,8 +143,10 @@ func (t *table) merge() error {
 			t.skipped = append(t.skipped, source.Skipped{Path: m.Path, Reason: foreignReason})
 			continue
 		}
-		if err := t.union.add(m); err != nil {
-			return err
+		if m.text() == nil {
+			if err := t.union.add(m, m.schema); err != nil {
+				return err
+			}
 		}
 		m.schema = nil
 		if !t.anyRows && m.file.Rows > 0 {
@@ -146,8 +158,19 @@ func (t *table) merge() error {
 }
 
 func (t *table) Snapshot(ctx context.Context) (*source.Snapshot, error) {
+	snapshot, err := t.Head(ctx)
+	if !edition.Full || err != nil || !snapshot.Partial {
+		return snapshot, err
+	}
+	t.startSurvey()
+	return t.after(ctx, t.surveyed)
+}
+
+func (t *table) Head(ctx context.Context) (*source.Snapshot, error) { return t.after(ctx, t.done) }
+
+func (t *table) after(ctx context.Context, event <-chan struct{}) (*source.Snapshot, error) {
 	select {
-	case <-t.done:
+	case <-event:
 		return t.Preview()
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -160,20 +183,37 @@ func (t *table) Preview() (*source.Snapshot, error) {
 	if t.err != nil || t.snapshot != nil {
 		return t.snapshot, t.err
 	}
-	keys := inferPartitions(t.members)
-	schema, err := t.union.schema(keys)
+	reading := t.reading()
+	if reading.MalformedRows > 0 && !reading.Skipped {
+		return nil, &reading.Malformed[0]
+	}
+	all, err := t.withText()
 	if err != nil {
 		return nil, err
 	}
-	t.snapshot = &source.Snapshot{Schema: schema, Pending: len(t.members) - t.merged, Skipped: slices.Clone(t.skipped)}
+	keys := inferPartitions(t.members)
+	schema, err := all.schema(keys)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := &source.Snapshot{Schema: schema, Pending: len(t.members) - t.merged, Skipped: slices.Clone(t.skipped), Notices: reading.Notices}
 	for _, m := range t.members[:t.merged] {
 		if !m.foreign {
 			file := *m.file
 			file.Constants = keys.constants(m.partitions)
-			t.snapshot.Files = append(t.snapshot.Files, &file)
+			if file.Layout != nil {
+				if err := all.conform(&file); err != nil {
+					return nil, err
+				}
+			}
+			snapshot.Files = append(snapshot.Files, &file)
 		}
 	}
-	return t.snapshot, nil
+	if reading.Partial {
+		cutAtHead(snapshot)
+	}
+	t.snapshot = snapshot
+	return snapshot, nil
 }
 
 func (t *table) Close() { t.stop() }

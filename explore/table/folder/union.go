@@ -23,13 +23,23 @@ type column struct {
 type sighting struct {
 	t    *vector.Type
 	file string
+	text bool // the file is, so that any of its values can be given as a string
 }
 
-func (u *union) add(m *member) error {
+func (u *union) clone() *union {
+	cloned := &union{byName: map[string]*column{}}
+	for _, c := range u.columns {
+		copied := &column{c.Field, slices.Clone(c.seen)}
+		cloned.byName[c.Name], cloned.columns = copied, append(cloned.columns, copied)
+	}
+	return cloned
+}
+
+func (u *union) add(m *member, schema []vector.Field) error {
 	if u.byName == nil {
 		u.byName = map[string]*column{}
 	}
-	for _, field := range m.schema {
+	for _, field := range schema {
 		if slices.ContainsFunc(m.partitions, func(p partition) bool { return p.key == field.Name }) {
 			continue
 		}
@@ -38,7 +48,7 @@ func (u *union) add(m *member) error {
 			c = &column{Field: field}
 			u.byName[field.Name], u.columns = c, append(u.columns, c)
 		}
-		if err := c.admit(sighting{field.Type, m.Object.Name}); err != nil {
+		if err := c.admit(sighting{field.Type, m.Object.Name, m.text() != nil}); err != nil {
 			return err
 		}
 	}
@@ -51,14 +61,20 @@ func (c *column) admit(next sighting) error {
 	}
 	if len(c.seen) > 0 {
 		wide, ok := expr.Widen(c.Type, next.t)
-		if !ok {
-			clash := slices.IndexFunc(c.seen, func(s sighting) bool { _, ok := expr.Widen(s.t, next.t); return !ok })
-			return conflict(c.Name, c.seen[max(clash, 0)], next)
+		if !ok && next.text && c.seen[0].text {
+			wide = vector.Of(vector.String)
+		} else if !ok {
+			return c.clash(next)
 		}
 		c.Type = wide
 	}
 	c.seen = append(c.seen, next)
 	return nil
+}
+
+func (c *column) clash(next sighting) error {
+	at := slices.IndexFunc(c.seen, func(s sighting) bool { _, ok := expr.Widen(s.t, next.t); return !ok })
+	return conflict(c.Name, c.seen[max(at, 0)], next)
 }
 
 func conflict(name string, a, b sighting) error {
@@ -81,7 +97,7 @@ func (u *union) schema(keys partitionKeys) ([]vector.Field, error) {
 			wide, ok = c.Type, true
 		}
 		if !ok || !key.parseAs(wide) {
-			return nil, conflict(c.Name, sighting{key.Type, "the path of " + key.firstFile}, c.seen[0])
+			return nil, conflict(c.Name, sighting{t: key.Type, file: "the path of " + key.firstFile}, c.seen[0])
 		}
 	}
 	for _, key := range keys {

@@ -1,0 +1,5 @@
+//go:build !(go1.27 && goexperiment.simd && wasm)
+
+package kernel
+
+var markDelimitersSIMD = markDelimiters
