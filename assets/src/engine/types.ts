@@ -71,7 +71,21 @@ export interface PlainSource {
 /** `path` is relative to the folder, with forward slashes. For a single file it is the file's name. */
 export type SourceFile =
   | { path: string; file: File | (() => Promise<File>) }
-  | { path: string; url: string; size: number };
+  | ({ path: string; size: number } & AtUrl);
+
+export interface AtUrl {
+  url: string;
+  /** Whether reading it is a download, by the browser or by the server. */
+  remote?: boolean;
+  /** Set if the URL is the file's own, and not the server's relay. */
+  version?: WebVersion;
+}
+
+/** What tells that the file at a URL has changed. CORS may hide either. */
+export interface WebVersion {
+  etag: string | null;
+  modified: string | null;
+}
 
 /** A folder in which a log names the data files, so that it is never listed whole. */
 export interface LoggedSource {
@@ -92,6 +106,8 @@ export interface SharedSource {
 export interface LoggedFolder {
   /** Whether it shows files that came after it was opened. */
   readonly live: boolean;
+  /** Whether the server downloads what is read of it. */
+  readonly remote?: boolean;
   /** Answers one question for each path, in order. */
   ask(question: Question, paths: string[]): Promise<Answer[]>;
 }
@@ -108,7 +124,7 @@ export type Question = keyof Answers;
 export type Answer = Answers[Question] | Refusal;
 
 /** Where a file's bytes are. */
-export type FileLocation = { size: number } & ({ file: File } | { url: string } | { bytes: Uint8Array });
+export type FileLocation = { size: number } & ({ file: File } | AtUrl | { bytes: Uint8Array });
 
 /** The cause alone; the engine adds the name. */
 export interface Refusal {

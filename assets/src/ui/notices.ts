@@ -30,6 +30,16 @@ export function showWarning(...sentences: string[]): void {
   postAlert("caution", element("div", {}, ...sentences.map((sentence) => element("p", {}, sentence))));
 }
 
+/** Asks a question, until the user takes the action or dismisses it. */
+export function offerAction(question: string, label: string, act: () => void): void {
+  const accept = (): void => {
+    notice.remove();
+    act();
+  };
+  const notice = element("div", { class: "notice caution", role: "alert" }, icon("alert"), element("p", {}, question), button({ class: "button small" }, accept, label));
+  postUntilDismissed(notice);
+}
+
 /** Shows a remark until the user dismisses it. */
 export function showNote(message: string): void {
   postUntilDismissed(element("div", { class: "notice", role: "status" }, icon("info"), element("p", {}, message)));
