@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"math"
 
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
@@ -107,19 +106,7 @@ func fromInt96(_ *leaf, out []byte, stored *vector.Vector) error {
 }
 
 func fromFloat16(_ *leaf, out []byte, stored *vector.Vector) error {
-	floats := vector.View[uint32](out)
-	for i := range floats {
-		half := uint32(binary.LittleEndian.Uint16(stored.Data[2*i:]))
-		sign, magnitude := half>>15<<31, half&0x7fff
-		switch {
-		case magnitude >= 0x7c00: // infinite or NaN
-			floats[i] = sign | 0x7f800000 | magnitude<<13
-		case magnitude < 0x400: // subnormal
-			floats[i] = sign | math.Float32bits(float32(magnitude)*0x1p-24)
-		default:
-			floats[i] = sign | (magnitude<<13 + (127-15)<<23)
-		}
-	}
+	vector.WidenFloat16(out, stored.Data)
 	return nil
 }
 

@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"lakeglass/explore/internal/source"
@@ -208,31 +207,9 @@ func (b *schemaBuilder) members(e *element, at levels) *node {
 		name, child := b.field(at)
 		members, n.children = append(members, vector.Field{Name: name, Type: child.typ, ID: id}), append(n.children, child)
 	}
-	if byName := renameDuplicates(members); len(members) > 32 {
+	if byName := vector.RenameDuplicates(members); len(members) > 32 {
 		n.byName = byName
 	}
 	n.typ = vector.StructOf(members...)
 	return n
-}
-
-// renameDuplicates calls the second "a" "a_1", or the next such name that is free.
-func renameDuplicates(members []vector.Field) map[string]int {
-	byName := make(map[string]int, len(members))
-	for i, member := range slices.Backward(members) {
-		byName[member.Name] = i
-	}
-	if len(byName) == len(members) {
-		return byName
-	}
-	suffixes := map[string]int{}
-	for i, member := range members {
-		for byName[members[i].Name] != i {
-			suffixes[member.Name]++
-			name := member.Name + "_" + strconv.Itoa(suffixes[member.Name])
-			if _, taken := byName[name]; !taken {
-				members[i].Name, byName[name] = name, i
-			}
-		}
-	}
-	return byName
 }
