@@ -26,14 +26,14 @@ func BenchmarkLineitem(b *testing.B) {
 				b.Skipf("run the bench task first: %v", err)
 			}
 			f := open(b, data)
-			f.reader.Cache, f.reader.ReadAhead = memory.Cache{}, 1<<20
+			f.Reader.Cache, f.Reader.ReadAhead = memory.Cache{}, 1<<20
 			for _, name := range []string{"quantity", "extendedprice", "discount", "tax", "returnflag", "linestatus", "shipdate", "comment"} {
 				path := source.Path{"l_" + name}
 				b.Run(name, func(b *testing.B) {
 					b.ReportAllocs()
 					for b.Loop() {
 						for chunk := range f.Chunks() {
-							must(b, f.scan(chunk, path, 8192, func(*vector.Vector) {}, source.RowRange{End: f.Rows(chunk)}))
+							must(b, f.Scan(chunk, path, 8192, func(*vector.Vector) {}, source.RowRange{End: f.Rows(chunk)}))
 						}
 					}
 				})
@@ -51,7 +51,7 @@ func benchmarkPick(b *testing.B, f opened, path source.Path, step int32) {
 	}
 	for b.Loop() {
 		for chunk := range f.Chunks() {
-			d, err := f.Decoder(context.Background(), f.reader, chunk, path, []source.RowRange{{End: f.Rows(chunk)}})
+			d, err := f.Decoder(context.Background(), f.Reader, chunk, path, []source.RowRange{{End: f.Rows(chunk)}})
 			must(b, err)
 			for row := int64(0); row+batch <= f.Rows(chunk); row += batch {
 				if _, err := d.Read(context.Background(), source.RowRange{Start: row, End: row + batch}, pick); err != nil {

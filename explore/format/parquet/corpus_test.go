@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"lakeglass/explore/internal/formattest"
 	"lakeglass/explore/internal/testenv"
 )
 
@@ -41,7 +42,7 @@ func TestShortcutsHoldOnPublicFiles(t *testing.T) {
 					return
 				}
 				must(t, err)
-				checkContract(t, f)
+				formattest.Check(t, f.Opened)
 			})
 			return nil
 		}))

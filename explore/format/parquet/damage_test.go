@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"lakeglass/explore/internal/formattest"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/testenv"
@@ -108,7 +109,7 @@ func exercise(t *testing.T, data []byte) {
 	if err != nil {
 		return
 	}
-	f := opened{parsed, r}
+	f := opened{formattest.Opened{File: parsed, Reader: r}}
 	touch := func(v *vector.Vector) { v.Clone().Get(v.Len - 1) }
 	for chunk := range f.Chunks() {
 		for _, path := range paths(f.Schema()) {
@@ -119,8 +120,8 @@ func exercise(t *testing.T, data []byte) {
 				_, _ = f.MayContain(ctx, r, chunk, path, []vector.Scalar{stats.Min})
 			}
 			if rows := min(f.Rows(chunk), 1000); rows > 0 {
-				_ = f.scan(chunk, path, 64, touch, source.RowRange{End: rows})
-				_ = f.scan(chunk, path, 7, touch, source.RowRange{Start: rows / 2, End: rows})
+				_ = f.Scan(chunk, path, 64, touch, source.RowRange{End: rows})
+				_ = f.Scan(chunk, path, 7, touch, source.RowRange{Start: rows / 2, End: rows})
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	parquetgo "github.com/parquet-go/parquet-go"
 
+	"lakeglass/explore/internal/formattest"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/testenv"
@@ -40,26 +41,26 @@ func events(t *testing.T, options ...parquetgo.WriterOption) opened {
 
 // cost is how many bytes some work reads.
 func (f opened) cost(work func()) int64 {
-	before := f.reader.Traffic().Read
+	before := f.Reader.Traffic().Read
 	work()
-	return f.reader.Traffic().Read - before
+	return f.Reader.Traffic().Read - before
 }
 
 func (f opened) row(t *testing.T, name string, row int64) (value string, cost int64) {
 	t.Helper()
 	cost = f.cost(func() {
-		must(t, f.scan(0, source.Path{name}, 1, func(v *vector.Vector) { value = show(v.Get(0)) }, source.RowRange{Start: row, End: row + 1}))
+		must(t, f.Scan(0, source.Path{name}, 1, func(v *vector.Vector) { value = show(v.Get(0)) }, source.RowRange{Start: row, End: row + 1}))
 	})
 	return value, cost
 }
 
 func TestOpeningReadsOnlyTheTail(t *testing.T) {
-	if f := events(t); f.reader.Traffic().Read != tailSize {
-		t.Errorf("read %d of %d bytes", f.reader.Traffic().Read, f.reader.Size)
+	if f := events(t); f.Reader.Traffic().Read != tailSize {
+		t.Errorf("read %d of %d bytes", f.Reader.Traffic().Read, f.Reader.Size)
 	}
 	long := sketch{schema: []record{leafOf("x", required, int32Type)}, trailing: strings.Repeat("x", 1e5), footer: record{6: strings.Repeat("x", 1e5)}}
-	if f := open(t, long.bytes()); f.reader.Traffic().Read > 1e5+200 {
-		t.Errorf("read %d bytes for a footer of 100,000", f.reader.Traffic().Read)
+	if f := open(t, long.bytes()); f.Reader.Traffic().Read > 1e5+200 {
+		t.Errorf("read %d bytes for a footer of 100,000", f.Reader.Traffic().Read)
 	}
 }
 
@@ -71,7 +72,7 @@ func TestTheOffsetIndexLeadsStraightToAPage(t *testing.T) {
 		}
 	}
 	chunk := f.file().chunk(0, f.file().leaves[0])
-	f.reader.Cache = memory.Cache{}
+	f.Reader.Cache = memory.Cache{}
 	if cost := f.cost(func() { _, _ = f.column("ID") }); cost != chunk.compressedSize {
 		t.Errorf("read %d bytes for a whole chunk of %d", cost, chunk.compressedSize)
 	}
@@ -116,7 +117,7 @@ func TestSkippedPagesAreNotDecompressed(t *testing.T) {
 		chunks: []string{compressed("\x04\x0c"+le32(1)) + compressed("not Snappy") + compressed("\x04\x0c"+le32(3))},
 	}.bytes())
 	all := source.RowRange{End: 3}
-	d, err := f.Decoder(context.Background(), f.reader, 0, source.Path{"x"}, []source.RowRange{all})
+	d, err := f.Decoder(context.Background(), f.Reader, 0, source.Path{"x"}, []source.RowRange{all})
 	must(t, err)
 	defer d.Close()
 	v, err := d.Read(context.Background(), all, []int32{0, 2})
@@ -128,10 +129,10 @@ func TestSkippedPagesAreNotDecompressed(t *testing.T) {
 
 func TestDictionariesStayCodedAndAreReadOnce(t *testing.T) {
 	f, path := open(t, fixture(t, "dictionary")), source.Path{"no_nulls"}
-	entries, err := f.Dictionary(context.Background(), f.reader, 0, path)
+	entries, err := f.Dictionary(context.Background(), f.Reader, 0, path)
 	must(t, err)
 	cost := f.cost(func() {
-		must(t, f.scan(0, path, 50, func(v *vector.Vector) {
+		must(t, f.Scan(0, path, 50, func(v *vector.Vector) {
 			if v.Form != vector.Dictionary || !v.NoNulls || &v.Dict.Data[0] != &entries.Data[0] || !v.Dict.IsNull(v.Dict.Len-1) {
 				t.Errorf("got %+v", v)
 			}
@@ -145,7 +146,7 @@ func TestDictionariesStayCodedAndAreReadOnce(t *testing.T) {
 
 func TestBloomFiltersRuleValuesOut(t *testing.T) {
 	mayContain := func(f opened, name string, values ...vector.Scalar) bool {
-		found, err := f.MayContain(context.Background(), f.reader, 0, source.Path{name}, values)
+		found, err := f.MayContain(context.Background(), f.Reader, 0, source.Path{name}, values)
 		must(t, err)
 		return found
 	}
@@ -170,10 +171,10 @@ func TestBloomFiltersRuleValuesOut(t *testing.T) {
 
 func TestBatchesAllocateNothing(t *testing.T) {
 	f := events(t, parquetgo.Compression(&parquetgo.Snappy))
-	f.reader.ReadAhead = 1 << 20 // the stream allocates a little for each read of the store
+	f.Reader.ReadAhead = 1 << 20 // the stream allocates a little for each read of the store
 	for _, field := range f.Schema() {
 		for _, pick := range [][]int32{nil, {3, 4, 500}} {
-			d, err := f.Decoder(context.Background(), f.reader, 0, source.Path{field.Name}, []source.RowRange{{End: eventRows}})
+			d, err := f.Decoder(context.Background(), f.Reader, 0, source.Path{field.Name}, []source.RowRange{{End: eventRows}})
 			must(t, err)
 			var row int64
 			allocations := testing.AllocsPerRun(50, func() {
@@ -191,9 +192,9 @@ func TestBatchesAllocateNothing(t *testing.T) {
 
 func TestAChunkLargerThanTheBudgetStreams(t *testing.T) {
 	f := open(t, unindexed(600, required).bytes())
-	f.reader.Memory = memory.NewBudget(4<<20, 0).NewAccount()
+	f.Reader.Memory = memory.NewBudget(4<<20, 0).NewAccount()
 	var last int32
-	must(t, f.scan(0, source.Path{"x"}, 8192, func(v *vector.Vector) { last = vector.Values[int32](v)[v.Len-1] }, source.RowRange{End: f.Rows(0)}))
+	must(t, f.Scan(0, source.Path{"x"}, 8192, func(v *vector.Vector) { last = vector.Values[int32](v)[v.Len-1] }, source.RowRange{End: f.Rows(0)}))
 	if int64(last) != f.Rows(0)-1 {
 		t.Errorf("ended at %d", last)
 	}
@@ -217,7 +218,7 @@ func TestOffsetsPast4GiB(t *testing.T) {
 	r.Store, r.Size = distantStore{r.Store, hole}, r.Size+hole
 	f, err := New().Open(context.Background(), r)
 	must(t, err)
-	if got, _ := (opened{f, r}).row(t, "x", 10000); got != "10000" {
+	if got, _ := (opened{formattest.Opened{File: f, Reader: r}}).row(t, "x", 10000); got != "10000" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -226,7 +227,7 @@ func TestDecodedSizeIsNearTheTruth(t *testing.T) {
 	f := events(t)
 	for _, field := range f.Schema() {
 		var size int64
-		must(t, f.scan(0, source.Path{field.Name}, eventRows, func(v *vector.Vector) { size = v.Clone().Memory() }, source.RowRange{End: eventRows}))
+		must(t, f.Scan(0, source.Path{field.Name}, eventRows, func(v *vector.Vector) { size = v.Clone().Memory() }, source.RowRange{End: eventRows}))
 		if estimate := f.DecodedSize(0, source.Path{field.Name}); estimate < size/2 || estimate > 2*size {
 			t.Errorf("%s: estimated %d bytes, but it takes %d", field.Name, estimate, size)
 		}
@@ -237,7 +238,7 @@ func TestCancellingStopsAWalk(t *testing.T) {
 	f := open(t, unindexed(3, required).bytes())
 	ctx, cancel := context.WithCancel(context.Background())
 	rows := source.RowRange{Start: f.Rows(0) - 1, End: f.Rows(0)}
-	d, err := f.Decoder(ctx, f.reader, 0, source.Path{"x"}, []source.RowRange{rows})
+	d, err := f.Decoder(ctx, f.Reader, 0, source.Path{"x"}, []source.RowRange{rows})
 	must(t, err)
 	defer d.Close()
 	cancel()

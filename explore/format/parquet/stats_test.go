@@ -83,7 +83,7 @@ func TestStatisticsAreUsedOnlyWhereSound(t *testing.T) {
 
 func TestZones(t *testing.T) {
 	f := open(t, fixture(t, "dictionary"))
-	zones, err := f.Zones(context.Background(), f.reader, 0, source.Path{"required"})
+	zones, err := f.Zones(context.Background(), f.Reader, 0, source.Path{"required"})
 	must(t, err)
 	var got string
 	for _, zone := range zones {
@@ -103,7 +103,7 @@ func TestANullPageNeedsItsCountToAgree(t *testing.T) {
 			schema: []record{leafOf("x", optional, int32Type)}, rows: 1, chunks: []string{pages}, trailing: locations + index,
 			chunk: record{4: at, 5: len(locations), 6: at + len(locations), 7: len(index)},
 		}.bytes())
-		zones, err := f.Zones(context.Background(), f.reader, 0, source.Path{"x"})
+		zones, err := f.Zones(context.Background(), f.Reader, 0, source.Path{"x"})
 		if must(t, err); len(zones) != 1 || zones[0].Stats.Nulls != want || zones[0].Stats.HasBounds {
 			t.Errorf("with a count of %d, got %+v", count, zones)
 		}
@@ -127,7 +127,7 @@ func TestADictionaryIsOfferedOnlyWhenItIsProvedComplete(t *testing.T) {
 			schema: []record{leafOf("x", optional, int32Type)}, rows: 1, metadata: c.metadata,
 			chunks: []string{dictionaryPageOf(1, le32(5)) + pageOf(1, rleDictionary, runs(1)+"\x00\x02", nil)},
 		}.bytes())
-		entries, err := f.Dictionary(context.Background(), f.reader, 0, source.Path{"x"})
+		entries, err := f.Dictionary(context.Background(), f.Reader, 0, source.Path{"x"})
 		if must(t, err); (entries == nil) != (c.entries == 0) || entries != nil && entries.Len != c.entries {
 			t.Errorf("%s: got %+v, want %d entries", name, entries, c.entries)
 		}

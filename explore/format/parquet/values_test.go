@@ -13,6 +13,7 @@ import (
 
 	parquetgo "github.com/parquet-go/parquet-go"
 
+	"lakeglass/explore/internal/formattest"
 	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/internal/vector"
 )
@@ -47,15 +48,15 @@ func TestEveryLayoutGivesTheValuesThatWereWritten(t *testing.T) {
 			for name, rows := range want {
 				wantColumn(t, f, name, rows...)
 			}
-			checkContract(t, f)
+			formattest.Check(t, f.Opened)
 		})
 	}
 }
 
 func TestDuckDBFile(t *testing.T) {
 	f := open(t, fixture(t, "duckdb"))
-	checkContract(t, f)
-	spans, err := f.values(0, []string{"span"})
+	formattest.Check(t, f.Opened)
+	spans, err := f.Values(0, []string{"span"})
 	must(t, err)
 	if spans[0].Wide != vector.MakeInterval(14, 3, 1.5e9) {
 		t.Errorf("got the interval %v", spans[0].Wide)
@@ -97,7 +98,7 @@ func TestALP(t *testing.T) {
 	}
 	wantColumn(t, f, "Double", doubles...)
 	wantColumn(t, f, "Float", floats...)
-	checkContract(t, f)
+	formattest.Check(t, f.Opened)
 	for _, l := range f.file().leaves {
 		var first page
 		first.parse(&thrift{data: data[f.file().chunk(0, l).dataOffset:]})
@@ -127,7 +128,7 @@ func TestLZO(t *testing.T) {
 					schema: []record{leafOf("x", required, fixedByteArray).with(record{2: len(input)})}, rows: framing.copies,
 					chunks:   []string{pageOf(framing.copies, plain, framing.body, record{2: framing.copies * len(input)})},
 					metadata: record{4: int(lzoCodec)},
-				}.bytes()).values(0, []string{"x"})
+				}.bytes()).Values(0, []string{"x"})
 				must(t, err)
 				if len(values) != framing.copies || slices.ContainsFunc(values, func(v vector.Scalar) bool { return !bytes.Equal(v.Bytes, input) }) {
 					t.Error("the output differs from what was compressed")
@@ -200,7 +201,7 @@ func TestUncommonPages(t *testing.T) {
 			if must(t, err); strings.Join(got, " ") != c.want {
 				t.Errorf("got %v, want %s", got, c.want)
 			}
-			checkContract(t, f)
+			formattest.Check(t, f.Opened)
 		})
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-func wordsOf[T uint8 | int32 | uint64 | [2]uint64](data []byte) []T {
+func wordsOf[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | [2]uint64](data []byte) []T {
 	var zero T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(zero)))
 }

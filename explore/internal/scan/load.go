@@ -138,7 +138,7 @@ func (s *Scanner) decode(ctx context.Context, slot *slot, pick []int32) error {
 		return err
 	}
 	slot.decodedRows += s.Span.End - s.Span.Start
-	if pick == nil && s.Span == s.alignedBlock() {
+	if pick == nil && s.Span == s.alignedBlock() && slot.cheapDecoder() == nil {
 		s.remember(slot, block)
 	}
 	return s.set(slot, block, pick)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"sort"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/source"
@@ -13,12 +14,14 @@ type Condition struct {
 	expr    *expr.Expr
 	columns []int
 	filter  *expr.Filter
+	// test is set if a format could evaluate the condition itself.
+	test *expr.Test
 }
 
 func NewConditions(conjuncts ...*expr.Expr) []*Condition {
 	conditions := make([]*Condition, len(conjuncts))
 	for i, e := range conjuncts {
-		conditions[i] = &Condition{expr: e, columns: expr.Columns(e)}
+		conditions[i] = &Condition{expr: e, columns: expr.Columns(e), test: expr.TestOf(e)}
 	}
 	return conditions
 }
@@ -147,18 +150,20 @@ func (f *File) narrow(ctx context.Context, chunk int, conditions []*Condition, r
 			}
 		}
 		for _, column := range stored {
-			possible, err := f.possibleZones(ctx, chunk, c, column)
+			possible, err := f.possibleZones(ctx, chunk, c, column, source.RowRange{Start: rows[0].Start, End: rows[len(rows)-1].End})
 			if err != nil {
 				return nil, err
 			}
-			rows = intersect(rows, possible)
+			if rows = intersect(rows, possible); len(rows) == 0 {
+				break
+			}
 		}
 	}
 	return rows, nil
 }
 
-// possibleZones judges a condition by the zones of one column and the chunk statistics of its others.
-func (f *File) possibleZones(ctx context.Context, chunk int, c *Condition, column int) ([]source.RowRange, error) {
+// possibleZones judges a condition, over some rows, by the zones of one column and the chunk statistics of its others.
+func (f *File) possibleZones(ctx context.Context, chunk int, c *Condition, column int, rows source.RowRange) ([]source.RowRange, error) {
 	b := f.bindings[column]
 	zones, err := f.footer.Zones(ctx, f.reader, chunk, b.path)
 	if len(zones) == 0 || err != nil {
@@ -171,7 +176,11 @@ func (f *File) possibleZones(ctx context.Context, chunk int, c *Condition, colum
 		}
 	}
 	var possible []source.RowRange
-	for _, zone := range zones {
+	first := sort.Search(len(zones), func(i int) bool { return zones[i].End > rows.Start })
+	for _, zone := range zones[first:] {
+		if zone.Start >= rows.End {
+			break
+		}
 		stats[column] = b.convertStats(zone.Stats)
 		if expr.Judge(c.expr, func(column int) expr.Stats { return stats[column] }) != expr.Never {
 			possible = AppendRange(possible, zone.RowRange)

@@ -44,6 +44,7 @@ type Scanner struct {
 	remaining  []source.RowRange
 	residual   []*Condition
 	blockRows  int64
+	encoded    encodedTests
 
 	// Span is the current block. Passed lists its rows that meet the filter,
 	// counted from Span.Start; nil means all.
@@ -181,7 +182,7 @@ func (s *Scanner) Next(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-func (s *Scanner) filter(ctx context.Context) (err error) {
+func (s *Scanner) filter(ctx context.Context) error {
 	s.Passed, s.whole.Len = nil, s.spanRows()
 	if s.file != nil && s.file.selection != nil {
 		s.live = s.file.selection.rows(slices.Grow(s.live[:0], s.spanRows()), s.chunkStart+s.Span.Start, s.spanRows())
@@ -192,14 +193,16 @@ func (s *Scanner) filter(ctx context.Context) (err error) {
 			return nil
 		}
 	}
-	for _, c := range s.residual {
-		if err := s.load(ctx, c.columns, nil); err != nil {
-			return err
+	s.encoded.settled = s.encoded.settled[:0]
+	for i, c := range s.residual {
+		if slices.Contains(s.encoded.settled, c) {
+			continue
 		}
-		for _, column := range c.columns {
-			s.whole.Columns[column] = s.slots[column].block
+		tested, err := s.testEncoded(ctx, c, s.residual[i+1:])
+		if !tested && err == nil {
+			err = s.testDecoded(ctx, c)
 		}
-		if s.Passed, err = c.selectRows(&s.whole, s.Passed); err != nil || len(s.Passed) == 0 {
+		if err != nil || len(s.Passed) == 0 {
 			return err
 		}
 	}
@@ -207,6 +210,17 @@ func (s *Scanner) filter(ctx context.Context) (err error) {
 		s.Passed = nil
 	}
 	return nil
+}
+
+func (s *Scanner) testDecoded(ctx context.Context, c *Condition) (err error) {
+	if err := s.load(ctx, c.columns, nil); err != nil {
+		return err
+	}
+	for _, column := range c.columns {
+		s.whole.Columns[column] = s.slots[column].block
+	}
+	s.Passed, err = c.selectRows(&s.whole, s.Passed)
+	return err
 }
 
 func (s *Scanner) spanRows() int { return int(s.Span.End - s.Span.Start) }

@@ -1,4 +1,4 @@
-package parquet
+package formattest
 
 import (
 	"context"
@@ -11,18 +11,18 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// checkContract holds every shortcut through a file against a plain reading of it.
-func checkContract(t *testing.T, f opened) {
+// Check holds every shortcut through a file against a plain reading of it.
+func Check(t *testing.T, f Opened) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(1, 2))
 	for chunk := range f.Chunks() {
-		for _, path := range paths(f.Schema()) {
-			values, err := f.values(chunk, path)
+		for _, path := range Paths(f.Schema()) {
+			values, err := f.Values(chunk, path)
 			must(t, err)
 			if int64(len(values)) != f.Rows(chunk) {
 				t.Fatalf("%v: read %d of %d rows", path, len(values), f.Rows(chunk))
 			}
-			c := columnCheck{T: t, opened: f, chunk: chunk, path: path, all: values}
+			c := columnCheck{T: t, Opened: f, chunk: chunk, path: path, all: values}
 			c.stats(f.Stats(chunk, path), values)
 			if len(values) == 0 {
 				continue
@@ -30,22 +30,23 @@ func checkContract(t *testing.T, f opened) {
 			c.zones()
 			c.dictionary()
 			c.bloomFilter()
+			c.encodedTests(random)
 			for round := range 6 {
 				if round%2 == 0 {
-					f.reader.Memory.Budget().Forget(func(string) bool { return true })
+					f.Reader.Memory.Budget().Forget(func(string) bool { return true })
 				}
 				c.someRows(random)
 			}
 		}
 	}
-	if held := f.reader.Memory.Budget().Reserved(); held != 0 {
+	if held := f.Reader.Memory.Budget().Reserved(); held != 0 {
 		t.Errorf("%d bytes are still reserved", held)
 	}
 }
 
 type columnCheck struct {
 	*testing.T
-	opened
+	Opened
 	chunk int
 	path  source.Path
 	all   []vector.Scalar
@@ -62,21 +63,21 @@ func (c columnCheck) stats(stats expr.Stats, values []vector.Scalar) {
 			nans++
 		case stats.HasBounds:
 			if vector.Compare(value, stats.Min) < 0 || vector.Compare(value, stats.Max) > 0 {
-				c.Fatalf("%v: %s is outside %s to %s", c.path, show(value), show(stats.Min), show(stats.Max))
+				c.Fatalf("%v: %s is outside %s to %s", c.path, Show(value), Show(stats.Min), Show(stats.Max))
 			}
-			metMin, metMax = metMin || show(value) == show(stats.Min), metMax || show(value) == show(stats.Max)
+			metMin, metMax = metMin || Identical(value, stats.Min), metMax || Identical(value, stats.Max)
 		}
 	}
 	if stats.Rows != int64(len(values)) || stats.Nulls != expr.Unknown && stats.Nulls != nulls || stats.NaNs != expr.Unknown && stats.NaNs != nans {
 		c.Fatalf("%v: %d rows, %d NULLs and %d NaNs, but statistics say %+v", c.path, len(values), nulls, nans, stats)
 	}
 	if stats.MinExact && !metMin || stats.MaxExact && !metMax {
-		c.Fatalf("%v: the exact bounds %s and %s are not both values", c.path, show(stats.Min), show(stats.Max))
+		c.Fatalf("%v: the exact bounds %s and %s are not both values", c.path, Show(stats.Min), Show(stats.Max))
 	}
 }
 
 func (c columnCheck) zones() {
-	zones, err := c.Zones(context.Background(), c.reader, c.chunk, c.path)
+	zones, err := c.Zones(context.Background(), c.Reader, c.chunk, c.path)
 	must(c.T, err)
 	var row int64
 	for _, zone := range zones {
@@ -92,18 +93,18 @@ func (c columnCheck) zones() {
 }
 
 func (c columnCheck) dictionary() {
-	entries, err := c.Dictionary(context.Background(), c.reader, c.chunk, c.path)
+	entries, err := c.Dictionary(context.Background(), c.Reader, c.chunk, c.path)
 	must(c.T, err)
 	if entries == nil {
 		return
 	}
 	listed := map[string]bool{}
 	for row := range entries.Len {
-		listed[show(entries.Get(row))] = true
+		listed[Show(entries.Get(row))] = true
 	}
 	for _, value := range c.all {
-		if !listed[show(value)] {
-			c.Fatalf("%v: the dictionary lacks %s", c.path, show(value))
+		if !listed[Show(value)] {
+			c.Fatalf("%v: the dictionary lacks %s", c.path, Show(value))
 		}
 	}
 }
@@ -113,9 +114,9 @@ func (c columnCheck) bloomFilter() {
 		if c.all[i].Null {
 			continue
 		}
-		found, err := c.MayContain(context.Background(), c.reader, c.chunk, c.path, c.all[i:i+1])
+		found, err := c.MayContain(context.Background(), c.Reader, c.chunk, c.path, c.all[i:i+1])
 		if must(c.T, err); !found {
-			c.Fatalf("%v: the Bloom filter denies %s", c.path, show(c.all[i]))
+			c.Fatalf("%v: the Bloom filter denies %s", c.path, Show(c.all[i]))
 		}
 	}
 }
@@ -128,7 +129,7 @@ func (c columnCheck) someRows(random *rand.Rand) {
 		end := min(total, row+1+random.Int64N(total/2+1))
 		ranges, row = append(ranges, source.RowRange{Start: row, End: end}), end+1+random.Int64N(total/3+1)
 	}
-	d, err := c.Decoder(context.Background(), c.reader, c.chunk, c.path, ranges)
+	d, err := c.Decoder(context.Background(), c.Reader, c.chunk, c.path, ranges)
 	must(c.T, err)
 	defer d.Close()
 	for _, planned := range ranges {
@@ -159,8 +160,8 @@ func (c columnCheck) sameRows(v *vector.Vector, first int64, wanted []int32) {
 	}
 	for i, offset := range wanted {
 		got, want := v.Get(i), c.all[first+int64(offset)]
-		if show(got) != show(want) || got.Null && !v.MayHaveNulls() {
-			c.Fatalf("%v: row %d is %s, want %s", c.path, first+int64(offset), show(got), show(want))
+		if !Identical(got, want) || got.Null && !v.MayHaveNulls() {
+			c.Fatalf("%v: row %d is %s, want %s", c.path, first+int64(offset), Show(got), Show(want))
 		}
 	}
 }

@@ -1,0 +1,215 @@
+package vortex
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"lakeglass/explore/internal/source"
+)
+
+type layoutKind uint8
+
+const (
+	flatLayout layoutKind = iota
+	chunkedLayout
+	structLayout
+	dictionaryLayout
+	zonedLayout
+	listLayout
+)
+
+// layout says which segments hold one column. It never changes.
+type layout struct {
+	kind  layoutKind
+	dtype *dtype
+	rows  int
+	// children has the chunks; the members that are read; values and codes; the zoned data; or elements and offsets.
+	children []*layout
+	validity *layout
+	// starts has the first row of each chunk, and the end of the last.
+	starts  []int
+	segment segment
+	// inline is a flat layout's array tree, if the footer has it.
+	inline []byte
+	zones  *zoneMap
+}
+
+// layouts remembers the layout of each path.
+type layouts struct{ sync.Map }
+
+func (f *file) layoutOf(path source.Path) *layout {
+	key := strings.Join(path, "\x00")
+	if known, found := f.columns.Load(key); found {
+		return known.(*layout)
+	}
+	l := f.parseLayout(allowanceFor(f.layout.Bytes), f.layout, f.dtypeOf(path))
+	f.columns.Store(key, l)
+	return l
+}
+
+func (f *file) parseLayout(a *allowance, t table, d *dtype) *layout {
+	a.enter()
+	defer a.leave()
+	if d.unknown != "" {
+		refuse("type", d.unknown)
+	}
+	l := &layout{dtype: d, rows: toCount(t.number(1, 8))}
+	metadata, children := message(t.items(2, 1)), t.count(3)
+	child := func(i int, d *dtype) *layout { return f.parseLayout(a, t.item(3, i), d) }
+	alongside := func(i int, d *dtype) *layout {
+		c := child(i, d)
+		need(c.rows == l.rows, "the parts of a column differ in length")
+		return c
+	}
+	switch id := f.layoutIDs[t.number(0, 2)]; id {
+	case "vortex.flat":
+		l.segment, l.inline = f.segmentAt(little(t.items(4, 4)[:4])), metadata.child(1)
+	case "vortex.chunked":
+		l.kind, l.starts = chunkedLayout, []int{0}
+		for i := range children {
+			l.children = append(l.children, child(i, d))
+			l.starts = append(l.starts, toCount(uint64(l.starts[i]+l.children[i].rows)))
+		}
+		need(l.starts[children] == l.rows, "the chunks of a column do not add up to its length")
+	case "vortex.struct":
+		first := children - len(d.fields)
+		need(d.kind == structKind && (first == 0 || first == 1 && d.nullable), "a struct's layout does not fit its type")
+		if l.kind = structLayout; first == 1 {
+			l.validity = alongside(0, boolType)
+		}
+		for i, member := range d.members {
+			l.children = append(l.children, alongside(first+i, member))
+		}
+	case "vortex.dict":
+		l.kind, l.children = dictionaryLayout, []*layout{child(0, d), alongside(1, indexType(metadata.ptype(1)))}
+	case "vortex.zoned", "vortex.stats":
+		l.kind, l.children = zonedLayout, []*layout{alongside(0, d)}
+		optional(func() { l.zones = parseZoneMap(id, metadata, d, func(d *dtype) *layout { return child(1, d) }) })
+	case "vortex.list":
+		need(d.kind == listKind, "a list's layout does not fit its type")
+		l.kind, l.children = listLayout, []*layout{child(0, d.fields[0]), child(1, indexType(metadata.ptype(1)))}
+		if need(l.children[1].rows == l.rows+1, "a list has too few or too many offsets"); children > 2 {
+			l.validity = alongside(2, boolType)
+		}
+	default:
+		refuse("layout", id)
+	}
+	return l
+}
+
+// members yields those of a struct that are read.
+func (d *dtype) members(yield func(int, *dtype) bool) {
+	for i, member := range d.fields {
+		if (!d.projected || i == d.member) && !yield(i, member) {
+			return
+		}
+	}
+}
+
+// chunkAt finds the chunk that has a row, passing over empty ones.
+func chunkAt(starts []int, row int) int { return sort.SearchInts(starts, row+1) - 1 }
+
+// eachSegment visits the segments that the rows from up to to need, but for a
+// list's elements, which only its offsets can place. Skip, if set, spares a dictionary.
+func (l *layout) eachSegment(from, to int, skip func(values *layout) bool, visit func(segment)) {
+	if l == nil || from >= to {
+		return
+	}
+	l.validity.eachSegment(from, to, skip, visit)
+	switch l.kind {
+	case flatLayout:
+		visit(l.segment)
+	case chunkedLayout:
+		for i := chunkAt(l.starts, from); i < len(l.children) && l.starts[i] < to; i++ {
+			l.children[i].eachSegment(max(from-l.starts[i], 0), min(to, l.starts[i+1])-l.starts[i], skip, visit)
+		}
+	case dictionaryLayout:
+		if values := l.children[0]; skip == nil || !skip(values) {
+			values.eachSegment(0, values.rows, skip, visit)
+		}
+		l.children[1].eachSegment(from, to, skip, visit)
+	case listLayout:
+		l.children[1].eachSegment(from, to+1, skip, visit)
+	default:
+		for _, child := range l.children {
+			child.eachSegment(from, to, skip, visit)
+		}
+	}
+}
+
+// bytes is the size of all the segments of the data.
+func (l *layout) bytes() int64 {
+	size := int64(l.segment.length)
+	for _, child := range l.children {
+		size += child.bytes()
+	}
+	return size
+}
+
+// unplaced stands for the first row of a layout whose rows are not the file's.
+const unplaced = -1
+
+// open returns the layout as an array, whose first row is at a place in the file. It reads nothing yet.
+func (l *layout) open(s *reading, owner *scope, place int) array {
+	var opened array
+	switch l.kind {
+	case flatLayout:
+		return owner.chunked(l.dtype.typ, []int{0, l.rows}, func(s *reading, _ int, inner *scope) array {
+			return parseSegment(s, inner, s.load(l.segment, inner), l)
+		})
+	case chunkedLayout:
+		return owner.chunked(l.dtype.typ, l.starts, func(s *reading, i int, inner *scope) array {
+			if place == unplaced {
+				return l.children[i].open(s, inner, unplaced)
+			}
+			s.readAhead(l, place, i)
+			return l.children[i].open(s, inner, place+l.starts[i])
+		})
+	case zonedLayout:
+		return l.children[0].open(s, owner, place)
+	case dictionaryLayout:
+		return &dictionary{
+			codes:  asIndexes(l.children[1].open(s, owner, place), l.children[1].dtype),
+			decode: func(s *reading) *entries { return s.entriesOf(l.children[0], owner) },
+		}
+	case listLayout:
+		offsets := asIndexes(l.children[1].open(s, owner, unplaced), l.children[1].dtype)
+		opened = lists{typ: l.dtype.typ, elements: l.children[0].open(s, owner, unplaced), count: l.children[0].rows, offsets: offsets}
+	case structLayout:
+		var members []array
+		for _, child := range l.children {
+			members = append(members, child.open(s, owner, place))
+		}
+		opened = structsOf(l.dtype, members)
+	}
+	if l.validity != nil {
+		return masked{l.dtype.typ, opened, l.validity.open(s, owner, place)}
+	}
+	return opened
+}
+
+// unwrapped passes the layouts that only lead to one other, and reports whether one of them can add NULLs.
+func (l *layout) unwrapped() (_ *layout, addsNulls bool) {
+	for l.kind == zonedLayout || l.kind == structLayout && l.dtype.projected || l.kind == chunkedLayout && len(l.children) == 1 {
+		l, addsNulls = l.children[0], addsNulls || l.validity != nil
+	}
+	return l, addsNulls
+}
+
+// readAhead starts to read a chunk, and the next one that the plan needs.
+func (s *reading) readAhead(l *layout, place, chunk int) {
+	if s.reader.ReadAhead == 0 {
+		return
+	}
+	end := int64(place + l.starts[chunk+1])
+	at := slices.IndexFunc(s.planned, func(rows source.RowRange) bool { return rows.End > end })
+	if at < 0 {
+		return
+	}
+	next := int(max(s.planned[at].Start, end)) - place
+	if next < l.rows {
+		l.eachSegment(next, next+1, func(*layout) bool { return true }, s.expect)
+	}
+}

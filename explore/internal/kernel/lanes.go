@@ -1,0 +1,148 @@
+package kernel
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// LaneBlock is how many values FastLanes packs together.
+const LaneBlock = 1024
+
+// A laneRow is one word of every lane. Whatever the size of a lane, that is 1,024 bits.
+type laneRow = [16]uint64
+
+// laneOrder is its own inverse.
+var laneOrder = [8]int{0, 4, 2, 6, 1, 5, 3, 7}
+
+// UnpackLanes writes the 1,024 values of a FastLanes block to dst, in order,
+// size bytes each. The block takes 128 bytes for each bit of width.
+func UnpackLanes(dst, packed []byte, size, width int) {
+	dst, packed = dst[:LaneBlock*size], packed[:128*width]
+	if width == 0 {
+		clear(dst)
+		return
+	}
+	laneBits := 8 * size
+	// Masks that repeat in each lane let 64-bit shifts serve lanes of any size.
+	eachLane := ^uint64(0) / (^uint64(0) >> (64 - laneBits))
+	for row := range laneBits {
+		word, shift := row*width/laneBits, row*width%laneBits
+		first := min(width, laneBits-shift)
+		low, all := eachLane*(1<<first-1), eachLane*(1<<width-1)
+		out := (*laneRow)(unsafe.Pointer(&dst[(laneOrder[row/8]*16+row%8*128)*size]))
+		a := (*laneRow)(unsafe.Pointer(&packed[128*word]))
+		b := (*laneRow)(unsafe.Pointer(&packed[128*min(word+1, width-1)]))
+		if SIMD {
+			joinRowsSIMD(out, a, b, uint(shift), uint(first), low, all&^low)
+		} else {
+			joinRows(out, a, b, uint(shift), uint(first), low, all&^low)
+		}
+	}
+}
+
+// joinRows takes each value's low bits from a, and what is left of it from b.
+func joinRows(out, a, b *laneRow, down, up uint, low, high uint64) {
+	if high == 0 {
+		for i := 0; i < len(out)-3; i += 4 {
+			out[i], out[i+1], out[i+2], out[i+3] = a[i]>>(down&63)&low, a[i+1]>>(down&63)&low, a[i+2]>>(down&63)&low, a[i+3]>>(down&63)&low
+		}
+		return
+	}
+	for i := range out {
+		out[i] = a[i]>>(down&63)&low | b[i]<<(up&63)&high
+	}
+}
+
+// LaneValue returns one value of a FastLanes block.
+func LaneValue(packed []byte, size, width, index int) (value uint64) {
+	lane := index % (128 / size)
+	bit := (laneOrder[(index%128-lane)/16]*8 + index/128) * width
+	for got := 0; got < width; {
+		// A lane is a stream of bits, of which each row holds size bytes.
+		at := bit / 8
+		value |= uint64(packed[at/size*128+lane*size+at%size]>>(bit%8)) << got
+		got, bit = got+8-bit%8, bit+8-bit%8
+	}
+	return value & (1<<width - 1)
+}
+
+// WidenUnsigned fills dst with base plus each unsigned integer of src, which
+// has size bytes. Src may be dst's own bytes if the sizes are equal.
+func WidenUnsigned[T int32 | int64](dst []T, src []byte, size int, base T) {
+	src = src[:len(dst)*size]
+	if SIMD {
+		done := widenUnsignedSIMD(dst, src, size, base)
+		dst, src = dst[done:], src[done*size:]
+	}
+	switch size {
+	case 1:
+		widen(dst, src, base)
+	case 2:
+		widen(dst, wordsOf[uint16](src), base)
+	case 4:
+		widen(dst, wordsOf[uint32](src), base)
+	default:
+		widen(dst, wordsOf[uint64](src), base)
+	}
+}
+
+// WidenSigned fills dst with the signed integers of src, which have size bytes.
+func WidenSigned[T int32 | int64](dst []T, src []byte, size int) {
+	switch src = src[:len(dst)*size]; size {
+	case 1:
+		widen(dst, wordsOf[int8](src), 0)
+	case 2:
+		widen(dst, wordsOf[int16](src), 0)
+	case 4:
+		widen(dst, wordsOf[int32](src), 0)
+	default:
+		widen(dst, wordsOf[int64](src), 0)
+	}
+}
+
+func widen[D int32 | int64, S int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](dst []D, src []S, base D) {
+	for ; len(dst) >= 8; dst, src = dst[8:], src[8:] {
+		d, s := (*[8]D)(dst), (*[8]S)(src)
+		d[0], d[1], d[2], d[3] = D(s[0])+base, D(s[1])+base, D(s[2])+base, D(s[3])+base
+		d[4], d[5], d[6], d[7] = D(s[4])+base, D(s[5])+base, D(s[6])+base, D(s[7])+base
+	}
+	for i := range dst {
+		dst[i] = D(src[i]) + base
+	}
+}
+
+// MarkSpan sets a bit for each of a block's values that lies from low to low+span, taken as unsigned.
+func MarkSpan(marks *[LaneBlock / 64]uint64, values *[LaneBlock]int32, low, span uint32) {
+	if SIMD {
+		markSpanSIMD(marks, values, low, span)
+	} else {
+		markSpan(marks, values, low, span)
+	}
+}
+
+func markSpan(marks *[LaneBlock / 64]uint64, values *[LaneBlock]int32, low, span uint32) {
+	// The subtraction borrows into the top bit exactly when the value is inside.
+	inside := func(value int32) uint64 { return (uint64(uint32(value)-low) - uint64(span) - 1) >> 63 }
+	for i := range marks {
+		var word uint64
+		for v := values[64*i : 64*i+64]; len(v) >= 4; v = v[4:] {
+			word = word>>4 | (inside(v[0])|inside(v[1])<<1|inside(v[2])<<2|inside(v[3])<<3)<<60
+		}
+		marks[i] = word
+	}
+}
+
+// SelectBits writes to dst the places of the set bits among the first len(dst).
+func SelectBits(dst []int32, marks []uint64) []int32 {
+	count := 0
+	for i, word := range marks[:(len(dst)+63)/64] {
+		if left := len(dst) - 64*i; left < 64 {
+			word &= 1<<left - 1
+		}
+		for ; word != 0; word &= word - 1 {
+			dst[count] = int32(64*i + bits.TrailingZeros64(word))
+			count++
+		}
+	}
+	return dst[:count]
+}
