@@ -2,15 +2,11 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
-	"syscall"
 
 	"lakeglass/internal/outbound"
 )
@@ -25,16 +21,10 @@ type hostGuard struct {
 // A hostRule has a host, or a domain with its leading dot. An empty port is 80 or 443, as the scheme has it.
 type hostRule struct{ host, port string }
 
-// notAllowed wraps fs.ErrPermission, so that the client does not try again.
-type notAllowed string
-
-func (n notAllowed) Error() string { return string(n) }
-func (n notAllowed) Unwrap() error { return fs.ErrPermission }
-
 var hostShape = regexp.MustCompile(`^((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\])(:\d{1,5})?$`)
 
 func newHostGuard(allowed []string) (*hostGuard, error) {
-	g := &hostGuard{transport: outbound.NewTransport(checkConnection)}
+	g := &hostGuard{transport: outbound.NewTransport()}
 	for _, text := range allowed {
 		if text = strings.ToLower(text); !hostShape.MatchString(text) {
 			return nil, wrongOption("--allow-host %q: expected HOST, HOST:PORT or *.DOMAIN", text)
@@ -57,33 +47,17 @@ func (g *hostGuard) match(address *url.URL) (allowed, named bool) {
 	return allowed, named
 }
 
-// publicOnly marks the context of a request whose host only a wildcard allows. Whoever holds a name below that domain says where it leads.
-type publicOnly struct{}
-
 func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 	allowed, named := g.match(r.URL)
 	if !allowed {
 		if r.Body != nil {
 			_ = r.Body.Close()
 		}
-		return nil, notAllowed(fmt.Sprintf("this server does not let a dropped profile use that host; its operator can pass --allow-host %s", r.URL.Host))
+		return nil, outbound.NotAllowed(fmt.Sprintf("this server does not let a dropped profile use that host; its operator can pass --allow-host %s", r.URL.Host))
 	}
-	// Through a proxy, the connection is to the operator's own.
+	// Whoever holds a name below a wildcard's domain says where it leads. Through a proxy, the connection is to the operator's own.
 	if proxy, _ := g.transport.Proxy(r); !named && proxy == nil {
-		r = r.WithContext(context.WithValue(r.Context(), publicOnly{}, true))
+		r = r.WithContext(outbound.PublicOnly(r.Context(), "it has a private address, which a wildcard in --allow-host does not cover"))
 	}
 	return g.transport.RoundTrip(r)
-}
-
-// carrierRange is private in all but name, and some clouds keep services in it.
-var carrierRange = netip.MustParsePrefix("100.64.0.0/10")
-
-// checkConnection sees the address that a name resolved to, each time.
-func checkConnection(ctx context.Context, _, address string, _ syscall.RawConn) error {
-	resolved, err := netip.ParseAddrPort(address)
-	ip := resolved.Addr().Unmap()
-	if ctx.Value(publicOnly{}) != nil && (err != nil || !ip.IsGlobalUnicast() || ip.IsPrivate() || carrierRange.Contains(ip)) {
-		return notAllowed("it has a private address, which a wildcard in --allow-host does not cover")
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"lakeglass/internal/outbound"
 	"lakeglass/internal/sharetest"
 	"lakeglass/share"
 )
@@ -158,9 +158,9 @@ func TestHostRules(t *testing.T) {
 			t.Errorf("%s: allowed %v, named %v", text, allowed, named)
 		}
 	}
-	wild := context.WithValue(t.Context(), publicOnly{}, true)
+	wild := outbound.PublicOnly(t.Context(), "private")
 	for address, private := range map[string]bool{"127.0.0.1:1": true, "[::ffff:10.0.0.1]:1": true, "[fe80::1]:1": true, "100.64.0.1:1": true, "192.0.2.1:1": false} {
-		if err := checkConnection(wild, "tcp", address, nil); (err != nil) != private || checkConnection(t.Context(), "tcp", address, nil) != nil {
+		if err := outbound.CheckConnection(wild, "tcp", address, nil); (err != nil) != private || outbound.CheckConnection(t.Context(), "tcp", address, nil) != nil {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}

@@ -2,6 +2,7 @@ package share
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"time"
@@ -48,6 +49,18 @@ func OpenCache(dir string, options CacheOptions) (*Cache, error) {
 	}
 	c.ranges = rangecache.Open(cmp.Or(c.temporary, dir), cmp.Or(options.Size, defaultCacheSize), options.OnFault)
 	return c, nil
+}
+
+// ReadAt fills into with what is kept of the unchanging file that a key names, fetches the rest, and says how much that was.
+// A nil Cache fetches everything.
+func (c *Cache) ReadAt(ctx context.Context, key string, into []byte, offset int64, fetch func(ctx context.Context, into []byte, offset int64) error) (int64, error) {
+	if c != nil {
+		return c.ranges.ReadAt(ctx, key, into, offset, fetch)
+	}
+	if err := fetch(ctx, into, offset); err != nil {
+		return 0, err
+	}
+	return int64(len(into)), nil
 }
 
 func removeAbandoned(dir string) {

@@ -50,7 +50,7 @@ type Client struct {
 	who string
 }
 
-var defaultTransport = outbound.NewTransport(nil)
+var defaultTransport = outbound.NewTransport()
 
 // NewClient makes no request.
 func NewClient(profile *Profile, options Options) *Client {

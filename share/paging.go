@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"lakeglass/internal/outbound"
 	"lakeglass/internal/sharewire"
 )
 
@@ -46,7 +47,7 @@ func (t *Table) query(ctx context.Context, body sharewire.Query) (*page, error) 
 		if body.PageToken = token; token != "" {
 			body.IncludeRefreshToken, body.RefreshToken = false, ""
 		}
-		for wait := t.client.options.Backoff; ; wait = min(2*wait, longestBackoff) {
+		for wait := t.client.options.Backoff; ; wait = min(2*wait, outbound.LongestBackoff) {
 			what.body = body
 			p, err := t.page(ctx, what, isRange)
 			switch {
@@ -60,7 +61,7 @@ func (t *Table) query(ctx context.Context, body sharewire.Query) (*page, error) 
 				return nil, fail(ErrUnavailable, "%s was still running the query after %s", t.client.who, longestQuery)
 			}
 			what.path, body = t.path("queries", p.status.QueryID), sharewire.Query{MaxFiles: body.MaxFiles, PageToken: token}
-			if err := sleep(ctx, wait); err != nil {
+			if err := outbound.Sleep(ctx, wait); err != nil {
 				return nil, err
 			}
 		}

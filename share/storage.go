@@ -6,10 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
+
+	"lakeglass/internal/outbound"
 )
 
 // ReadAt fills into from an offset of a file that this Table has listed, and says how many bytes it had to download.
@@ -22,17 +21,10 @@ func (t *Table) ReadAt(ctx context.Context, id string, into []byte, offset int64
 	case offset < 0 || file.size > 0 && int64(len(into)) > file.size-offset:
 		return 0, fmt.Errorf("%d bytes at offset %d lie outside the file", len(into), offset)
 	}
-	fetch := func(ctx context.Context, into []byte, offset int64) error {
+	return t.client.options.Cache.ReadAt(ctx, t.cacheKey(file), into, offset, func(ctx context.Context, into []byte, offset int64) error {
 		_, err := t.download(ctx, id, into, offset)
 		return err
-	}
-	if cache := t.client.options.Cache; cache != nil {
-		return cache.ranges.ReadAt(ctx, t.cacheKey(file), into, offset, fetch)
-	}
-	if err := fetch(ctx, into, offset); err != nil {
-		return 0, err
-	}
-	return int64(len(into)), nil
+	})
 }
 
 // Size returns the size of a file that this Table has listed. It asks storage if the provider did not say.
@@ -97,13 +89,13 @@ func (c *Client) fetchRange(ctx context.Context, file signedURL, into []byte, of
 	if err != nil || !isWeb(request.URL) {
 		return 0, 0, fail(ErrAnswer, "%s gave a location that is not an http or https URL", c.who)
 	}
-	request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(into))-1))
+	request.Header.Set("Range", outbound.ByteRange(offset, len(into)))
 	who := "the provider's storage at " + request.URL.Host
 	err = c.send(ctx, c.storage, who, request, func(response *http.Response) (err error) {
 		start := int64(0)
 		switch size = response.ContentLength; response.StatusCode {
 		case http.StatusPartialContent:
-			start, size = parseContentRange(response.Header.Get("Content-Range"))
+			start, _, size = outbound.ContentRange(response)
 		case http.StatusOK: // it ignores ranges
 		default:
 			return storageRefusal(who, response)
@@ -124,30 +116,9 @@ func (c *Client) fetchRange(ctx context.Context, file signedURL, into []byte, of
 	return filled, size, err
 }
 
-// parseContentRange gives -1 for what "bytes 0-9/100" lacks.
-func parseContentRange(header string) (start, size int64) {
-	number := func(text string) int64 {
-		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return n
-		}
-		return -1
-	}
-	first, rest, _ := strings.Cut(strings.TrimPrefix(header, "bytes "), "-")
-	_, total, _ := strings.Cut(rest, "/")
-	return number(first), number(total)
-}
-
-var storageCode = regexp.MustCompile(`<Code>([A-Za-z]{1,60})</Code>`)
-
-// storageRefusal repeats no more than the error's code, since stores quote the signature.
 func storageRefusal(who string, response *http.Response) error {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
-	code := ""
-	if match := storageCode.FindSubmatch(body); match != nil {
-		code = string(match[1])
-	}
-	f := statusFailure(who, response.StatusCode, code)
-	f.retryAfter = retryAfter(response.Header.Get("Retry-After"))
+	f := statusFailure(who, response.StatusCode, outbound.ErrorCode(response))
+	f.retryAfter = outbound.RetryAfter(response)
 	switch {
 	case f.status == http.StatusNotFound || f.status == http.StatusGone:
 		f.kind, f.message = fs.ErrNotExist, who+" no longer has the file"

@@ -3,59 +3,31 @@ package share
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"math/rand/v2"
-	"net"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
+
+	"lakeglass/internal/outbound"
 )
 
-const (
-	longestBackoff = 10 * time.Second
-	// A server that asks for more patience than this gets an error instead.
-	longestRetryAfter = 2 * time.Minute
-)
-
-var errStalled = errors.New("stalled")
-
-// retry repeats an attempt whose failure may pass, with waits that double.
+// retry repeats an attempt whose failure may pass.
 func (c *Client) retry(ctx context.Context, attempt func() error) error {
-	backoff := c.options.Backoff
-	for attempts := 1; ; attempts++ {
+	var last *failure
+	gaveUp, err := outbound.Retry(ctx, c.options.Attempts, c.options.Backoff, func() (bool, time.Duration, error) {
 		err := attempt()
-		f, known := errors.AsType[*failure](err)
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return ctx.Err()
-		case !known || !f.passing:
-			return err
-		case f.retryAfter > longestRetryAfter:
-			return f.final("it asks to wait %s", f.retryAfter.Round(time.Second))
-		case attempts >= c.options.Attempts:
-			return f.final("gave up after %d attempts", attempts)
+		if last, _ = errors.AsType[*failure](err); last == nil {
+			return false, 0, err
 		}
-		if err := sleep(ctx, max(f.retryAfter, backoff/2+rand.N(backoff))); err != nil {
-			return err
-		}
-		backoff = min(2*backoff, longestBackoff)
+		return last.passing, last.retryAfter, err
+	})
+	if gaveUp != "" {
+		return last.final("%s", gaveUp)
 	}
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return err
 }
 
 // A route is a kind of request, with how long its server may stay silent.
@@ -66,16 +38,14 @@ type route struct {
 
 // send makes one request of someone. Use passes on the errors of reading the body as they are.
 func (c *Client) send(parent context.Context, via route, who string, request *http.Request, use func(*http.Response) error) error {
-	ctx, cancel := context.WithCancelCause(parent)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(via.patience, func() { cancel(errStalled) })
-	defer watchdog.Stop()
+	ctx, watched, stop := outbound.Watch(parent, via.patience)
+	defer stop()
 	request.Header.Set("User-Agent", "Lakeglass")
 	response, err := via.client.Do(request.WithContext(ctx))
 	answered := err == nil
 	if answered {
 		defer response.Body.Close()
-		response.Body = watchedBody{response.Body, func() { watchdog.Reset(via.patience) }}
+		response.Body = watched(response.Body)
 		err = use(response)
 	}
 	_, known := errors.AsType[*failure](err)
@@ -94,30 +64,10 @@ func (c *Client) send(parent context.Context, via route, who string, request *ht
 	return c.unreachable(who, err)
 }
 
-type watchedBody struct {
-	io.ReadCloser
-	alive func()
-}
-
-func (b watchedBody) Read(into []byte) (int, error) {
-	defer b.alive()
-	return b.ReadCloser.Read(into)
-}
-
 func (c *Client) unreachable(who string, err error) *failure {
-	// The outer errors repeat the URL and the address.
-	if outer, ok := errors.AsType[*url.Error](err); ok {
-		err = outer.Err
-	}
-	if outer, ok := errors.AsType[*net.OpError](err); ok {
-		err = outer.Err
-	}
-	f := failForNow(ErrUnreachable, "cannot reach %s: %s", who, c.redact(err.Error()))
-	lookup, isLookup := errors.AsType[*net.DNSError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	if untrusted || isLookup && lookup.IsNotFound || errors.Is(err, fs.ErrPermission) || errors.Is(err, http.ErrSchemeMismatch) {
-		f.passing = false
-	}
+	passing, cause := outbound.Cause(err)
+	f := fail(ErrUnreachable, "cannot reach %s: %s", who, c.redact(cause.Error()))
+	f.passing = passing
 	return f
 }
 
@@ -127,7 +77,7 @@ func (c *Client) redact(text string) string { return redact(text, c.secrets()) }
 func (c *Client) refusal(who string, response *http.Response) *failure {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // the status says enough
 	f := statusFailure(who, response.StatusCode, c.redact(messageIn(body)))
-	f.retryAfter = retryAfter(response.Header.Get("Retry-After"))
+	f.retryAfter = outbound.RetryAfter(response)
 	return f
 }
 
@@ -171,14 +121,4 @@ func messageIn(body []byte) string {
 		text = ""
 	}
 	return cmp.Or(said.Message, said.Description, said.Code, said.OtherCode, said.OAuthCode, text)
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return time.Until(when)
-	}
-	return 0
 }
