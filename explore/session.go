@@ -20,6 +20,7 @@ import (
 	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/deltalog"
+	"lakeglass/internal/tablename"
 )
 
 const (
@@ -118,12 +119,12 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 	return s
 }
 
-// Open makes a table of a file, a folder, a glob or PROFILE#share.schema.table, and waits for all its footers.
+// Open makes a table of a file, a folder, a glob, a URL or PROFILE#share.schema.table, and waits for all its footers.
 // With an empty name, the table is named after the source, less the extension, or share.schema.table.
 func (s *Session) Open(ctx context.Context, name, location string) (Table, error) {
 	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
 	if at < 0 {
-		return Table{}, fmt.Errorf("%s: no store reads this kind of location", location)
+		return Table{}, fmt.Errorf("%s: no store reads this kind of location", tablename.Shown(location))
 	}
 	t, err := s.openLocation(ctx, name, s.env.Stores[at], location)
 	if err != nil {

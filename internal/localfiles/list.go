@@ -2,12 +2,12 @@
 package localfiles
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -39,23 +39,29 @@ func List(source string) (Listing, error) {
 	case err == nil:
 		return Listing{Name: info.Name(), Files: []File{{info.Name(), source, info.Size(), info.ModTime()}}}, nil
 	}
-	parts := strings.Split(filepath.ToSlash(source), "/")
-	first := slices.IndexFunc(parts, func(part string) bool { return strings.ContainsAny(part, "*?[") })
-	if first < 0 {
-		return Listing{}, Cause(err)
+	root, pattern, patternErr := SplitGlob(filepath.ToSlash(source))
+	if pattern == nil {
+		return Listing{}, cmp.Or(patternErr, Cause(err))
 	}
-	if _, err := path.Match(strings.Join(parts[first:], "/"), ""); err != nil {
-		return Listing{}, errors.New("no such file or folder, and not a valid pattern")
-	}
-	root := "."
-	if first > 0 {
-		root = filepath.FromSlash(strings.Join(parts[:first], "/") + "/")
-	}
-	listing, err := listFolder(root, slices.DeleteFunc(parts[first:], func(part string) bool { return part == "" }))
+	listing, err := listFolder(cmp.Or(filepath.FromSlash(root), "."), pattern)
 	if err == nil && len(listing.Files) == 0 {
 		err = errors.New("no file matches")
 	}
 	return listing, err
+}
+
+// SplitGlob parts a slash-separated glob into the folder before its first wildcard, with its slash, and the names from there on.
+// Without a wildcard, the pattern is nil.
+func SplitGlob(glob string) (folder string, pattern []string, err error) {
+	wildcard := strings.IndexAny(glob, "*?[")
+	if wildcard < 0 {
+		return "", nil, nil
+	}
+	folder = glob[:strings.LastIndexByte(glob[:wildcard], '/')+1]
+	if _, err := path.Match(glob[len(folder):], ""); err != nil {
+		return "", nil, errors.New("no such file or folder, and not a valid pattern")
+	}
+	return folder, strings.FieldsFunc(glob[len(folder):], func(r rune) bool { return r == '/' }), nil
 }
 
 // Cause strips the operation and path from a file system error.

@@ -25,7 +25,7 @@ func (w *walker) walk(folder string, names []string, ancestors []fs.FileInfo) er
 	}
 	for _, entry := range entries {
 		inner := append(slices.Clip(names), entry.Name())
-		whole, partly := match(w.pattern, inner)
+		whole, partly := Match(w.pattern, inner)
 		if !partly {
 			continue
 		}
@@ -60,15 +60,15 @@ func unreadable(names []string, err error) error {
 	return fmt.Errorf("%s: %w", relative, Cause(err))
 }
 
-// match reports whether the pattern matches names or a folder above them, and
+// Match reports whether the pattern matches names or a folder above them, and
 // whether it does or could match something below them.
-func match(pattern, names []string) (whole, partly bool) {
+func Match(pattern, names []string) (whole, partly bool) {
 	switch {
 	case len(pattern) == 0:
 		return true, true
 	case pattern[0] == "**":
 		for skipped := 0; skipped <= len(names) && !whole; skipped++ {
-			whole, _ = match(pattern[1:], names[skipped:])
+			whole, _ = Match(pattern[1:], names[skipped:])
 		}
 		return whole, true
 	case len(names) == 0:
@@ -77,5 +77,5 @@ func match(pattern, names []string) (whole, partly bool) {
 	if matched, _ := path.Match(pattern[0], names[0]); !matched {
 		return false, false
 	}
-	return match(pattern[1:], names[1:])
+	return Match(pattern[1:], names[1:])
 }
