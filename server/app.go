@@ -32,7 +32,7 @@ type app struct {
 	provided *provided
 	// forDropped is the settings of dropped profiles.
 	forDropped share.Options
-	// relayed bounds the bytes that all callers' reads of shared tables hold.
+	// relayed bounds the bytes that all callers' reads of shared tables and remote files hold.
 	relayed *semaphore.Weighted
 	// forGuests offers the local Delta tables as a share, through which a guest gets a table's files and not its folder.
 	forGuests *provided
@@ -71,21 +71,21 @@ func newApp(page site.Site, options Options) (_ *app, err error) {
 }
 
 func (a *app) open(page site.Site, options Options) (err error) {
-	var local, remote []string
+	var direct, shared []string
 	for _, source := range options.Sources {
 		if localfiles.IsShared(source) {
-			remote = append(remote, source)
+			shared = append(shared, source)
 		} else {
-			local = append(local, source)
+			direct = append(direct, source)
 		}
 	}
-	if a.profiles, err = loadProfiles(options.Profiles, remote, options.Sharing); err != nil {
+	if a.profiles, err = loadProfiles(options.Profiles, shared, options.Sharing); err != nil {
 		return err
 	}
-	if a.catalog, err = newCatalog(local); err != nil {
+	if a.catalog, err = newCatalog(direct, options, a.relayed); err != nil {
 		return err
 	}
-	if a.views, err = newViewRoutes(page, local); err != nil {
+	if a.views, err = viewsOf(a.catalog, page, options.confinedS3()); err != nil {
 		return err
 	}
 	if a.forGuests, err = provideToGuests(a.views.tables); err != nil {

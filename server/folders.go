@@ -1,32 +1,35 @@
 package server
 
 import (
+	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"lakeglass/internal/localfiles"
+	"lakeglass/internal/s3files"
 )
 
-// inlineSize is the size up to which a file's bytes come with its description,
-// which spares a log of small commits one request for each.
-const inlineSize = 32 << 10
-
-// hasLog reports whether a source is a folder in which a log names the data files.
-func hasLog(source string) bool {
-	info, err := os.Stat(filepath.Join(source, "_delta_log"))
-	return err == nil && info.IsDir()
-}
+const (
+	// inlineSize is the size up to which a file's bytes come with its description,
+	// which spares a log of small commits one request for each.
+	inlineSize = s3files.SmallFile
+	// In a bucket, each answer takes a round trip.
+	parallelAnswers = 16
+)
 
 // A folderRelay serves what is inside one logged table's folder by path, since
 // such a folder is never listed whole. assets/src/files/served.ts is the other side.
-type folderRelay struct{ files localfiles.Logged }
+type folderRelay struct {
+	files tableFolder
+	// pinned, if set, is the one metadata file that an Iceberg table is shown with.
+	pinned string
+}
 
 // answer is what the relay says of one path. Error states the cause alone.
 type answer struct {
@@ -53,7 +56,7 @@ func (f folderRelay) check(path string) error {
 
 // ServeHTTP answers one question for each of the request's paths, or sends a range of one file.
 func (f folderRelay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	var ask func(path string) (answer, error)
+	var ask func(ctx context.Context, path string) (answer, error)
 	switch request.PathValue("question") {
 	case "bytes":
 		f.serveRange(w, request, request.URL.Query().Get("path"))
@@ -61,71 +64,47 @@ func (f folderRelay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case "list":
 		ask = f.list
 	case "modified":
-		ask = f.stat
+		ask = f.files.stat
 	case "locate":
-		ask = f.locate
+		ask = f.files.locate
 	default:
 		http.NotFound(w, request)
 		return
 	}
 	paths := request.URL.Query()["path"]
 	answers := make([]answer, len(paths))
+	var asking errgroup.Group
+	asking.SetLimit(parallelAnswers)
 	for i, path := range paths {
-		err := f.check(path)
-		if err == nil {
-			answers[i], err = ask(path)
-		}
-		if err != nil {
-			answers[i] = answer{Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist)}
-		}
+		asking.Go(func() error {
+			err := f.check(path)
+			if err == nil {
+				answers[i], err = ask(request.Context(), path)
+			}
+			if err != nil {
+				answers[i] = answer{Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist)}
+			}
+			return nil
+		})
 	}
+	_ = asking.Wait() // each failure is in its answer
 	sendJSON(w, answers)
 }
 
-func (f folderRelay) list(path string) (answer, error) {
-	names, err := f.files.List(path)
+func (f folderRelay) list(ctx context.Context, path string) (answer, error) {
+	names, err := f.files.List(ctx, path)
+	if f.pinned != "" && path == deltaLog {
+		return answer{}, localfiles.Missing("no such file or folder")
+	} else if f.pinned != "" && path == icebergLog {
+		names = slices.DeleteFunc(names, func(name string) bool { return name != f.pinned })
+	}
 	return answer{Names: slices.DeleteFunc(names, isDotName)}, err
 }
 
-func (f folderRelay) stat(path string) (answer, error) {
-	info, err := f.files.Stat(path)
-	if err != nil {
-		return answer{}, err
-	}
-	return answer{Size: info.Size(), Modified: info.ModTime().UnixMilli()}, nil
-}
-
-func (f folderRelay) locate(path string) (answer, error) {
-	file, size, err := f.open(path)
-	if err != nil {
-		return answer{}, err
-	}
-	defer file.Close()
-	if size > inlineSize {
-		return answer{Size: size}, nil
-	}
-	content := make([]byte, size)
-	_, err = io.ReadFull(file, content)
-	return answer{Size: size, Bytes: content}, localfiles.Cause(err)
-}
-
-func (f folderRelay) open(path string) (*os.File, int64, error) {
-	if err := f.check(path); err != nil {
-		return nil, 0, err
-	}
-	return f.files.OpenRegular(path)
-}
-
 func (f folderRelay) serveRange(w http.ResponseWriter, request *http.Request, path string) {
-	file, _, err := f.open(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		http.Error(w, err.Error(), http.StatusGone)
-	case err != nil:
+	if err := f.check(path); err != nil {
 		http.Error(w, err.Error(), http.StatusForbidden)
-	default:
-		defer file.Close()
-		w.Header().Set("Content-Type", "application/octet-stream")
-		http.ServeContent(w, request, "", time.Time{}, file)
+		return
 	}
+	f.files.serveRange(w, request, path)
 }

@@ -12,6 +12,7 @@ import (
 	"lakeglass/explore"
 	"lakeglass/internal/guestlinks"
 	"lakeglass/internal/livetable"
+	"lakeglass/internal/localfiles"
 	"lakeglass/internal/provider"
 	"lakeglass/internal/resolver"
 	"lakeglass/share"
@@ -42,6 +43,10 @@ func (a *app) linked(link guestlinks.Link) (table resolver.Table, source int, er
 		return whole, 0, nil
 	case source < 0:
 		return nil, 0, errNotServed
+	case localfiles.IsURL(wanted.Path):
+		return nil, 0, errors.New("a guest link cannot be made for a table at a URL or in S3; copy it to the server's disk, or share it through Delta Sharing")
+	case a.catalog.isLogged(source):
+		return nil, 0, errors.New("a guest link cannot be made for an Iceberg table, only for Delta tables and plain files")
 	case link.Version != nil:
 		return nil, 0, errors.New(wanted.Name + " is plain files, and has no versions")
 	}
@@ -93,7 +98,7 @@ func (a *app) admitGuest(w http.ResponseWriter, r *http.Request) {
 // guestFiles leaves out whatever lies in a folder but is no part of its table, names and all.
 func (a *app) guestFiles(ctx context.Context, source int) (tableSource, error) {
 	local, name := a.views.tables[source], rand.Text()
-	files, err := a.catalog.list(local.Location)
+	files, err := a.catalog.list(ctx, local.Location)
 	var table explore.Table
 	if err == nil {
 		table, err = a.views.session.Open(ctx, name, local.Location)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"lakeglass/explore/store/http"
+	"lakeglass/explore/store/s3"
 	"lakeglass/share"
 )
 
@@ -15,8 +17,11 @@ import (
 type Options struct {
 	// Addr is a host and a port. Port 0 picks a free one. Any host but loopback needs an AccessKey.
 	Addr string
-	// Sources are the files, folders, globs and PROFILE#share.schema.table that the page offers when it loads.
+	// Sources are the files, folders, globs, URLs and PROFILE#share.schema.table that the page offers when it loads.
 	Sources []string
+	// HTTP and S3 say how URLs among the sources are read. S3 is always Confined.
+	HTTP http.Options
+	S3   s3.Options
 	// Profiles are paths, or env:NAME. The page offers all their tables.
 	Profiles []string
 	// Sharing is used for every profile, except that dropped ones get a Transport that heeds AllowedHosts.
@@ -37,6 +42,11 @@ type Options struct {
 	StateDir string
 	// Log may be nil.
 	Log *slog.Logger
+}
+
+func (o Options) confinedS3() s3.Options {
+	o.S3.Confined = true
+	return o.S3
 }
 
 // ProvidedTable is the Delta table in the folder Dir, offered as local.default.Name.

@@ -45,6 +45,8 @@ func provide(tables []ProvidedTable, profilePath string, cache *share.Cache) (*p
 			return nil, wrongOption("--provide %q: a table's name may have no space, dot or slash", table.Name)
 		case slices.ContainsFunc(folders, func(f provider.Folder) bool { return strings.EqualFold(f.Name, table.Name) }):
 			return nil, wrongOption("--provide: the name %q is used twice", table.Name)
+		case localfiles.IsURL(table.Dir):
+			return nil, wrongOption("--provide %s: only a Delta table on this machine can be provided, not one at a URL or in S3", table.Name)
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", table.Dir, localfiles.Cause(err))
 		case !hasLog(path):

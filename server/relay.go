@@ -9,7 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"lakeglass/internal/localfiles"
+	"lakeglass/internal/remotefiles"
 )
 
 // withheld is the handle of files that are listed but may not be read. No version has it.
@@ -19,10 +22,19 @@ const notOffered = "the server does not offer this file; if it was restarted, re
 
 // A relay serves the files and folders offered to it. A request names one by a random handle.
 type relay struct {
-	mutex    sync.RWMutex
-	versions map[string]version
-	handles  map[version]string
-	folders  map[string]folderRelay
+	// memory bounds the bytes that reads of remote files hold.
+	memory *semaphore.Weighted
+
+	mutex   sync.RWMutex
+	files   map[string]offered
+	handles map[version]string
+	folders map[string]folderRelay
+}
+
+// offered is a local file, unless it has a remote one.
+type offered struct {
+	version
+	remote *remotefiles.File
 }
 
 // A version is a file as it was when listed. Ranges of different versions must never be mixed.
@@ -35,22 +47,24 @@ func versionOf(location string, size int64, modified time.Time) version {
 	return version{location, size, modified.UnixNano()}
 }
 
-func newRelay() *relay {
-	return &relay{versions: map[string]version{}, handles: map[version]string{}, folders: map[string]folderRelay{}}
+func newRelay(memory *semaphore.Weighted) *relay {
+	return &relay{memory: memory, files: map[string]offered{}, handles: map[version]string{}, folders: map[string]folderRelay{}}
+}
+
+// handleOf needs the mutex.
+func (r *relay) handleOf(v version) string {
+	if r.handles[v] == "" {
+		r.handles[v] = rand.Text()
+	}
+	return r.handles[v]
 }
 
 // offerFolder returns the handle of a logged table's folder, which stays the same.
-func (r *relay) offerFolder(root string) string {
-	offered := folderRelay{localfiles.Logged{Root: root, Confined: true}}
+func (r *relay) offerFolder(source string, folder folderRelay) string {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for handle, folder := range r.folders {
-		if folder == offered {
-			return handle
-		}
-	}
-	handle := rand.Text()
-	r.folders[handle] = offered
+	handle := r.handleOf(version{location: source})
+	r.folders[handle] = folder
 	return handle
 }
 
@@ -66,15 +80,11 @@ func (r *relay) serveFolder(w http.ResponseWriter, request *http.Request) {
 }
 
 // offer returns the file's handle, which stays the same until the file changes.
-func (r *relay) offer(file localfiles.File) string {
-	offered := versionOf(file.OnDisk, file.Size, file.Modified)
+func (r *relay) offer(v version, remote *remotefiles.File) string {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	handle, known := r.handles[offered]
-	if !known {
-		handle = rand.Text()
-		r.handles[offered], r.versions[handle] = handle, offered
-	}
+	handle := r.handleOf(v)
+	r.files[handle] = offered{v, remote}
 	return handle
 }
 
@@ -85,10 +95,14 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 // serveFile answers a failure with its cause in plain text, which the page shows after the file's name.
 func (r *relay) serveFile(w http.ResponseWriter, request *http.Request, handle string) {
 	r.mutex.RLock()
-	listed, known := r.versions[handle]
+	listed, known := r.files[handle]
 	r.mutex.RUnlock()
 	if !known {
 		http.Error(w, notOffered, http.StatusNotFound)
+		return
+	}
+	if listed.remote != nil {
+		relayRange(w, request, listed.remote.ReadAt, r.memory)
 		return
 	}
 	file, err := listed.open()

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 
+	"golang.org/x/sync/semaphore"
+
 	"lakeglass/internal/resolver"
 	"lakeglass/share"
 )
@@ -55,7 +57,9 @@ func (a *app) serveGranted(w http.ResponseWriter, r *http.Request) {
 	case file == "":
 		serveAnswer(w, r, c, g.table)
 	default:
-		a.relayFile(w, r, c, g, file)
+		relayRange(w, r, func(ctx context.Context, into []byte, offset int64) (int64, error) {
+			return g.table.ReadAt(ctx, file, into, offset)
+		}, c.relayed, a.relayed)
 	}
 }
 
@@ -102,7 +106,8 @@ func serveAnswer(w http.ResponseWriter, r *http.Request, c *caller, table resolv
 
 var rangeShape = regexp.MustCompile(`^bytes=(\d{1,18})-(\d{1,18})$`)
 
-func (a *app) relayFile(w http.ResponseWriter, r *http.Request, c *caller, g *grant, file string) {
+// relayRange sends a range of a remote file, once each of the limits has the memory for it.
+func relayRange(w http.ResponseWriter, r *http.Request, read func(ctx context.Context, into []byte, offset int64) (downloaded int64, err error), limits ...*semaphore.Weighted) {
 	bounds := rangeShape.FindStringSubmatch(r.Header.Get("Range"))
 	var first, last int64
 	if bounds != nil {
@@ -113,14 +118,15 @@ func (a *app) relayFile(w http.ResponseWriter, r *http.Request, c *caller, g *gr
 		http.Error(w, "ask for one range of at most 4 MiB, as bytes=FIRST-LAST", http.StatusRequestedRangeNotSatisfiable)
 		return
 	}
-	release, err := a.reserve(r.Context(), c, last+1-first)
-	if err != nil {
-		return
+	for _, limit := range limits {
+		if limit.Acquire(r.Context(), last+1-first) != nil {
+			return
+		}
+		defer limit.Release(last + 1 - first)
 	}
-	defer release()
 	// The whole range is read first, so that a failure is an error and never a short answer.
 	data := make([]byte, last+1-first)
-	downloaded, err := g.table.ReadAt(r.Context(), file, data, first)
+	downloaded, err := read(r.Context(), data, first)
 	if err != nil {
 		refuse(w, err)
 		return
@@ -132,19 +138,4 @@ func (a *app) relayFile(w http.ResponseWriter, r *http.Request, c *caller, g *gr
 	header.Set(downloadedHeader, strconv.FormatInt(downloaded, 10))
 	w.WriteHeader(http.StatusPartialContent)
 	_, _ = w.Write(data)
-}
-
-// reserve waits for memory. It fails only when the request ends.
-func (a *app) reserve(ctx context.Context, c *caller, size int64) (release func(), err error) {
-	if err := c.relayed.Acquire(ctx, size); err != nil {
-		return nil, err
-	}
-	if err := a.relayed.Acquire(ctx, size); err != nil {
-		c.relayed.Release(size)
-		return nil, err
-	}
-	return func() {
-		a.relayed.Release(size)
-		c.relayed.Release(size)
-	}, nil
 }

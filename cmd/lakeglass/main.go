@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"lakeglass/internal/tablename"
 	"lakeglass/internal/terminal"
 )
 
@@ -23,7 +24,8 @@ Usage:
   lakeglass changes SOURCE --from V [flags]   print the rows that commits changed
   lakeglass tables PROFILE                    list the tables of a Delta Sharing profile
 
-A SOURCE is a file, a folder, a glob or PROFILE#share.schema.table. Each command explains itself with --help.
+A SOURCE is a file, a folder, a glob, an http(s) or s3 URL, or PROFILE#share.schema.table.
+Each command explains itself with --help.
 
 Examples:
   lakeglass serve orders.parquet
@@ -76,7 +78,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	command, known := commands[name]
 	if !known {
-		fmt.Fprintf(stderr, "lakeglass: unknown command %q; see \"lakeglass --help\"\n", name)
+		fmt.Fprintf(stderr, "lakeglass: unknown command %q; see \"lakeglass --help\"\n", tablename.Shown(name))
 		return exitWrongCall
 	}
 
@@ -93,13 +95,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprint(stdout, command.usage)
 		return exitDone
 	case errors.As(err, new(wrongCall)):
-		fmt.Fprintf(stderr, "lakeglass: %s\nSee \"lakeglass %s --help\".\n", terminal.EscapeLines(err.Error()), name)
+		fmt.Fprintf(stderr, "lakeglass: %s\nSee \"lakeglass %s --help\".\n", terminal.EscapeLines(withoutSecrets(err.Error(), args)), name)
 		return exitWrongCall
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "lakeglass: interrupted")
 		return exitInterrupted
 	default:
-		fmt.Fprintf(stderr, "lakeglass: %s\n", terminal.EscapeLines(err.Error()))
+		fmt.Fprintf(stderr, "lakeglass: %s\n", terminal.EscapeLines(withoutSecrets(err.Error(), args)))
 		return exitFailed
 	}
 }

@@ -19,7 +19,8 @@ import (
 const serveUsage = `Usage: lakeglass serve [flags] [SOURCE]...
 
 Serves the page, prints its URL and opens it in a browser. Each SOURCE (a file, a folder,
-a glob, a Delta table or PROFILE#share.schema.table) is one table in the page.
+a glob, a Delta or Iceberg table, an http(s) or s3 URL, or PROFILE#share.schema.table)
+is one table in the page.
 
 Flags:
   --addr HOST:PORT        port 0 picks a free one; any host but loopback needs a key (default 127.0.0.1:7420)
@@ -38,6 +39,7 @@ Flags:
 Examples:
   lakeglass serve
   lakeglass serve orders.parquet events/
+  lakeglass serve s3://lake/orders https://example.com/trips.parquet
   lakeglass serve --profile acme.share
   lakeglass serve --provide orders=orders/ --write-profile orders.share
   lakeglass serve --addr 127.0.0.1:0 --no-open 'logs/**/*.parquet'
@@ -96,6 +98,7 @@ func (c *serveCall) run(ctx context.Context, sources []string, stdout, stderr io
 	}
 	defer done()
 	c.options.Sources, c.options.Sharing, c.options.StateDir = sources, sharing, c.folder(os.UserConfigDir)
+	c.options.HTTP, c.options.S3 = c.remote.stores(sharing.Cache, "")
 	c.options.Log = slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: c.logLevel}))
 	listening, err := server.Listen(c.options)
 	if refused, ok := errors.AsType[*net.AddrError](err); ok {

@@ -13,20 +13,22 @@ import (
 	"lakeglass/share"
 )
 
-const sharingFlagsUsage = `  --state-dir DIR         where the cache of shared tables and guest links are kept (default: the user's own folders)
+const sharingFlagsUsage = `  --state-dir DIR         where the cache of downloads and guest links are kept (default: the user's own folders)
   --cache MODE            keep (default), temporary (removed at exit) or off
   --cache-size SIZE       the most that the cache keeps (default 2GiB)
   --async-queries         poll a provider for its answers, which spares very large tables a timeout
-`
+` + remoteFlagsUsage
 
-// sharingFlags are those of every command that may read a shared table.
+// sharingFlags are those of every command that may read a shared table or a URL.
 type sharingFlags struct {
+	remote          remoteFlags
 	stateDir, cache string
 	cacheSize       int64
 	async           bool
 }
 
 func (s *sharingFlags) define(flags *flag.FlagSet) {
+	s.remote.define(flags)
 	flags.StringVar(&s.stateDir, "state-dir", "", "")
 	flags.Func("cache", "", func(mode string) error {
 		if s.cache = mode; !slices.Contains([]string{"keep", "temporary", "off"}, mode) {

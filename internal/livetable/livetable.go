@@ -1,4 +1,4 @@
-// Package livetable keeps a local table open on a server, and up to date with its folder.
+// Package livetable keeps a table open on a server, and up to date with its folder.
 package livetable
 
 import (
@@ -15,13 +15,16 @@ import (
 // Table is opened when it is first refreshed.
 type Table struct {
 	Name, Location string
-	session        *explore.Session
+	// HasHistory is set where the location may also be plain files. It fails if there is nothing there.
+	HasHistory func(context.Context) (bool, error)
+
+	session *explore.Session
 	// turn is held while the table is opened or refreshed.
 	turn turn.Lock
 	open bool
 }
 
-// New takes an absolute location.
+// New takes an absolute path or a URL.
 func New(session *explore.Session, name, location string) *Table {
 	return &Table{Name: name, Location: location, session: session, turn: turn.New()}
 }
