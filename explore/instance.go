@@ -19,7 +19,7 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 	if !edition.Full {
 		connectors = append(connectors, absentIceberg{})
 	}
-	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, relayStore{hostStore{h}}))
+	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, remoteStore{hostStore{h}}, relayStore{remoteStore{hostStore{h}}}))
 	s.env.Scratch = hostScratch{h}
 	sizes := exec.DefaultSizes()
 	sizes.LocalBytes = settings.Cache / 3

@@ -7,7 +7,7 @@ import (
 )
 
 // relayStore reads the files of shared tables through the server.
-type relayStore struct{ hostStore }
+type relayStore struct{ remoteStore }
 
 var _ source.RemoteStore = relayStore{}
 
@@ -18,10 +18,6 @@ func (relayStore) Name() string { return relayStoreName }
 func (relayStore) RequestCost() int64 { return source.PaidRequestCost }
 
 func (relayStore) Size(context.Context, source.Object) (int64, error) { return source.Unknown, nil }
-
-func (s relayStore) Fetch(_ context.Context, object source.Object, offset int64, into []byte, report func(int64)) <-chan error {
-	return s.host.Read(object.Location, offset, into, report)
-}
 
 // relayedFolder is a shared table that the server resolves.
 type relayedFolder struct{ hostFolder }

@@ -67,5 +67,5 @@ func (f hostFolder) Object(file, version string) source.Object {
 		}
 		name = f.name + "/" + file
 	}
-	return source.Object{Store: hostStoreName, Location: f.id + "/" + file, Name: name, Version: version}
+	return source.Object{Store: storeOf(f.id), Location: f.id + "/" + file, Name: name, Version: version}
 }

@@ -21,7 +21,8 @@ export class Files {
   private last = 0;
 
   add(source: Entry["source"]): string {
-    const id = String(++this.last);
+    // explore/instance_remote.go reads the mark.
+    const id = `${"remote" in source && source.remote ? "r" : ""}${++this.last}`;
     this.entries.set(id, { source, users: 1 });
     return id;
   }
@@ -62,7 +63,7 @@ export class Files {
 const closed: Refusal = { error: "its table was closed" };
 
 async function resolve(source: SourceFile): Promise<FileLocation> {
-  if ("url" in source) return { url: new URL(source.url, document.baseURI).href, size: source.size };
+  if ("url" in source) return { ...source, url: new URL(source.url, document.baseURI).href };
   const file = "slice" in source.file ? source.file : await source.file();
   // The browser notes a file's size and time when first asked, and compares later reads with that.
   return { file, size: file.size };

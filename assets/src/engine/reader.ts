@@ -1,4 +1,5 @@
 import type { FileLocation, Refusal } from "./types";
+import { fetchFromWeb } from "./web-file";
 
 /** Below this, setting up a stream costs more than the buffer that it saves. */
 const STREAMED_BYTES = 128 << 10;
@@ -20,11 +21,12 @@ export async function readRange(
   use: (bytes: Uint8Array) => void,
 ): Promise<void> {
   if ("bytes" in location) {
-    use(location.bytes.subarray(offset, offset + length));
+    use(downloaded(location.bytes.subarray(offset, offset + length)));
     return;
   }
   if ("url" in location) {
-    use(await fetchRange(location.url, offset, length));
+    const { url, version } = location;
+    use(version ? downloaded(await fetchFromWeb(location, version, offset, length)) : await fetchRange(url, offset, length));
     return;
   }
   // Making a slice costs as much as reading a small file.
@@ -87,8 +89,12 @@ export function lost(): never {
   throw new Error("the server that holds the file does not answer; is lakeglass serve still running?");
 }
 
-/** `downloaded` is how many of the bytes the server had to get from a provider. */
+/** `downloaded` is how many of the bytes the server did not have in its cache. */
 type Fetched = Uint8Array & { downloaded: number };
+
+function downloaded(bytes: Uint8Array): Fetched {
+  return Object.assign(bytes, { downloaded: bytes.length });
+}
 
 async function fetchRange(url: string, offset: number, length: number): Promise<Fetched> {
   if (length <= RELAYED_BYTES) return fetchBytes(url, 206, { Range: `bytes=${String(offset)}-${String(offset + length - 1)}` });

@@ -16,6 +16,7 @@ export function eligibility(name: string, origin: Origin, profiles: Profiles): G
     return { reason: "This table's profile was dropped here, and the server keeps it for your browser session only. Name it at start-up instead:", command: start("--profile FILE") };
   }
   if (origin.kind === "view") return { reason: "A view is kept in this browser only. A guest reads one table from a server, so start one with the table's file or folder:", command: start("SOURCE") };
+  if (origin.kind === "url") return { reason: "A guest link cannot be made for a file at a URL. Download it, and start a server with that copy:", command: start("FILE") };
   if (!shared && origin.kind !== "server") {
     return { reason: "This table is open in this tab only. A guest reads from a server, so start one with the table's file or folder:", command: start("SOURCE") };
   }

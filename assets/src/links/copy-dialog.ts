@@ -1,6 +1,7 @@
 import type { Origin } from "../tables/origin";
 import { button, element, icon } from "../ui/dom";
 import { showPopover } from "../ui/popover";
+import { hostOf } from "../urls/address";
 import type { Link } from "./format";
 import { LinkField } from "./link-field";
 
@@ -12,7 +13,8 @@ export interface LinkOffer {
   past: boolean;
   /** Who can open the link. */
   audience: string;
-  url(version: number | null): string;
+  /** `withQuery` keeps the query of the URL that the table was read from. */
+  url(version: number | null, withQuery: boolean): string;
   /** Null for a guest. */
   onGuestLink: ((version: number | null) => void) | null;
 }
@@ -21,9 +23,11 @@ export interface LinkOffer {
 export function showCopyDialog(offer: LinkOffer, anchor: DOMRect): void {
   const field = new LinkField("Link");
   let { version } = offer.link;
+  const withQuery = element("input", { type: "checkbox" });
+  withQuery.addEventListener("change", () => choose(version));
   const choose = (chosen: number | null): void => {
     version = chosen;
-    field.showAndCopy(offer.url(version));
+    field.showAndCopy(offer.url(version, withQuery.checked));
   };
   const toGuestLink = (): void => {
     close();
@@ -35,6 +39,8 @@ export function showCopyDialog(offer: LinkOffer, anchor: DOMRect): void {
     element("h2", {}, "Link to this view"),
     field.element,
     offer.version !== null && versionChoice(offer, offer.version, choose),
+    "withheld" in offer.link.origin &&
+      element("label", { class: "choice" }, withQuery, element("span", {}, "Include the URL's query"), element("span", { class: "hint" }, "If it is a signature, anyone with the link can read the whole file")),
     element("p", { class: "hint" }, `${offer.audience} It holds your filters' values${offer.link.statement ? " and your statement" : ""}, but no rows.`),
     offer.onGuestLink && element("footer", {}, element("span", { class: "hint" }, "For someone without access"), button({ class: "button" }, toGuestLink, icon("guest"), "Guest link…")),
   );
@@ -65,6 +71,8 @@ export function audienceOf(origin: Origin): string {
       return `Whoever opens it needs the ${origin.kind} ${origin.name} too.`;
     case "combined":
       return `Whoever opens it needs the same ${origin.files.length} files.`;
+    case "url":
+      return `Whoever opens it is asked before it reads from ${hostOf(origin.url)}${origin.withheld ? ", and without the query needs the whole URL too" : ""}.`;
     case "view":
       return "It opens only in this browser, which keeps the view.";
     case "sample":

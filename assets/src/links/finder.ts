@@ -4,12 +4,22 @@ import type { Profile, Profiles, SharedTable } from "../shares/profiles";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
 import { showWhile } from "../ui/notices";
+import { fileNameOf, hostOf, withoutQuery } from "../urls/address";
 import type { Workspace } from "../workspace";
 import type { Link } from "./format";
 import type { Request } from "./request";
 
 /** Opens a link's table if need be, and gives its name. Null means that it failed, and a message says why. */
 export type Opener = () => Promise<string | null>;
+
+/** Nothing is asked of the host until the user has seen which it is. */
+function urlRequest(url: string, withheld: boolean): Request {
+  const [name, host] = [fileNameOf(url), hostOf(url)];
+  if (withheld) {
+    return { title: `This link needs the whole URL of a file on ${host}`, text: `It has only ${url}, since the query may be a signature. Paste the whole URL anywhere, and the link's view is restored.`, url: null };
+  }
+  return { title: `This link reads a file from ${host}`, text: `Your browser will ask that server for ${name}. Nothing has been loaded yet.`, url };
+}
 
 /** Finds a link's table among what the page has, or says what to ask the user for. */
 export class TableFinder {
@@ -39,6 +49,10 @@ export class TableFinder {
         return open(this.catalog.namesWhere((each) => each.origin.kind === "sample")[0]) ?? (async () => (await this.workspace.open([this.sample])).names[0] ?? null);
       case "combined":
         return open(this.catalog.namesWhere((each) => JSON.stringify(each.origin) === JSON.stringify(origin))[0]) ?? this.combiner(origin.files);
+      case "url": {
+        const fromThere = this.catalog.namesWhere((each) => each.origin.kind === "url" && (origin.withheld ? withoutQuery(each.origin.url) : each.origin.url) === origin.url);
+        return open(fromThere.includes(table) ? table : fromThere.at(-1));
+      }
       case "file":
       case "folder": {
         const fromThere = this.catalog.namesWhere((each) => each.origin.kind === origin.kind && each.origin.name === origin.name);
@@ -68,6 +82,8 @@ export class TableFinder {
       }
       case "profile":
         return { ...this.profileRequest(table, origin.name), picker: "open-files", substitute: this.sharedAs(table)[0]?.name };
+      case "url":
+        return { ...urlRequest(origin.url, origin.withheld ?? false), substitute };
       case "view":
         return this.viewRequest(table);
       case "server":

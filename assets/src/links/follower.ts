@@ -1,6 +1,7 @@
 import type { Profile } from "../shares/profiles";
 import { isOnThisDevice } from "../tables/origin";
 import { showError, showWarning } from "../ui/notices";
+import type { UrlOpener } from "../urls/opener";
 import type { Workspace } from "../workspace";
 import type { AddressBar } from "./address-bar";
 import type { Opener, TableFinder } from "./finder";
@@ -26,21 +27,22 @@ export class LinkFollower {
   private restoring: Promise<void> = Promise.resolve();
   /** Until then the server's tables are still coming: nobody is asked for one, and they do not take the link's place in the address. */
   private started = false;
-  private readonly banner = new RequestBanner(
-    (table) => this.proceed(this.finder.opener(table)),
-    () => {
-      this.stop();
-      this.address.overwrite();
-    },
-  );
+  private readonly banner: RequestBanner;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly finder: TableFinder,
     private readonly fingerprints: Fingerprints,
     private readonly address: AddressBar,
+    urls: UrlOpener,
     private readonly onlyTable?: string,
-  ) {}
+  ) {
+    const dismiss = (): void => {
+      this.stop();
+      address.overwrite();
+    };
+    this.banner = new RequestBanner(urls, (table) => this.proceed(finder.opener(table)), dismiss);
+  }
 
   /** Whether a link is waiting for its table. */
   isWaiting(): boolean {

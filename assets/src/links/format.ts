@@ -2,6 +2,7 @@
 import { isSection, tabOfSection } from "../history/routes";
 import type { Origin } from "../tables/origin";
 import { isTabName, type TabName } from "../ui/tabs";
+import { fileNameOf, parseUrl } from "../urls/address";
 import { plainSpec, type ViewSpec } from "../view/spec";
 import { Fields, joinParts, malformed, splitParts, writeFields } from "./fields";
 
@@ -59,6 +60,7 @@ export function writeLink(link: Link, guest: string | null = null): string {
 function originFields(origin: Origin): Field[] {
   if ("name" in origin) return [[origin.kind, origin.name]];
   if (origin.kind === "combined") return origin.files.map((name) => ["file", name]);
+  if (origin.kind === "url") return origin.withheld ? [["url", origin.url], ["query-withheld", null]] : [["url", origin.url]];
   if (origin.kind === "view") return [["sql-view", null]];
   return origin.kind === "sample" ? [["sample", null]] : [];
 }
@@ -80,14 +82,17 @@ export function guestToken(fragment: string): string | null {
  * Throws for a fragment that is malformed, cut or of a later format. `problems` name the fields that mean nothing here.
  * `onlyTable` is a guest's table, which stands in for whatever the link names.
  */
-export function readLink(fragment: string, onlyTable?: string): { link: Link; problems: string[] } {
+export function readLink(written: string, onlyTable?: string): { link: Link; problems: string[] } {
+  // A URL put after "#url=" as it is keeps its own escapes, and with a query it takes all the rest.
+  const fragment = written.replace(/^url=(https?:\/\/[^?&]*(?:\?.*)?)/is, (_, url: string) => `url=${encodeURIComponent(url)}`);
   checkFormatVersion(new URLSearchParams(fragment).get("v"));
   const fields = new Fields(fragment);
   for (const known of ["v", "guest"]) fields.one(known);
   const [promised, ended] = [fields.has("more"), fields.has("end")];
   if (promised && !ended) throw new Error("This link was cut short: it should end in \"&end\". Ask for the whole link.");
   const named = fields.one("table");
-  const table = onlyTable ?? named;
+  const origin = readOrigin(fields);
+  const table = onlyTable ?? named ?? (origin.kind === "url" ? fileNameOf(origin.url).replace(/(?<=.)\.\p{L}[^.]*$/u, "") : null);
   if (!table) throw malformed("it names no table");
 
   const tab = fields.one("view") ?? (fields.holds("sql") ? "sql" : "data");
@@ -99,7 +104,7 @@ export function readLink(fragment: string, onlyTable?: string): { link: Link; pr
   if (row === 0) throw malformed("rows are counted from 1");
   const link: Link = {
     table,
-    origin: readOrigin(fields),
+    origin,
     fingerprint: fields.one("fingerprint"),
     version: fields.number("version"),
     tab,
@@ -119,11 +124,12 @@ function checkFormatVersion(text: string | null): void {
 }
 
 function readOrigin(fields: Fields): Origin {
-  const [files, folder, profile] = [fields.all("file"), fields.one("folder"), fields.one("profile")];
+  const [files, folder, profile, url] = [fields.all("file"), fields.one("folder"), fields.one("profile"), fields.one("url")];
   const origins: Origin[] = [];
   if (files.length > 0) origins.push(files.length > 1 ? { kind: "combined", files } : { kind: "file", name: files.join() });
   if (folder !== null) origins.push({ kind: "folder", name: folder });
   if (profile !== null) origins.push({ kind: "profile", name: profile });
+  if (url !== null) origins.push({ kind: "url", url: parseUrl(url), withheld: fields.has("query-withheld") });
   if (fields.has("sample")) origins.push({ kind: "sample" });
   if (fields.has("sql-view")) origins.push({ kind: "view" });
   if (origins.length > 1) throw malformed("it gives its table more than one source");

@@ -4,8 +4,11 @@ import { showGuestDialog } from "../guests/dialog";
 import { eligibility } from "../guests/eligibility";
 import type { Guest } from "../guests/visit";
 import type { Profiles } from "../shares/profiles";
+import type { Origin } from "../tables/origin";
 import { byId } from "../ui/dom";
 import { showError, showWhile } from "../ui/notices";
+import { withoutQuery } from "../urls/address";
+import { UrlOpener } from "../urls/opener";
 import type { Workspace } from "../workspace";
 import { AddressBar } from "./address-bar";
 import { audienceOf, showCopyDialog } from "./copy-dialog";
@@ -13,6 +16,11 @@ import { TableFinder } from "./finder";
 import { Fingerprints } from "./fingerprint";
 import { LinkFollower } from "./follower";
 import { type Link, writeLink } from "./format";
+
+/** The address bar is seen, synced and copied without a thought, so a URL's query stays out of it. */
+function lessSecret(origin: Origin): Origin {
+  return origin.kind === "url" && origin.url.includes("?") ? { kind: "url", url: withoutQuery(origin.url), withheld: true } : origin;
+}
 
 /** Joins the workspace to the address bar and to Copy link. */
 export class Links {
@@ -22,7 +30,9 @@ export class Links {
   constructor(private readonly workspace: Workspace, private readonly profiles: Profiles, sample: Openable, private readonly guest: Guest | null) {
     const address = new AddressBar(() => this.current(), guest?.token ?? null);
     this.fingerprints = new Fingerprints(workspace.catalog, address.noteChange);
-    this.follower = new LinkFollower(workspace, new TableFinder(workspace, profiles, sample), this.fingerprints, address, guest?.table);
+    const urls = new UrlOpener((found) => workspace.open([found]));
+    if (!guest) urls.listen();
+    this.follower = new LinkFollower(workspace, new TableFinder(workspace, profiles, sample), this.fingerprints, address, urls, guest?.table);
     workspace.changes.listen(address.noteChange);
     workspace.catalog.changes.listen(this.follower.look);
     profiles.changes.listen(this.follower.look);
@@ -42,7 +52,7 @@ export class Links {
     const name = catalog.chosen?.name ?? "";
     const origin = catalog.provenance(name)?.origin;
     if (!origin) return null;
-    return { ...scene, table: this.profiles.table(name)?.path ?? name, origin, fingerprint: this.fingerprints.known(name, scene.version) };
+    return { ...scene, table: this.profiles.table(name)?.path ?? name, origin: lessSecret(origin), fingerprint: this.fingerprints.known(name, scene.version) };
   }
 
   private async offerLink(anchor: HTMLElement): Promise<void> {
@@ -54,13 +64,14 @@ export class Links {
     const fingerprint = await showWhile("Waiting for the files' footers…", (signal) => unlessAborted(this.fingerprints.of(chosen.name, version), signal));
     const publicUrl = profiles.settings?.publicUrl;
     const page = publicUrl ? publicUrl.replace(/\/*$/, "/") : location.origin + location.pathname;
+    const whole = this.workspace.catalog.provenance(chosen.name)?.origin ?? link.origin;
     showCopyDialog(
       {
         link,
         version,
         past: version !== chosen.detail?.version,
         audience: guest ? "Whoever has it is a guest too, on the same terms." : audienceOf(link.origin),
-        url: (pinned) => `${page}#${writeLink({ ...link, version: pinned, fingerprint }, guest?.token)}`,
+        url: (pinned, withQuery) => `${page}#${writeLink({ ...link, origin: withQuery ? whole : link.origin, version: pinned, fingerprint }, guest?.token)}`,
         onGuestLink: guest ? null : (pinned) => showGuestDialog({ ...link, version: pinned }, version, eligibility(chosen.name, link.origin, profiles), profiles.settings),
       },
       anchor.getBoundingClientRect(),

@@ -1,4 +1,6 @@
 import { button, byId, element, fill, icon, iconButton } from "../ui/dom";
+import { hostOf } from "../urls/address";
+import type { UrlOpener } from "../urls/opener";
 
 /** What a link lacks, and what the user can do about it. */
 export interface Request {
@@ -6,16 +8,18 @@ export interface Request {
   text: string;
   /** The id of the input that picks what is missing. */
   picker?: "open-files" | "open-folder";
+  /** The URL to load once the user agrees, or null if the user has to enter it. */
+  url?: string | null;
   /** An open table that might serve instead. */
   substitute?: string | undefined;
 }
 
-/** Asks for a link's file, folder or profile, on the landing page or above the table. */
+/** Asks for a link's file, folder, profile or URL, on the landing page or above the table. */
 export class RequestBanner {
   private readonly slots = [...document.querySelectorAll<HTMLElement>(".link-request")];
   private shown = "";
 
-  constructor(private readonly onSubstitute: (table: string) => void, private readonly onDismiss: () => void) {}
+  constructor(private readonly urls: UrlOpener, private readonly onSubstitute: (table: string) => void, private readonly onDismiss: () => void) {}
 
   show(request: Request | null): void {
     // Redrawing would take the focus from its buttons.
@@ -27,11 +31,13 @@ export class RequestBanner {
     }
   }
 
-  private content({ title, text, picker, substitute }: Request): Node[] {
+  private content({ title, text, picker, url, substitute }: Request): Node[] {
     const actions = element(
       "div",
       { class: "actions" },
       picker && button({ class: "button primary small" }, () => byId(picker, HTMLElement).click(), "Choose…"),
+      url && button({ class: "button primary small" }, () => this.urls.open(url), element("span", {}, `Load from ${hostOf(url)}`)),
+      url === null && button({ class: "button primary small" }, (self) => this.urls.ask(self), "Enter the URL…"),
       substitute !== undefined && button({ class: "button small" }, () => this.onSubstitute(substitute), element("span", {}, `Use ${substitute} instead`)),
     );
     return [icon("link"), element("div", {}, element("h2", {}, title), element("p", {}, text)), actions, iconButton("close", "Dismiss the link", this.onDismiss)];

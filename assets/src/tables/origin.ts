@@ -4,6 +4,8 @@ import type { TableSource } from "../engine/types";
 export type Origin =
   | { kind: "file" | "folder" | "profile"; name: string }
   | { kind: "combined"; files: string[] }
+  /** In a link, the URL's query may have been `withheld`. */
+  | { kind: "url"; url: string; withheld?: boolean }
   | { kind: "sample" | "server" | "view" };
 
 export interface Provenance {

@@ -1,0 +1,29 @@
+package explore
+
+import (
+	"context"
+	"strings"
+
+	"lakeglass/explore/internal/source"
+)
+
+// remoteStore reads the page's files that come over a network: from their URLs, or through the server.
+type remoteStore struct{ hostStore }
+
+var _ source.RemoteStore = remoteStore{}
+
+const remoteStoreName = "remote"
+
+func (remoteStore) Name() string { return remoteStoreName }
+
+func (s remoteStore) Fetch(_ context.Context, object source.Object, offset int64, into []byte, report func(int64)) <-chan error {
+	return s.host.Read(object.Location, offset, into, report)
+}
+
+// storeOf takes one of the page's ids, which assets/src/engine/files.ts marks.
+func storeOf(id string) string {
+	if strings.HasPrefix(id, "r") {
+		return remoteStoreName
+	}
+	return hostStoreName
+}
