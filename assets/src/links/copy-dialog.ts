@@ -1,3 +1,4 @@
+import type { Version } from "../engine/version";
 import type { Origin } from "../tables/origin";
 import { button, element, icon } from "../ui/dom";
 import { showPopover } from "../ui/popover";
@@ -8,15 +9,15 @@ import { LinkField } from "./link-field";
 export interface LinkOffer {
   link: Link;
   /** The version on show, if the table has any to choose from. */
-  version: number | null;
+  version: Version | null;
   /** Whether that version is an earlier one. */
   past: boolean;
   /** Who can open the link. */
   audience: string;
   /** `withQuery` keeps the query of the URL that the table was read from. */
-  url(version: number | null, withQuery: boolean): string;
+  url(version: Version | null, withQuery: boolean): string;
   /** Null for a guest. */
-  onGuestLink: ((version: number | null) => void) | null;
+  onGuestLink: ((version: Version | null) => void) | null;
 }
 
 /** Copies the link to what is on show, and lets the user choose between this version and the latest. */
@@ -25,7 +26,7 @@ export function showCopyDialog(offer: LinkOffer, anchor: DOMRect): void {
   let { version } = offer.link;
   const withQuery = element("input", { type: "checkbox" });
   withQuery.addEventListener("change", () => choose(version));
-  const choose = (chosen: number | null): void => {
+  const choose = (chosen: Version | null): void => {
     version = chosen;
     field.showAndCopy(offer.url(version, withQuery.checked));
   };
@@ -48,8 +49,8 @@ export function showCopyDialog(offer: LinkOffer, anchor: DOMRect): void {
   const close = showPopover(dialog, anchor);
 }
 
-function versionChoice({ link, past }: LinkOffer, shown: number, onChoose: (version: number | null) => void): HTMLElement {
-  const option = (label: string, hint: string, version: number | null, disabled = false): HTMLElement => {
+function versionChoice({ link, past }: LinkOffer, shown: Version, onChoose: (version: Version | null) => void): HTMLElement {
+  const option = (label: string, hint: string, version: Version | null, disabled = false): HTMLElement => {
     const radio = element("input", { type: "radio", name: "link-version", checked: version === link.version, disabled });
     radio.addEventListener("change", () => onChoose(version));
     return element("label", { class: "choice" }, radio, element("span", {}, label), element("span", { class: "hint" }, hint));

@@ -1,4 +1,5 @@
 // The syntax below a link's meaning: URLSearchParams, and lists inside a value.
+import { readVersion, type Version } from "../engine/version";
 
 export function malformed(reason: string): Error {
   return new Error(`This link is malformed or cut short: ${reason}.`);
@@ -44,6 +45,12 @@ export class Fields {
     const text = this.one(name);
     if (text !== null && !/^\d{1,15}$/.test(text)) throw malformed(`its ${name}, "${text}", is not a whole number`);
     return text === null ? null : Number(text);
+  }
+
+  version(name: string): Version | null {
+    const text = this.one(name);
+    if (text !== null && !/^\d{1,19}$/.test(text)) throw malformed(`its ${name}, "${text}", is not a whole number`);
+    return text === null ? null : readVersion(text);
   }
 
   unread(): string[] {

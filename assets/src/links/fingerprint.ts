@@ -1,5 +1,6 @@
 // Fingerprints are stored in links, so how they are computed is part of the format. See docs/links.md.
 import type { LoggedFolder, PlainSource, SourceFile, TableInfo } from "../engine/types";
+import { readVersion, type Version } from "../engine/version";
 import { isHidden } from "../files/discover";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice, type Provenance } from "../tables/origin";
@@ -15,16 +16,16 @@ interface Entry {
 
 /** Tells whether a table on this device is the one that a link was made with. It guards against mistakes, not forgery. */
 export class Fingerprints {
-  private readonly entries = new WeakMap<Provenance, Map<number | null, Entry>>();
+  private readonly entries = new WeakMap<Provenance, Map<Version | null, Entry>>();
 
   constructor(private readonly catalog: Catalog, private readonly onKnown: () => void) {}
 
   /** Null while it is being computed, and for a table that has none. */
-  known(name: string, version: number | null): string | null {
+  known(name: string, version: Version | null): string | null {
     return this.entry(name, version)?.value ?? null;
   }
 
-  async of(name: string, version: number | null): Promise<string | null> {
+  async of(name: string, version: Version | null): Promise<string | null> {
     return (await this.entry(name, version)?.coming) ?? null;
   }
 
@@ -33,11 +34,11 @@ export class Fingerprints {
     return (await this.of(name, fingerprintVersion(fingerprint))) === fingerprint;
   }
 
-  private entry(name: string, asked: number | null): Entry | null {
+  private entry(name: string, asked: Version | null): Entry | null {
     const provenance = this.catalog.provenance(name);
     if (!provenance || !isOnThisDevice(provenance.origin)) return null;
     const version = asked ?? this.catalog.table(name)?.detail?.version ?? null;
-    const byVersion = this.entries.get(provenance) ?? new Map<number | null, Entry>();
+    const byVersion = this.entries.get(provenance) ?? new Map<Version | null, Entry>();
     this.entries.set(provenance, byVersion);
     const known = byVersion.get(version);
     if (known) return known;
@@ -51,20 +52,30 @@ export class Fingerprints {
     return entry;
   }
 
-  private async compute(name: string, { sources }: Provenance, version: number | null): Promise<string | null> {
+  private async compute(name: string, { sources }: Provenance, version: Version | null): Promise<string | null> {
     const [first] = sources;
-    if (first && "logged" in first) return version === null ? null : ofCommit(first.logged, version);
+    if (first && "logged" in first) {
+      if (version === null) return null;
+      const known = this.catalog.table(name);
+      return known?.branching ? this.ofSnapshot(known, version) : ofCommit(first.logged, version);
+    }
     const table = await this.catalog.whenLoaded(name);
     return table && table.error === undefined ? ofFiles(table, sources.filter((source) => "files" in source)) : null;
   }
+
+  /** An id is drawn at random, so the snapshot's time is all that need be added. */
+  private async ofSnapshot(table: TableInfo, version: Version): Promise<string> {
+    const { detail } = await this.catalog.describe(table, version, new AbortController().signal);
+    return `v${version}-${hash([new TextEncoder().encode(detail?.time)])}`;
+  }
 }
 
-export function fingerprintVersion(fingerprint: string): number | null {
-  const digits = /^v(\d{1,15})-/.exec(fingerprint)?.[1];
-  return digits === undefined ? null : Number(digits);
+export function fingerprintVersion(fingerprint: string): Version | null {
+  const digits = /^v(\d{1,19})-/.exec(fingerprint)?.[1];
+  return digits === undefined ? null : readVersion(digits);
 }
 
-async function ofCommit(folder: LoggedFolder, version: number): Promise<string | null> {
+async function ofCommit(folder: LoggedFolder, version: Version): Promise<string | null> {
   const [answer] = await folder.ask("locate", [`_delta_log/${String(version).padStart(20, "0")}.json`]);
   return typeof answer === "object" && "file" in answer ? `v${version}-${hash([await tail(answer.file)])}` : null;
 }

@@ -1,4 +1,5 @@
 // Links are a stored format: every later release must open them. docs/links.md defines it.
+import type { Version } from "../engine/version";
 import { isSection, tabOfSection } from "../history/routes";
 import type { Origin } from "../tables/origin";
 import { isTabName, type TabName } from "../ui/tabs";
@@ -18,7 +19,7 @@ export interface Statement {
 /** What the page shows of one table. */
 export interface Scene {
   /** Null is the latest. */
-  version: number | null;
+  version: Version | null;
   tab: TabName;
   view: ViewSpec;
   /** In the SQL tab. */
@@ -106,7 +107,7 @@ export function readLink(written: string, onlyTable?: string): { link: Link; pro
     table,
     origin,
     fingerprint: fields.one("fingerprint"),
-    version: fields.number("version"),
+    version: fields.version("version"),
     tab,
     view: readView(fields, ""),
     statement: sql === null ? null : { sql, parameters: readParameters(fields), view: readView(fields, "result-") },
