@@ -8,13 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"lakeglass/explore/internal/access"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/vector"
 )
-
-func init() { access.Types = func(result any) []*vector.Type { return result.(*Result).types } }
 
 // Result is a cursor over a statement's rows. It reads only what the rows asked
 // for need, and gives them in the same order every time. It is safe for

@@ -76,6 +76,27 @@ func (t *openTable) outline(ctx context.Context) (*source.Snapshot, error) {
 	return t.table.Snapshot(ctx)
 }
 
+// OpenWith is Open with options for CSV and JSON files, such as "delimiter". docs/csv.md lists them.
+func (s *Session) OpenWith(ctx context.Context, name, location string, options map[string]string) (Table, error) {
+	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
+	if at < 0 {
+		return Table{}, fmt.Errorf("%s: no store reads this kind of location", location)
+	}
+	t, err := s.openLocation(ctx, name, s.env.Stores[at], location, options)
+	if err != nil {
+		return Table{}, err
+	}
+	snapshot, err := t.outline(ctx)
+	_, shared := t.table.(source.Outlined)
+	if _, versioned := t.table.(source.Versioned); err != nil && versioned && !shared && ctx.Err() == nil {
+		return Table{Name: t.name, Rows: source.Unknown, Fault: err}, nil
+	} else if err != nil {
+		_ = s.CloseTable(t.name)
+		return Table{}, err
+	}
+	return describe(t.name, snapshot), nil
+}
+
 func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string, options ...source.Options) (*openTable, error) {
 	if folders, ok := store.(source.FolderStore); ok {
 		folder, err := folders.Folder(ctx, location)

@@ -2,12 +2,15 @@ package explore
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
 	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/text"
 	"lakeglass/explore/internal/wire"
 )
 
@@ -18,7 +21,7 @@ type MalformedRow struct {
 	Reason, Text string
 }
 
-// Reading is how a table's text files are read, as far as they have been.
+// Reading is how a table's text files are read.
 type Reading struct {
 	// Settings are the options that would ask for the same of the first file.
 	Settings map[string]string
@@ -27,9 +30,12 @@ type Reading struct {
 	MalformedRows int64
 }
 
-// Reading describes a table of CSV or JSON files. For any other, it has no Settings.
-func (s *Session) Reading(name string) (Reading, error) {
+// Reading describes a table of CSV or JSON files, once it has read them all. For any other, it has no Settings.
+func (s *Session) Reading(ctx context.Context, name string) (Reading, error) {
 	t, err := s.table(name)
+	if err == nil && t.reading().Partial {
+		_, err = t.table.Snapshot(ctx)
+	}
 	if err != nil {
 		return Reading{}, err
 	}
@@ -76,6 +82,9 @@ func (p *pageServer) readAs(ctx context.Context, r *wire.Reader, reply *jsonWrit
 	if err != nil {
 		return err
 	}
+	if len(old.reading().Settings) == 0 {
+		return fmt.Errorf("%s is not made of text files, and has no options for reading them", old.name)
+	}
 	listing := old.listing
 	listing.Options = source.Options{}
 	for pair := range slices.Chunk(r.Strings(), 2) {
@@ -101,14 +110,19 @@ func (p *pageServer) readAs(ctx context.Context, r *wire.Reader, reply *jsonWrit
 
 func (w *jsonWriter) reading(t *openTable) *jsonWriter {
 	reading := t.reading()
-	if len(reading.Settings) == 0 {
+	if !edition.Full || len(reading.Settings) == 0 {
 		return w
 	}
 	w.key("reading").begin().key("settings").raw("[")
 	for _, setting := range reading.Settings {
 		w.begin().text("name", setting.Name).text("value", setting.Value).end()
 	}
-	w.raw("]").number("malformedRows", reading.MalformedRows).key("malformed").raw("[")
+	w.raw("]").key("options").begin()
+	for _, name := range slices.Sorted(maps.Keys(t.listing.Options)) {
+		w.data = append(text.AppendJSONString(w.separate().data, []byte(name)), ':')
+		w.data = text.AppendJSONString(w.data, []byte(t.listing.Options[name]))
+	}
+	w.end().number("malformedRows", reading.MalformedRows).key("malformed").raw("[")
 	for _, row := range reading.Malformed {
 		w.begin().text("file", row.File).number("line", row.Line).text("reason", row.Reason).text("text", row.Text).end()
 	}

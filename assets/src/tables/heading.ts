@@ -2,11 +2,12 @@ import type { TableInfo } from "../engine/types";
 import { button, byId, element, setText } from "../ui/dom";
 import { formatBytes, formatCount, plural } from "../ui/format";
 import { showPopover } from "../ui/popover";
+import { type ReadOptions, readingLabel, showReading } from "./reading";
 import { viewFacts } from "./view-list";
 
 const maxListed = 500;
 
-/** The chosen table's name and size, and the files that were left out of it. */
+/** The chosen table's name and size, the files that were left out of it, and how its text was read. */
 export class Heading {
   private table: TableInfo | null = null;
   private readonly name = element("h1");
@@ -14,9 +15,13 @@ export class Heading {
   private readonly skipped = button({ id: "skipped", class: "badge" }, (self) => {
     if (this.table) listSkipped(this.table, self.getBoundingClientRect());
   });
+  private readonly reading = button({ id: "reading", class: "badge", "aria-haspopup": "dialog" }, (self) => {
+    const { table } = this;
+    if (table?.reading) showReading(table, table.reading, self.getBoundingClientRect(), (options) => this.readAs(table.name, options));
+  });
 
-  constructor() {
-    byId("table-heading", HTMLElement).append(this.name, this.facts, this.skipped);
+  constructor(private readonly readAs: (table: string, options: ReadOptions) => Promise<unknown>) {
+    byId("table-heading", HTMLElement).append(this.name, this.facts, this.skipped, this.reading);
   }
 
   show(table: TableInfo): void {
@@ -29,6 +34,9 @@ export class Heading {
     setText(this.facts, (table.view ? viewFacts(table) : facts).join(" · "));
     setText(this.skipped, `${formatCount(table.skipped.length)} skipped`);
     this.skipped.hidden = table.skipped.length === 0;
+    setText(this.reading, table.reading ? readingLabel(table.reading) : "");
+    this.reading.hidden = !table.reading;
+    this.reading.classList.toggle("caution", (table.reading?.malformedRows ?? 0) > 0);
   }
 }
 

@@ -25,7 +25,7 @@ func (d *detector) remark(format string, args ...any) {
 }
 
 func (syntax) Detect(head textfile.Head, options source.Options) (textfile.Dialect, error) {
-	if err := checkOptions(options); err != nil {
+	if err := CheckOptions(options); err != nil {
 		return nil, err
 	}
 	// An option for its delimiter says that a file is CSV, whatever its name.

@@ -58,8 +58,8 @@ func character(names map[string]byte, value string, newline byte) (byte, bool) {
 	return value[0], len(value) == 1 && value[0] < 0x80 && value != "\n" && value != "\r"
 }
 
-// checkOptions lets an empty value stand for none.
-func checkOptions(options source.Options) error {
+// CheckOptions says what is wrong with options for explore.Session.OpenWith, if anything. An empty value stands for none.
+func CheckOptions(options map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		value, ok, expected := options[name], false, ""
 		switch allowed := choices[name]; {

@@ -15,6 +15,3 @@ func Vectors(b *Batch) *vector.Batch        { return b.vectors }
 
 // RowsOf returns the rows of an *explore.Result. Package explore sets it.
 var RowsOf func(ctx context.Context, result any) vector.Rows
-
-// Types returns the column types of an *explore.Result. Package explore sets it.
-var Types func(result any) []*vector.Type
