@@ -74,3 +74,5 @@ def unchosen(rng: np.random.Generator) -> Iterator[tuple[pa.Field, pa.Array, Nod
                 node = node_of(vortex.array(column.dictionary_encode()))
         yield field, column, node
     yield pa.field("null", pa.null()), pa.nulls(rows), node_of(vortex.array(pa.nulls(rows)))
+    numbers = table["chunked"].chunk(0)
+    yield pa.field("masked", numbers.type), numbers, Node("vortex.masked", children=[node_of(vortex.array(numbers))])
