@@ -11,14 +11,10 @@ import { Links } from "./links/links";
 import { showProfileList } from "./shares/profile-list";
 import { type Profile, Profiles } from "./shares/profiles";
 import { keepViews } from "./tables/saved-views";
-import { byId } from "./ui/dom";
+import { assetUrl, byId } from "./ui/dom";
 import { showError, showUntil } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
 import { Workspace } from "./workspace";
-
-function assetUrl(name: string): string {
-  return new URL(document.body.getAttribute(`data-${name}`) ?? "", document.baseURI).href;
-}
 
 const has = (name: string): boolean => document.body.hasAttribute(`data-${name}`);
 

@@ -47,7 +47,7 @@ export class Workspace {
       this.showRoute(commitRoute(this.catalog.chosen?.name ?? "", version), this.tabs.selected);
     });
     this.sql = new SqlPanel(engine, this.changes.send);
-    this.data = new DataPanel(engine, { onEditSql: this.editSql, onChange: this.changes.send }, (table, version, columns, cells) => {
+    this.data = new DataPanel(engine, { onEditSql: this.editSql, onChange: this.changes.send, exportName: () => this.catalog.chosen?.name }, (table, version, columns, cells) => {
       if (table === this.catalog.chosen?.name) this.showRoute(rowRoute(table, version, columns, cells), "data");
     });
     this.columns = new ColumnsPanel((name) => {
@@ -81,7 +81,7 @@ export class Workspace {
     outcome.errors.forEach(showError);
     if (outcome.leftOut.length > 0) {
       const more = outcome.leftOut.length - maxLeftOutNamed;
-      showNote(`Left out, as neither Delta nor Parquet: ${outcome.leftOut.slice(0, maxLeftOutNamed).join(", ")}${more > 0 ? ` and ${formatCount(more)} more` : ""}`);
+      showNote(`Left out, unless you open them by themselves: ${outcome.leftOut.slice(0, maxLeftOutNamed).join(", ")}${more > 0 ? ` and ${formatCount(more)} more` : ""}`);
     }
     return outcome;
   }

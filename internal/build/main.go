@@ -54,6 +54,8 @@ func build() error {
 		{site.FullEngine, func() ([]byte, error) { return compileModule("engine", "", scratch, *symbols) }},
 		{site.ViewsWorker, func() ([]byte, error) { return bundleWorker("assets/src/history/worker.ts") }},
 		{site.Views, func() ([]byte, error) { return compileModule("views", "", scratch, false) }},
+		{site.ExportWorker, func() ([]byte, error) { return bundleWorker("assets/src/exports/worker.ts") }},
+		{site.Export, func() ([]byte, error) { return compileModule("export", "", scratch, false) }},
 	}
 	if *pageOnly {
 		last, err := site.Load(os.DirFS("assets"))
@@ -107,7 +109,7 @@ func effortFor(name string) effort {
 	switch {
 	case *quick:
 		return light
-	case !*release && (name == site.FullEngine || name == site.Views):
+	case !*release && (name == site.FullEngine || name == site.Views || name == site.Export):
 		return moderate
 	}
 	return highest

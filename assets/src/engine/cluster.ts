@@ -2,6 +2,7 @@ import type { Files } from "./files";
 import {
   type Argument,
   COORDINATOR,
+  decodePiece,
   encode,
   type Failure,
   type FromWorker,
@@ -26,6 +27,8 @@ export interface CallOptions<T> extends WorkOptions {
   onSent?: (call: number) => void;
   /** Gets a result that came although the call was aborted, to undo it. */
   onLate?: (result: T) => void;
+  /** The engine sends only a few pieces ahead of the calls to `more`. */
+  onPiece?: (bytes: Uint8Array<ArrayBuffer>, rows: number, more: () => void) => void;
 }
 
 interface Call {
@@ -121,7 +124,7 @@ export class Cluster {
         this.startWorkers();
         break;
       case "message":
-        this.dispatch(JSON.parse(decoder.decode(message.bytes)) as Reply);
+        this.dispatch(message.bytes);
         break;
       case "ask":
         void this.options.files.ask(message.question, message.folder, message.paths).then((answers) => {
@@ -137,7 +140,13 @@ export class Cluster {
     }
   }
 
-  private dispatch(reply: Reply): void {
+  private dispatch(message: Uint8Array<ArrayBuffer>): void {
+    const piece = decodePiece(message);
+    if (piece) {
+      this.calls.get(piece.call)?.options.onPiece?.(piece.bytes, piece.rows, () => this.send([piece.call, Operation.more], []));
+      return;
+    }
+    const reply = JSON.parse(decoder.decode(message)) as Reply;
     if ("table" in reply) {
       this.options.onTable(reply.table);
       return;

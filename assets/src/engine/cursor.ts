@@ -1,4 +1,4 @@
-import type { Cluster } from "./cluster";
+import type { CallOptions, Cluster } from "./cluster";
 import { parameterArguments } from "./parameters";
 import { type Argument, Operation } from "./protocol";
 import type { Supervisor } from "./supervisor";
@@ -10,6 +10,7 @@ import {
   type Rows,
   type RowsOptions,
   type Stats,
+  type StreamOptions,
   type ViewChange,
   type WorkOptions,
 } from "./types";
@@ -74,7 +75,7 @@ export class EngineCursor implements Cursor {
   readonly notices: string[];
   total: number | null;
   private reopening: Promise<void> | undefined;
-  private closed = false;
+  private users = 1;
 
   static async open(supervisor: Supervisor, sql: string, options: QueryOptions, onChange: OnChange): Promise<Cursor> {
     const opened = await supervisor.run((cluster) => open(cluster, sql, options, onChange), options.signal);
@@ -104,7 +105,42 @@ export class EngineCursor implements Cursor {
     return this.call(Operation.count, [], options);
   }
 
-  private async call<T extends { total: number | null }>(operation: number, args: Argument[], options: WorkOptions): Promise<T> {
+  async stream(take: (bytes: Uint8Array<ArrayBuffer>) => Promise<void> | void, options: StreamOptions): Promise<{ written: number; guarded: number }> {
+    const { offset = 0, limit = -1, columns, format = "", header = true, guard = false } = options;
+    const stop = new AbortController();
+    const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
+    let taken: Promise<void> | undefined;
+    try {
+      const result = await this.call<{ total: number | null; written: number; guarded: number }>(
+        Operation.stream,
+        [offset, limit, 0, columns?.length ?? -1, ...(columns ?? []), format, header, guard],
+        {
+          ...options,
+          signal,
+          // A call is sent again after a change of build, and would repeat its rows.
+          onSent: () => {
+            if (taken) throw new EngineError("the engine was restarted midway; try again");
+          },
+          onPiece: (bytes, rows, more) => {
+            taken = Promise.resolve(taken).then(async () => {
+              signal.throwIfAborted();
+              await take(bytes);
+              options.onRows?.(rows);
+              more();
+            });
+            taken.catch((error: unknown) => stop.abort(error));
+          },
+        },
+      );
+      await taken;
+      return result;
+    } catch (error) {
+      stop.abort(error);
+      throw stop.signal.reason;
+    }
+  }
+
+  private async call<T extends { total: number | null }>(operation: number, args: Argument[], options: CallOptions<T>): Promise<T> {
     const result = await this.supervisor.run(async (cluster) => {
       if (this.opened.cluster !== cluster && !this.closed) await (this.reopening ??= this.recover(cluster));
       if (this.closed) throw new DOMException("The result was closed.", "AbortError");
@@ -127,8 +163,16 @@ export class EngineCursor implements Cursor {
     }
   }
 
+  private get closed(): boolean {
+    return this.users <= 0;
+  }
+
+  retain(): Cursor {
+    if (!this.closed) this.users++;
+    return this;
+  }
+
   close(): void {
-    if (!this.closed) release(this.opened.cluster, this.opened.id);
-    this.closed = true;
+    if (--this.users === 0) release(this.opened.cluster, this.opened.id);
   }
 }

@@ -16,6 +16,8 @@ export const Operation = {
   offer: 11,
   putView: 12,
   removeView: 13,
+  stream: 14,
+  more: 15,
 } as const;
 
 export type Argument = number | boolean | string;
@@ -59,6 +61,13 @@ export type Reply =
   | { call: number; progress: Progress }
   | { table: TableInfo };
 
+/** Some of a call's output, as explore/protocol_stream.go writes it. Null for a reply. */
+export function decodePiece(message: Uint8Array<ArrayBuffer>): { call: number; rows: number; bytes: Uint8Array<ArrayBuffer> } | null {
+  if (message[0] !== 0) return null;
+  const head = new DataView(message.buffer, message.byteOffset);
+  return { call: head.getFloat64(1), rows: head.getFloat64(9), bytes: message.subarray(17) };
+}
+
 export const PAGE = -1;
 export const COORDINATOR = 0;
 
@@ -79,7 +88,7 @@ export type ToWorker =
 export type FromWorker =
   | { kind: "started" }
   | { kind: "needsWorkers" }
-  | { kind: "message"; bytes: Uint8Array }
+  | { kind: "message"; bytes: Uint8Array<ArrayBuffer> }
   | { kind: "ask"; batch: number; question: Question; folder: string | null; paths: string[] }
   | { kind: "measured"; bytes: number }
   | { kind: "died"; cause: string };

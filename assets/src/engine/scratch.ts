@@ -19,7 +19,7 @@ interface OpenFile {
 type Outcome = number | string;
 
 const prefix = "lakeglass-spill-";
-const full = "the browser's storage for this site is full; free some disk space, or raise the budget with ?memory= in the address";
+const fullForSpills = "the browser's storage for this site is full; free some disk space, or raise the budget with ?memory= in the address";
 /** A dead instance's files may stay open a little longer than its lock is held. */
 const removalDelaysMs = [0, 100, 1000, 5000];
 
@@ -50,7 +50,7 @@ export class Scratch {
   write(id: number, bytes: Uint8Array, at: number): Outcome {
     const outcome = this.transfer(id, bytes.length, (handle, done) => handle.write(bytes.subarray(done), { at: at + done }));
     // Out of room, a browser may give a wrong count rather than throw.
-    return typeof outcome === "number" && outcome !== bytes.length ? full : outcome;
+    return typeof outcome === "number" && outcome !== bytes.length ? fullForSpills : outcome;
   }
 
   private transfer(id: number, length: number, step: (handle: SyncAccessHandle, done: number) => number): Outcome {
@@ -93,7 +93,22 @@ function becomeOwner(): Promise<string> {
   });
 }
 
-function describe(error: unknown): string {
+/** A temporary file that the page itself writes. */
+export interface PageFile {
+  handle: FileSystemFileHandle;
+  writable: FileSystemWritableFileStream;
+  remove(): Promise<void>;
+}
+
+export async function createPageFile(): Promise<PageFile> {
+  const folder = await privateFolder();
+  const name = await becomeOwner();
+  const handle = await folder.getFileHandle(name, { create: true });
+  const writable = await handle.createWritable();
+  return { handle, writable, remove: () => writable.abort().catch(() => undefined).then(() => remove(folder, name)) };
+}
+
+export function describe(error: unknown, full = fullForSpills): string {
   const { name, message } = asError(error);
   return name === "QuotaExceededError" ? full : `the browser's storage for temporary files failed: ${message}`;
 }

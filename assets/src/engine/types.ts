@@ -212,8 +212,25 @@ export interface Cursor {
   /** Fewer than `limit` rows mean that the result ends there. Calls may overlap. */
   rows(offset: number, limit: number, options?: RowsOptions): Promise<Rows>;
   count(options?: WorkOptions): Promise<{ total: number; stats: Stats }>;
+  /** Hands rows to `take` piece by piece, each once the last was taken. `guarded` counts the values that were given an apostrophe. */
+  stream(take: (bytes: Uint8Array<ArrayBuffer>) => Promise<void> | void, options: StreamOptions): Promise<{ written: number; guarded: number }>;
+  /** Keeps the result open for one more call of `close`. */
+  retain(): Cursor;
   /** Frees what the result holds and cancels its work. */
   close(): void;
+}
+
+export interface StreamOptions extends WorkOptions {
+  offset?: number;
+  limit?: number;
+  /** In ascending order. */
+  columns?: number[];
+  /** One of package textwrite's. Without it, the pieces are batches for the export module. */
+  format?: string;
+  header?: boolean;
+  guard?: boolean;
+  /** Told how many rows have been taken. */
+  onRows?: (rows: number) => void;
 }
 
 /** Aborting rejects the call with an `AbortError` and leaves the cursor usable. */

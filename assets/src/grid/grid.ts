@@ -1,5 +1,5 @@
 import type { Column } from "../engine/types";
-import type { Answer } from "../result/answer";
+import type { Answer, Area } from "../result/answer";
 import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import type { View } from "../view/view";
@@ -7,6 +7,7 @@ import { makeCell, makeHeader, makeRow, paintCell, paintHeader, slideChildren } 
 import { ColumnLayout } from "./column-layout";
 import { type GridActions, listenForInput } from "./input";
 import type { Place } from "./keys";
+import { areaBetween, holds } from "./selection";
 import { VerticalScroll } from "./vertical-scroll";
 
 // grid.css has the same two heights.
@@ -39,6 +40,8 @@ export class Grid {
   private holdUntil = 0;
   /** A row asked for before it was known to exist. The active cell follows the count towards it. */
   private soughtRow: number | null = null;
+  /** Null while the active cell alone is selected. The anchor is the corner that stays. */
+  private range: { anchor: Place; area: Area } | null = null;
 
   readonly repaint = oncePerFrame(() => {
     this.paint();
@@ -46,7 +49,7 @@ export class Grid {
   });
 
   constructor(label: string, private readonly actions: GridActions, private readonly onPaint: () => void) {
-    this.element = element("div", { class: "grid", role: "grid", tabindex: 0, "aria-label": label, "aria-readonly": "true" }, this.canvas);
+    this.element = element("div", { class: "grid", role: "grid", tabindex: 0, "aria-label": label, "aria-readonly": "true", "aria-multiselectable": "true" }, this.canvas);
     this.head.ariaRowIndex = "1";
     this.head.className = "grid-head";
     this.scroll = new VerticalScroll(this.element, this.canvas, rowHeight, this.repaint);
@@ -70,6 +73,11 @@ export class Grid {
     return top + rowHeight > position && top < position + this.bodyHeight ? this.active.row : Math.ceil(position / rowHeight);
   }
 
+  /** Its rows end at Infinity if it reaches the last of rows that are still being counted. */
+  get selection(): Area {
+    return this.range?.area ?? areaBetween(this.active, this.active);
+  }
+
   private get bodyHeight(): number {
     return Math.max(0, this.element.clientHeight - headerHeight);
   }
@@ -78,7 +86,7 @@ export class Grid {
   show(answer: Answer, viewOf: (column: Column) => View | null, keep: "nothing" | "columns" | "place"): void {
     this.answer = answer;
     this.viewOf = viewOf;
-    this.soughtRow = null;
+    this.soughtRow = this.range = null;
     this.element.ariaBusy = "true";
     this.holdUntil = keep === "nothing" ? 0 : performance.now() + holdMs;
     setTimeout(this.repaint, holdMs);
@@ -95,7 +103,40 @@ export class Grid {
   }
 
   /** Makes a cell the active one and scrolls just enough to show it. */
-  moveTo({ row, column }: Place): void {
+  moveTo(place: Place): void {
+    this.range = null;
+    this.activate(place);
+  }
+
+  /** Moves, and selects the cells from where the selection began. */
+  extendTo(place: Place, wholeRows = false): void {
+    const anchor = this.range?.anchor ?? this.active;
+    this.activate(place);
+    const area = areaBetween(anchor, { row: this.soughtRow ?? this.active.row, column: this.active.column });
+    this.range = { anchor, area: wholeRows ? { ...area, firstColumn: 0, endColumn: this.columns.length } : area };
+  }
+
+  selectAll(): void {
+    this.range = { anchor: this.active, area: { firstRow: -1, endRow: Infinity, firstColumn: 0, endColumn: this.columns.length } };
+    this.repaint();
+  }
+
+  /** Returns whether there was more than the active cell. */
+  unselect(): boolean {
+    const had = this.range !== null;
+    this.range = null;
+    this.repaint();
+    return had;
+  }
+
+  /** The cell at a point of the screen, in sight or not. */
+  placeAt(x: number, y: number): Place {
+    const { left, top } = this.element.getBoundingClientRect();
+    const row = Math.floor((this.scroll.position + y - top - headerHeight) / rowHeight);
+    return { row: clamp(row, 0, (this.answer?.known ?? 0) - 1), column: this.layout.at(this.element.scrollLeft + x - left - this.gutter) };
+  }
+
+  private activate({ row, column }: Place): void {
     const known = this.answer?.known ?? 0;
     this.soughtRow = row >= known && this.answer?.total === null ? row : null;
     this.active = { row: clamp(row, -1, known - 1), column: clamp(column, 0, this.columns.length - 1) };
@@ -150,7 +191,7 @@ export class Grid {
     if (!answer || this.element.clientHeight === 0) return;
     if (answer.columns && answer.columns !== this.columns) this.setColumns(answer.columns);
     if (this.soughtRow !== null && (answer.total !== null || this.active.row < answer.known - 1)) {
-      this.moveTo({ row: this.soughtRow, column: this.active.column });
+      this.activate({ row: this.soughtRow, column: this.active.column });
     }
     this.measure();
 
@@ -215,6 +256,7 @@ export class Grid {
         const [column, index] = [columns[offset], firstColumn + offset];
         setAttribute(target, "aria-colindex", index + 1);
         setAttribute(target, "id", row === this.active.row && index === this.active.column ? this.activeId : null);
+        setAttribute(target, "aria-selected", this.range && holds(this.range.area, { row, column: index }));
         if (column) paint(target, column, index);
       });
     };

@@ -1,5 +1,6 @@
 import type { Grid } from "./grid";
 import { type Place, placeAfterKey } from "./keys";
+import { holds, selectByDragging } from "./selection";
 
 /** What the user can ask for in a grid, besides moving. */
 export interface GridActions {
@@ -8,7 +9,7 @@ export interface GridActions {
   onSort(column: number, keepOthers: boolean): void;
   onMenu(place: Place, anchor: DOMRect): void;
   onView(place: Place): void;
-  onCopy(place: Place): void;
+  onCopy(): void;
 }
 
 /** Turns keys and clicks on a grid into moves and actions. */
@@ -22,7 +23,7 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
   ): void => {
     grid.element.addEventListener(type, (event) => {
       if (!(event.target instanceof Element)) return;
-      const place = placeOf(event.target);
+      const place = placeOf(event.target, grid.active.column);
       if (place) handle(place, event.target, event);
     });
   };
@@ -32,17 +33,22 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     const anchor = target.closest("[role=columnheader]")?.getBoundingClientRect();
     const nested = target.matches("[role=gridcell].nested:not(.null)");
     grid.element.focus({ preventScroll: true });
-    grid.moveTo(place);
-    if (anchor && target.closest(".column-menu")) actions.onMenu(place, anchor);
+    const [extending, wholeRows] = [event.shiftKey && !anchor, isRowNumber(target)];
+    if (!extending) grid.moveTo(place);
+    if (extending || wholeRows) grid.extendTo(place, wholeRows);
+    else if (anchor && target.closest(".column-menu")) actions.onMenu(place, anchor);
     else if (anchor) actions.onSort(place.column, event.shiftKey);
     else if (nested) actions.onView(place);
   });
   onCell("dblclick", (place) => {
     if (place.row >= 0) actions.onView(grid.active);
   });
-  onCell("contextmenu", (place, _, event) => {
+  onCell("contextmenu", (place, target, event) => {
     event.preventDefault();
-    grid.moveTo(place);
+    if (!holds(grid.selection, place)) {
+      grid.moveTo(place);
+      if (isRowNumber(target)) grid.extendTo(place, true);
+    }
     const show = (): void => {
       actions.onMenu(place, new DOMRect(event.clientX, event.clientY));
     };
@@ -50,14 +56,20 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     if (event.buttons === 0) show();
     else addEventListener("pointerup", () => setTimeout(show), { once: true });
   });
-  onCell("pointerdown", ({ column }, target, event) => {
-    if (target.matches(".resizer")) resizeColumn(grid, column, event);
+  onCell("pointerdown", (place, target, event) => {
+    if (target.matches(".resizer")) resizeColumn(grid, place.column, event);
+    // A finger drags to scroll.
+    else if (place.row >= 0 && event.button === 0 && event.pointerType !== "touch") selectByDragging(grid, place, isRowNumber(target), event);
   });
 }
 
-function placeOf(target: Element): Place | null {
-  const cell = target.closest("[aria-colindex]");
-  return cell && { row: Number(cell.parentElement?.ariaRowIndex) - 2, column: Number(cell.ariaColIndex) - 1 };
+function isRowNumber(target: Element): boolean {
+  return target.matches(".grid-body .row-number");
+}
+
+function placeOf(target: Element, activeColumn: number): Place | null {
+  const cell = isRowNumber(target) ? target : target.closest("[aria-colindex]");
+  return cell && { row: Number(cell.parentElement?.ariaRowIndex) - 2, column: cell.ariaColIndex ? Number(cell.ariaColIndex) - 1 : activeColumn };
 }
 
 function handleKey(grid: Grid, actions: GridActions, event: KeyboardEvent): boolean {
@@ -65,15 +77,18 @@ function handleKey(grid: Grid, actions: GridActions, event: KeyboardEvent): bool
   const next = placeAfterKey(event, active, grid.pageRows);
   if (next) {
     if (event.key.startsWith("Page")) grid.scrollByRows(next.row - active.row);
-    grid.moveTo(next);
+    if (event.shiftKey) grid.extendTo(next);
+    else grid.moveTo(next);
   } else if (event.key === "ContextMenu" || (event.altKey && event.key === "ArrowDown") || (event.shiftKey && event.key === "F10")) {
-    grid.moveTo(active);
+    grid.revealActive();
     actions.onMenu(active, grid.activeBox());
   } else if (event.key === "Enter" || event.key === " ") {
     if (active.row < 0) actions.onSort(active.column, event.shiftKey);
     else actions.onView(active);
   } else if ((event.ctrlKey || event.metaKey) && event.key === "c") {
-    actions.onCopy(active);
+    actions.onCopy();
+  } else if ((event.ctrlKey || event.metaKey) && event.key === "a") {
+    grid.selectAll();
   } else {
     return false;
   }

@@ -19,7 +19,7 @@ export class Renderer {
   private readonly jobs = new Map<number, Job>();
   private last = 0;
 
-  constructor(private readonly engine: Engine, private readonly workerUrl: string, private readonly wasmUrl: string) {}
+  constructor(readonly engine: Engine, private readonly workerUrl: string, private readonly wasmUrl: string) {}
 
   async render(route: string, work: Work): Promise<Rendered> {
     const render = ++this.last;

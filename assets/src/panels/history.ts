@@ -1,5 +1,6 @@
 import type { TableInfo } from "../engine/types";
 import { asError } from "../errors";
+import { exportButton } from "../exports/dialog";
 import type { Renderer } from "../history/renderer";
 import { type HistoryTab, routeTo, sectionOf } from "../history/routes";
 import { describeFailure } from "../result/failure";
@@ -182,6 +183,9 @@ export class HistoryPanel {
     this.painted = stop;
     // eslint-disable-next-line no-restricted-properties -- templ has escaped every name and cell, and the CSP runs no inline script.
     this.content.innerHTML = html;
+    const asQuery = this.content.querySelector<HTMLElement>("a[data-sql]");
+    const sql = asQuery?.dataset.sql ?? "";
+    asQuery?.after(exportButton("small", () => ({ name: `${this.table?.name ?? ""}-changes`, open: (signal) => this.renderer.engine.query(sql, { signal }) })));
     if (takeFocus) this.content.querySelector<HTMLElement>("h2[tabindex]")?.focus({ preventScroll: true });
     this.content.firstElementChild?.scrollTo({ top: stop.scrollTop });
   }
@@ -209,7 +213,7 @@ export class HistoryPanel {
 
 function noHistory({ name, error, view }: TableInfo): HTMLElement {
   if (view) return blank(`${name} has no history`, "It is a view. Choose one of the tables that it reads.");
-  const hint = error ?? "Plain Parquet files keep none. Open a Delta table to see its versions, and the rows that each one changed.";
+  const hint = error ?? "Plain files keep none. Open a Delta or Iceberg table to see its versions, and the rows that each one changed.";
   return blank(error === undefined ? `${name} has no history` : `${name} cannot be read`, hint);
 }
 

@@ -94,6 +94,12 @@ export class Answer {
     return cells;
   }
 
+  /** A cursor over all the rows, which outlives the answer. The caller closes it. */
+  async share(signal: AbortSignal): Promise<Cursor> {
+    if (this.cursor && !this.closed && !this.preview) return this.cursor.retain();
+    return this.engine.query(this.sql, { parameters: this.options.parameters, signal });
+  }
+
   /** Fetches what is missing from `area`, and drops requests for anything else. */
   need(area: Area): void {
     const old = this.area;
@@ -125,6 +131,7 @@ export class Answer {
   }
 
   close(): void {
+    if (this.closed) return;
     this.closed = true;
     this.stopWork();
     this.cursor?.close();
@@ -261,6 +268,6 @@ function overlaps({ block, columns }: Request, area: Area): boolean {
   );
 }
 
-function range(first: number, end: number): number[] {
+export function range(first: number, end: number): number[] {
   return Array.from({ length: end - first }, (_, index) => first + index);
 }

@@ -46,6 +46,11 @@ export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind)
   return found;
 }
 
+/** An address that the shell states. */
+export function assetUrl(name: string): string {
+  return new URL(document.body.getAttribute(`data-${name}`) ?? "", document.baseURI).href;
+}
+
 /** Writes only on a change: an equal write would still cost a layout. */
 export function setText(target: Element, text: string): void {
   if (target.textContent !== text) target.textContent = text;

@@ -2,6 +2,7 @@ import { asError, isAbort } from "../errors";
 import { button, byId, element, icon, iconButton } from "./dom";
 
 const confirmationMs = 1600;
+const readingMsPerCharacter = 60;
 
 function post(notice: HTMLElement): void {
   byId("notices", HTMLElement).append(notice);
@@ -62,7 +63,7 @@ export function offerUndo(message: string, undo: () => void): void {
 export function showConfirmation(message: string): void {
   const notice = element("div", { class: "notice", role: "status" }, icon("check"), element("p", {}, message));
   post(notice);
-  setTimeout(() => notice.remove(), confirmationMs);
+  setTimeout(() => notice.remove(), Math.max(confirmationMs, message.length * readingMsPerCharacter));
 }
 
 /** Shows that work is under way. Quick work ends before the notice fades in. */

@@ -33,6 +33,8 @@ export interface MenuItem {
   icon: string;
   label: string;
   run: () => void;
+  /** Makes it a switch, which leaves the menu open. */
+  checked?: boolean;
 }
 
 /** Shows sections of items with a rule between them. Items that are `false` are left out. */
@@ -42,11 +44,13 @@ export function showMenu(label: string, anchor: DOMRect, ...sections: (MenuItem 
     const items = section.filter((item) => item !== false);
     if (items.length > 0 && menu.hasChildNodes()) menu.append(element("hr"));
     for (const item of items) {
-      const choose = (): void => {
-        close();
+      const isSwitch = item.checked !== undefined;
+      const choose = (self: HTMLElement): void => {
+        if (isSwitch) self.ariaChecked = String(self.ariaChecked !== "true");
+        else close();
         item.run();
       };
-      menu.append(button({ role: "menuitem", class: "menu-item" }, choose, icon(item.icon), element("span", {}, item.label)));
+      menu.append(button({ role: isSwitch ? "menuitemcheckbox" : "menuitem", "aria-checked": item.checked?.toString(), class: "menu-item" }, choose, icon(item.icon), element("span", {}, item.label)));
     }
   }
   if (!menu.hasChildNodes()) return;

@@ -1,4 +1,6 @@
 import type { Column, Engine, Parameters } from "../engine/types";
+import { copyArea } from "../exports/copy";
+import { exportButton } from "../exports/dialog";
 import { Grid } from "../grid/grid";
 import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
@@ -7,7 +9,6 @@ import type { Cell } from "../result/blocks";
 import { CellViewer } from "../result/cell-viewer";
 import { describeFailure } from "../result/failure";
 import { StatusLine } from "../result/status-line";
-import { copy } from "../ui/clipboard";
 import { button, element, fill, icon } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import { showError, showWarning, showWhile } from "../ui/notices";
@@ -41,6 +42,8 @@ export interface ExplorerEvents {
   /** The view or the row in sight may have changed. */
   onChange(): void;
   onFailure?(error: Error, sql: string): void;
+  /** What a file of the rows is named after. */
+  exportName?(): string | undefined;
 }
 
 /** A grid with its toolbar, cell viewer and status line. It turns view changes into queries. */
@@ -59,6 +62,10 @@ export class Explorer implements ViewControl {
   private readonly notices = element("ul", { class: "answer-notices", role: "status", "aria-label": "Notices" });
   private readonly failure = element("div", { class: "failure-bar", hidden: true });
   private readonly blank = element("div", { class: "blank", hidden: true });
+  private readonly exporter = exportButton("quiet", () => {
+    const { answer } = this;
+    return answer && { name: this.events.exportName?.() ?? "query", open: (signal) => answer.share(signal) };
+  });
 
   constructor(private readonly engine: Engine, label: string, private readonly events: ExplorerEvents) {
     const actions: GridActions = {
@@ -69,7 +76,7 @@ export class Explorer implements ViewControl {
       onSort: this.sortBy,
       onMenu: this.showMenu,
       onView: this.viewCell,
-      onCopy: this.copyCell,
+      onCopy: this.copySelection,
     };
     this.grid = new Grid(label, actions, this.paintAroundGrid);
     this.toolbar = new Toolbar(this, () => {
@@ -82,7 +89,7 @@ export class Explorer implements ViewControl {
     this.element.addEventListener("keydown", (event) => {
       if (event.key !== "Escape") return;
       if (this.viewer.open) this.viewer.hide();
-      else this.cancel();
+      else if (!this.grid.unselect()) this.cancel();
       this.focus();
     });
   }
@@ -239,6 +246,10 @@ export class Explorer implements ViewControl {
       this.usable = new Set(unambiguous(answer.columns));
     }
     this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
+    // A result that can have no view has no toolbar.
+    const home = this.toolbar.element.hidden ? this.status.element : this.toolbar.element;
+    if (this.exporter.parentElement !== home) home.append(this.exporter);
+    this.exporter.hidden = answer.columns === null && (!answer.busy || this.toolbar.element.hidden);
     this.showNotices();
     this.grid.repaint();
   };
@@ -279,7 +290,7 @@ export class Explorer implements ViewControl {
     if (place.row < 0) {
       showColumnMenu(this, column, anchor);
     } else if (place.row < this.answer.known) {
-      showCellMenu(this, this.answer, place, anchor, () => this.viewCell(place));
+      showCellMenu(this, this.answer, place, this.grid.selection, anchor, () => this.viewCell(place));
     }
   };
 
@@ -290,9 +301,9 @@ export class Explorer implements ViewControl {
     this.grid.revealActive();
   };
 
-  private readonly copyCell = ({ row, column }: Place): void => {
-    if (row < 0) copy(this.answer?.columns?.[column]?.name ?? "");
-    else if (this.answer && row < this.answer.known) copy(this.answer.wholeCell(row, column));
+  private readonly copySelection = (): void => {
+    const { selection } = this.grid;
+    if (this.answer?.columns?.length && selection.firstRow < this.answer.known) copyArea(this.answer, selection);
   };
 }
 

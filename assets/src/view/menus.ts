@@ -1,6 +1,7 @@
 import type { Column } from "../engine/types";
+import { copyItems } from "../exports/copy";
 import type { Place } from "../grid/keys";
-import type { Answer } from "../result/answer";
+import type { Answer, Area } from "../result/answer";
 import { copy } from "../ui/clipboard";
 import { showError } from "../ui/notices";
 import { type MenuItem, showMenu } from "../ui/popover";
@@ -44,7 +45,7 @@ export function showColumnMenu({ view, applied, change, shownColumns, sourceColu
   );
 }
 
-export function showCellMenu({ view, applied, change, shownColumns, showRowHistory }: ViewControl, answer: Answer, place: Place, anchor: DOMRect, onView: () => void): void {
+export function showCellMenu({ view, applied, change, shownColumns, showRowHistory }: ViewControl, answer: Answer, place: Place, selection: Area, anchor: DOMRect, onView: () => void): void {
   const columns = answer.columns ?? [];
   const column = columns[place.column];
   if (!column) return;
@@ -56,10 +57,8 @@ export function showCellMenu({ view, applied, change, shownColumns, showRowHisto
   showMenu(
     "Cell",
     anchor,
-    [
-      action("expand", "View the value", onView),
-      action("copy", "Copy the value", () => copy(value())),
-    ],
+    [action("expand", "View the value", onView)],
+    copyItems(answer, selection),
     [
       filterable && later("filter", "Keep rows with this value", async () => withFilter(view, keeping(column, await value()))),
       keys.length > 0 && keys.every(isComparable) &&
