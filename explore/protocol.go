@@ -3,7 +3,6 @@ package explore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -27,7 +26,7 @@ const (
 	pageCount             // cursor
 	pageCloseQuery        // cursor
 	pageOpenLogged        // table name or "", the folder's id and name; the result is null if it has no log
-	pageTableAt           // table, by time, then a version or milliseconds since 1970
+	pageTableAt           // table, then a point
 	pageRefresh           // table
 	pageOffer             // catalog or "", the shared table's id and name; the result is the name that it got
 	pagePutView           // name, query, temporary, columns
@@ -233,29 +232,6 @@ func (p *pageServer) announce(t *openTable, reply *jsonWriter) {
 		stop()
 		report()
 	}()
-}
-
-func readPoint(r *wire.Reader) source.Point {
-	if r.Bool() {
-		return source.Point{ByTime: true, Time: time.UnixMilli(r.Int64()).UTC()}
-	}
-	return source.Point{Version: r.Int64()}
-}
-
-func (p *pageServer) tableAt(ctx context.Context, name string, point source.Point, reply *jsonWriter) error {
-	t, err := p.session.table(name)
-	if err != nil {
-		return err
-	}
-	versioned, ok := t.table.(source.Versioned)
-	if !ok {
-		return fmt.Errorf("%s is made of plain files, and has no versions", name)
-	}
-	snapshot, err := versioned.At(ctx, point)
-	if err == nil {
-		reply.begin().boolean("versioned", true).snapshot(name, snapshot).end()
-	}
-	return err
 }
 
 func (p *pageServer) refresh(ctx context.Context, name string, reply *jsonWriter) error {

@@ -15,6 +15,7 @@ var icons = []struct{ name, path string }{
 	{"add-folder", "M1.75 4a1.25 1.25 0 0 1 1.25-1.25h3l1.5 1.75h5.5a1.25 1.25 0 0 1 1.25 1.25V12a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25zM8 7v4M6 9h4"},
 	{"alert", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 4.75V8.5M8 11v.01"},
 	{"bolt", "M9 1.75 3.25 9H7.5L7 14.25 12.75 7H8.5z"},
+	{"branch", "M4.5 2v8.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5c0-3 7-1.5 7-5a1.75 1.75 0 1 0 0-3.5 1.75 1.75 0 0 0 0 3.5"},
 	{"check", "m3.5 8.5 3 3 6-7"},
 	{"chevron", "m4.5 6.5 3.5 3.5 3.5-3.5"},
 	{"clock", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 4.75V8l2.25 1.5"},
@@ -48,6 +49,7 @@ var icons = []struct{ name, path string }{
 	{"sort", "M5 13V3M2.5 5.5 5 3l2.5 2.5M11 3v10m-2.5-2.5L11 13l2.5-2.5"},
 	{"system", "M3 2.75h10a1.25 1.25 0 0 1 1.25 1.25v5.5a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM5.5 13.5h5M8 11v2.5"},
 	{"table", "M3.5 2.75h9a1.25 1.25 0 0 1 1.25 1.25v8a1.25 1.25 0 0 1-1.25 1.25h-9a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM2.5 6.25h11m-7.25 0V13"},
+	{"tag", "M2.25 2.25h5.5l6 6-5.5 5.5-6-6zM5.25 5.25v.01"},
 	{"up", "M8 13V3M4.5 6.5 8 3l3.5 3.5"},
 }
 
@@ -80,7 +82,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("icon-" + each.name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 48, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/icons.templ`, Line: 50, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -93,7 +95,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(each.path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 48, Col: 77}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/icons.templ`, Line: 50, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -136,7 +138,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#icon-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 54, Col: 65}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/icons.templ`, Line: 56, Col: 65}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {

@@ -1,5 +1,6 @@
 import { Broadcast } from "./broadcast";
 import type { Engine } from "./engine/types";
+import type { Version } from "./engine/version";
 import type { Openable } from "./files/sources";
 import type { Renderer } from "./history/renderer";
 import { commitRoute, type HistoryTab, rowRoute, sectionOf, tabOfSection } from "./history/routes";
@@ -137,7 +138,7 @@ export class Workspace {
     this.tabs.select(tab);
   };
 
-  private async showVersion(version: number): Promise<void> {
+  private async showVersion(version: Version): Promise<void> {
     const place = (): string => `${this.tabs.selected} ${this.catalog.chosen?.name ?? ""}`;
     const start = place();
     // A long log takes a while, and the user may have gone elsewhere by then.

@@ -1,4 +1,5 @@
 import type { Broadcast } from "../broadcast";
+import type { Version } from "./version";
 
 /** The engine as the page sees it. Every cell is text; no value passes through a number or a Date. */
 export interface Engine {
@@ -55,8 +56,8 @@ export interface ViewChange {
   added: ViewDefinition[];
 }
 
-/** A version, or a time in milliseconds since 1970. */
-export type Point = { version: number } | { time: number };
+/** A version, branch or tag; or a time in milliseconds since 1970. */
+export type Point = { version: Version } | { time: number };
 
 export type TableSource = PlainSource | LoggedSource;
 
@@ -148,6 +149,8 @@ export interface TableInfo {
   /** Sentences that must be shown with the table. */
   notices: string[];
   versioned: boolean;
+  /** Its versions are ids, in no order, and may have names. */
+  branching?: boolean;
   /** Of a versioned table, unless it has an `error`. Earlier versions may then still be read. */
   detail?: Detail;
   /** Of a view. Its columns are unknown until it is `planned`, and its rows may differ from one `revision` to the next. */
@@ -156,7 +159,8 @@ export interface TableInfo {
 
 /** What one version states about a table. */
 export interface Detail {
-  version: number;
+  /** There is none before the first commit. */
+  version?: Version;
   /** As RFC 3339 in UTC, by the clock named. It is empty if a provider does not say. */
   time: string;
   clock: string;

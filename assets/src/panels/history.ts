@@ -1,4 +1,5 @@
 import type { TableInfo } from "../engine/types";
+import { readVersion, type Version } from "../engine/version";
 import { asError } from "../errors";
 import { exportButton } from "../exports/dialog";
 import type { Renderer } from "../history/renderer";
@@ -9,7 +10,7 @@ import { type TabName, tabLabel } from "../ui/tabs";
 
 export interface HistoryEvents {
   onRoute(route: string, from: TabName): void;
-  onVersion(version: number): void;
+  onVersion(version: Version): void;
   onSql(sql: string): void;
   onLeave(to: TabName): void;
   /** The route on show may have changed. */
@@ -197,7 +198,7 @@ export class HistoryPanel {
     const { route, version, sql } = link.dataset;
     if (route !== undefined) this.events.onRoute(route, this.tab);
     else if (sql !== undefined) this.events.onSql(sql);
-    else this.events.onVersion(Number(version));
+    else this.events.onVersion(readVersion(version ?? ""));
   };
 
   private readonly submit = (event: SubmitEvent): void => {
