@@ -13,6 +13,7 @@ import (
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/textwrite"
 	"lakeglass/explore/internal/vector"
+	"lakeglass/explore/internal/vortexwrite"
 )
 
 // A Writer writes one file. It writes nothing before its first rows or Close.
@@ -38,7 +39,12 @@ var Formats = map[string]Format{
 	"jsonl":   {New: newText("jsonl"), distinct: true},
 	"arrow":   {New: newArrow, narrow: true},
 	"parquet": {New: newParquet, narrow: true, distinct: true},
+	"vortex":  {New: newVortex, narrow: true, distinct: true},
 	"xlsx":    {New: newWorkbook},
+}
+
+func newVortex(w io.Writer, fields []vector.Field) (Writer, error) {
+	return vortexwrite.NewWriter(w, fields)
 }
 
 func newText(format string) func(io.Writer, []vector.Field) (Writer, error) {
