@@ -33,6 +33,7 @@ const (
 	pageRemoveView        // view
 	pageStream            // as pageRows, with columns in order; then a text format or "", header, guard. Pieces come before the result
 	pageMore              // the call with this number has had a piece taken
+	pageReadAs            // table, count, then each option's name and value
 )
 
 const (
@@ -101,6 +102,8 @@ func (p *pageServer) run(ctx context.Context, call int64, operation int, r *wire
 			reply.begin().text("name", t.name).end()
 		}
 		return err
+	case pageReadAs:
+		return p.readAs(ctx, r, reply)
 	case pageTableAt:
 		return p.tableAt(ctx, r.Text(), readPoint(r), reply)
 	case pageRefresh:
@@ -181,7 +184,8 @@ func repeat(interval time.Duration, f func()) (stop func()) {
 func readListing(r *wire.Reader) source.Listing {
 	listing := source.Listing{Name: r.Text(), Folder: r.Bool()}
 	for range r.Count() {
-		entry := source.Entry{Path: r.Text(), Object: source.Object{Store: hostStoreName, Location: r.Text()}}
+		entry := source.Entry{Path: r.Text(), Object: source.Object{Location: r.Text()}}
+		entry.Object.Store = storeOf(entry.Object.Location)
 		if entry.Object.Name = entry.Path; listing.Folder {
 			entry.Object.Name = listing.Name + "/" + entry.Path
 		}

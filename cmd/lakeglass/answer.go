@@ -12,6 +12,8 @@ import (
 
 	"lakeglass/explore"
 	"lakeglass/explore/store/disk"
+	"lakeglass/explore/store/http"
+	"lakeglass/explore/store/s3"
 	"lakeglass/explore/table/shared"
 	"lakeglass/internal/connectors"
 	"lakeglass/internal/hidden"
@@ -76,7 +78,8 @@ func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
 	if err != nil {
 		return nil, err
 	}
-	session := explore.NewSession(a.options, connectors.With(disk.New(), shared.New(shared.Options{Client: client}))...)
+	web, buckets := a.remote.stores(client.Cache, a.options.TempDir)
+	session := explore.NewSession(a.options, connectors.With(disk.New(), http.New(web), s3.New(buckets), shared.New(shared.Options{Client: client}))...)
 	return &answerer{*a, session, stdout, stderr, map[string]bool{}, done}, nil
 }
 

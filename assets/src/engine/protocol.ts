@@ -18,6 +18,7 @@ export const Operation = {
   removeView: 13,
   stream: 14,
   more: 15,
+  readAs: 16,
 } as const;
 
 export type Argument = number | boolean | string;
