@@ -62,6 +62,7 @@ func encodeFile(w *wire.Writer, f *source.DataFile, columns []scan.Column) {
 	encodeObject(w, f.Object)
 	w.String(f.Format)
 	w.Int64(f.Size)
+	w.Bool(f.LooseSize)
 	w.Int64(f.Rows)
 	w.Bytes(vector.BytesOf(f.ChunkRows))
 	encodeRowSet(w, f.Only)
@@ -90,8 +91,8 @@ func encodeFile(w *wire.Writer, f *source.DataFile, columns []scan.Column) {
 
 func decodeFile(r *wire.Reader) *source.DataFile {
 	f := &source.DataFile{
-		Object: decodeObject(r), Format: r.Text(), Size: r.Int64(), Rows: r.Int64(), ChunkRows: vector.View[int64](r.Bytes()),
-		Only: decodeRowSet(r), Deletes: decodeRowSet(r),
+		Object: decodeObject(r), Format: r.Text(), Size: r.Int64(), LooseSize: r.Bool(), Rows: r.Int64(),
+		ChunkRows: vector.View[int64](r.Bytes()), Only: decodeRowSet(r), Deletes: decodeRowSet(r),
 	}
 	for range r.Count() {
 		f.Constants = append(f.Constants, source.Constant{Column: r.Text(), Value: vector.DecodeScalar(r)})

@@ -80,7 +80,7 @@ func (f *File) positions(ctx context.Context, file *source.DeleteFile) (map[stri
 	var target string
 	var rows *roaring64.Bitmap
 	var size int64
-	err := f.readAll(ctx, storedRows(file, nil), columns, func(_ int64, batch *vector.Batch) error {
+	err := f.readAll(ctx, f.storedRows(file, nil), columns, func(_ int64, batch *vector.Batch) error {
 		before := size
 		for row := range batch.Len {
 			names, name := batch.Columns[0].Locate(row)
@@ -90,9 +90,10 @@ func (f *File) positions(ctx context.Context, file *source.DeleteFile) (map[stri
 			}
 			if rows == nil || string(names.Bytes(name)) != target {
 				target = string(names.Bytes(name))
-				if rows = byTarget[target]; rows == nil {
+				bare := source.BarePath(target)
+				if rows = byTarget[bare]; rows == nil {
 					rows = roaring64.New()
-					byTarget[target], size = rows, size+int64(len(target))+256
+					byTarget[bare], size = rows, size+int64(len(target))+256
 				}
 			}
 			rows.Add(vector.View[uint64](places.Data)[place])
@@ -107,8 +108,8 @@ func (f *File) positions(ctx context.Context, file *source.DeleteFile) (map[stri
 	return byTarget, err
 }
 
-func storedRows(file *source.DeleteFile, mapping *source.Mapping) *source.DataFile {
-	return &source.DataFile{Object: file.Object, Format: file.Format, Size: file.Size, Rows: file.Rows, Mapping: mapping}
+func (f *File) storedRows(file *source.DeleteFile, mapping *source.Mapping) *source.DataFile {
+	return &source.DataFile{Object: file.Object, Format: file.Format, Size: file.Size, LooseSize: f.data.LooseSize, Rows: file.Rows, Mapping: mapping}
 }
 
 // readAll hands visit some columns of every row of a file that has no deletes, with the place of each batch's first row.

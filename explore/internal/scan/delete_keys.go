@@ -103,7 +103,7 @@ func (f *File) deletedKeys(ctx context.Context, file *source.DeleteFile, visit f
 	if cached, ok := f.reader.Cache.Get(key).([]vector.Digest); ok {
 		return visit(cached)
 	}
-	data := storedRows(file, f.data.Mapping)
+	data := f.storedRows(file, f.data.Mapping)
 	if err := f.checkKey(ctx, data, file.Key); err != nil {
 		return err
 	}

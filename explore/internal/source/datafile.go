@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/transform"
@@ -18,6 +19,8 @@ type DataFile struct {
 	Object Object
 	Format string
 	Size   int64 // or Unknown
+	// LooseSize says that Size, and that of its delete files, may be wrong, as it is in tables that were edited by hand.
+	LooseSize bool
 	// Rows counts the stored rows, deleted ones too. It may be Unknown.
 	Rows int64
 	// ChunkRows is the number of rows in each row group, or nil if the footer has not been read.
@@ -123,7 +126,7 @@ type RowSet struct {
 	Offset, Size int64
 	// Files name further rows. With them, there need be no vector.
 	Files []*DeleteFile
-	// Target is what those that list positions call the file.
+	// Target is the BarePath of what those that list positions call the file.
 	Target string
 }
 
@@ -143,6 +146,16 @@ const (
 	DeletedFile = "file_path"
 	DeletedRow  = "pos"
 )
+
+// BarePath drops what writers of one table spell differently in a location: s3 or s3a, file:/ or file:///, a name node or none.
+func BarePath(location string) string {
+	if scheme, rest, found := strings.Cut(location, ":/"); found && !strings.Contains(scheme, "/") {
+		if location = rest; scheme == "hdfs" && strings.HasPrefix(rest, "/") {
+			_, location, _ = strings.Cut(rest[1:], "/")
+		}
+	}
+	return strings.TrimLeft(strings.TrimPrefix(location, "./"), "/")
+}
 
 // KeyColumn is a column or struct member.
 type KeyColumn struct {

@@ -30,7 +30,7 @@ func (t *table) Changes(ctx context.Context, request source.ChangeRequest) (*sou
 }
 
 func (st *state) span(request source.ChangeRequest) (run span, err error) {
-	run = span{end: st.current, schema: st.schemaOf(nil), notices: slices.Clone(st.notices)}
+	run = span{end: st.current, schema: st.schemaOf(nil)}
 	if request.To != nil {
 		if run.end, run.schema, err = st.resolve(*request.To); err != nil {
 			return run, err
@@ -39,9 +39,9 @@ func (st *state) span(request source.ChangeRequest) (run span, err error) {
 	line := st.ancestry(run.end)
 	var start int
 	if from := request.From; from.ByTime {
-		start, err = run.since(line, from, request.To)
+		start, err = since(line, from, request.To)
 		if start < len(line) && err == nil {
-			run.notices = append(run.notices, st.sinceNotices(line, start, from)...)
+			run.notices = st.sinceNotices(line, start, from)
 		}
 	} else {
 		start, err = st.placeIn(line, from)
@@ -59,7 +59,7 @@ func (st *state) span(request source.ChangeRequest) (run span, err error) {
 }
 
 // since returns the place of the first snapshot at or after a time.
-func (span) since(line []*snapshot, from source.Point, to *source.Point) (int, error) {
+func since(line []*snapshot, from source.Point, to *source.Point) (int, error) {
 	if start := slices.IndexFunc(line, func(s *snapshot) bool { return !s.time().Before(from.Time) }); start >= 0 {
 		return start, nil
 	}
@@ -113,8 +113,9 @@ func (st *state) changeLog(ctx context.Context, run span) (*source.ChangeLog, er
 		return nil, err
 	}
 	log := &source.ChangeLog{
-		Schema: v.root.typ.Fields, Key: v.key(), Notices: run.notices, TracksRows: st.Format >= 3 && (run.end == nil || run.end.FirstRowID != nil),
-		ID: fmt.Sprintf("%s %q schema %d", st.folder.Object(st.path, st.UUID).ID(), st.witness, run.schema.ID),
+		Schema: v.root.typ.Fields, Key: v.key(), Notices: slices.Concat(st.noticesOf(v), run.notices),
+		TracksRows: st.Format >= 3 && (run.end == nil || run.end.FirstRowID != nil),
+		ID:         fmt.Sprintf("%s %q schema %d", st.folder.Object(st.path, st.UUID).ID(), st.witness, run.schema.ID),
 	}
 	if n := len(run.snapshots); n > 0 {
 		log.ID += fmt.Sprintf(" %d-%d", run.snapshots[0].id(), run.snapshots[n-1].id())

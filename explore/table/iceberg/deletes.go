@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ func (st *state) newDeleteIndex(v *view, entries []*entry) (*deleteIndex, error)
 		if target == "" && slices.Equal(d.lowest, d.highest) {
 			target = string(d.lowest)
 		}
-		switch {
+		switch target = source.BarePath(target); {
 		case e.content == positionDeletes && target != "":
 			x.byTarget[target] = append(x.byTarget[target], d)
 		case e.content == equalityDeletes && !st.spec(e.partition.spec).partitions():
@@ -78,28 +77,31 @@ func (v *view) deletion(e *entry) (*deletion, error) {
 	return d, nil
 }
 
+// candidates returns the deletes that may apply to a data file, going by its path and partition.
+func (x *deleteIndex) candidates(e *entry) []*deletion {
+	return slices.Concat(x.byTarget[source.BarePath(e.path)], x.byPartition[e.partition.key], x.global)
+}
+
 // of returns nil if nothing is deleted from a data file.
 func (x *deleteIndex) of(e *entry) (*source.RowSet, error) {
 	var listed *deletion
 	var files []*deletion
 	own := keyStats{view: x.view, entry: e}
-	for _, candidates := range [][]*deletion{x.byTarget[e.path], x.byPartition[e.partition.key], x.global} {
-		for _, d := range candidates {
-			switch {
-			case !d.appliesTo(&own):
-			case !d.isVector():
-				files = append(files, d)
-			case listed != nil:
-				return nil, fmt.Errorf("the snapshot is damaged: %s has two deletion vectors", e.object.Name)
-			default:
-				listed = d
-			}
+	for _, d := range x.candidates(e) {
+		switch {
+		case !d.appliesTo(&own):
+		case !d.isVector():
+			files = append(files, d)
+		case listed != nil:
+			return nil, fmt.Errorf("the snapshot is damaged: %s has two deletion vectors", e.object.Name)
+		default:
+			listed = d
 		}
 	}
 	if listed == nil && files == nil {
 		return nil, nil
 	}
-	set := &source.RowSet{Target: e.path}
+	set := &source.RowSet{Target: source.BarePath(e.path)}
 	if listed != nil {
 		if listed.rows > e.rows {
 			return nil, fmt.Errorf("the snapshot is damaged: it deletes %d of the %d rows of %s", listed.rows, e.rows, e.object.Name)
@@ -119,8 +121,7 @@ func (x *deleteIndex) of(e *entry) (*source.RowSet, error) {
 
 func (d *deletion) appliesTo(data *keyStats) bool {
 	if d.content == positionDeletes {
-		path := data.entry.path
-		return data.entry.sequence <= d.sequence && (d.target != "" || string(d.lowest) <= path && path <= cmp.Or(string(d.highest), path))
+		return data.entry.sequence <= d.sequence && (d.target != "" || d.mayName(data.entry.path))
 	}
 	if data.entry.sequence >= d.sequence {
 		return false
@@ -131,6 +132,13 @@ func (d *deletion) appliesTo(data *keyStats) bool {
 		}
 	}
 	return true
+}
+
+// mayName goes by the bounds of a file of positions, if those are spelled as the path is.
+func (d *deletion) mayName(path string) bool {
+	start, lowest, highest := strings.TrimSuffix(path, source.BarePath(path)), string(d.lowest), string(d.highest)
+	spelledAlike := func(bound string) bool { return bound == start+source.BarePath(bound) }
+	return lowest == "" || highest == "" || !spelledAlike(lowest) || !spelledAlike(highest) || lowest <= path && path <= highest
 }
 
 // keyStats decodes a data file's statistics once, however many deletes they are held against.

@@ -108,7 +108,7 @@ func (st *state) touched(ctx context.Context, before, after *version, manifests 
 	each, err := st.allEntries(ctx, manifests)
 	for _, entries := range each {
 		for _, e := range entries {
-			if len(changed.byTarget[e.path])+len(changed.byPartition[e.partition.key])+len(changed.global) > 0 {
+			if len(changed.candidates(e)) > 0 {
 				touched = append(touched, e)
 			}
 		}

@@ -51,24 +51,33 @@ func (st *state) history(ctx context.Context) (*source.History, error) {
 		if _, exceeded := errors.AsType[*memory.ExceededError](err); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil && !exceeded {
-			byID[s.id()].Unreadable = st.unreadable(ctx, s)
+			_, err = st.allFiles(ctx, s)
+			byID[s.id()].Unreadable = unreadable(err)
 		}
 	}
 	for i := range commits {
 		commit := &commits[i]
-		if parent := byID[commit.Branch.Parent]; commit.Rows == unknown && parent != nil && min(parent.Rows, commit.RowsAdded, commit.RowsRemoved) >= 0 {
+		switch parent := byID[commit.Branch.Parent]; {
+		case commit.Rows != unknown:
+		case parent != nil && min(parent.Rows, commit.RowsAdded, commit.RowsRemoved) >= 0:
 			commit.Rows = parent.Rows + commit.RowsAdded - commit.RowsRemoved
+		case i >= len(commits)-len(counted):
+			commit.Rows = c.total(ctx, st.Snapshots[i])
 		}
 	}
-	return &source.History{Commits: commits, Notices: st.notices}, nil
+	return &source.History{Commits: commits, Notices: st.notices}, ctx.Err()
 }
 
-// unreadable says in a word or two why a snapshot's files cannot be listed, if they cannot.
-func (st *state) unreadable(ctx context.Context, s *snapshot) string {
+func (st *state) allFiles(ctx context.Context, s *snapshot) (*source.Snapshot, error) {
 	outline, err := st.outline(ctx, s, st.schemaOf(s))
-	if err == nil {
-		_, err = outline.List(ctx, source.Hint{})
+	if err != nil {
+		return nil, err
 	}
+	return outline.List(ctx, source.Hint{})
+}
+
+// unreadable says in a word or two why a snapshot's files could not be listed.
+func unreadable(err error) string {
 	switch {
 	case err == nil:
 		return ""
@@ -123,6 +132,7 @@ func (st *state) commit(s *snapshot) source.Commit {
 type counter struct {
 	*state
 	allowance int64
+	spent     bool
 	// deleted remembers, by data file, the deletes that have been read.
 	deleted map[string][]countedSet
 }
@@ -165,23 +175,24 @@ func (c *counter) count(ctx context.Context, s *snapshot, commit *source.Commit)
 			commit.FilesAdded, commit.RowsAdded = commit.FilesAdded+1, sum(commit.RowsAdded, c.liveRows(ctx, file))
 		}
 	}
-	return c.total(ctx, s, d.after, commit)
+	commit.Rows = d.after.statedRows()
+	return nil
 }
 
-// total leaves the size of a snapshot with deletes unknown if it follows from its parent's.
-func (c *counter) total(ctx context.Context, s *snapshot, ver *version, commit *source.Commit) error {
-	parent := slices.Index(c.Snapshots, c.byID[s.parentID()])
-	if commit.Rows = ver.statedRows(); commit.Rows != unknown || parent >= max(len(c.Snapshots)-countedSnapshots, 0) {
-		return nil
+// total counts a snapshot's rows file by file. Once that has taken more than the allowance, it is not tried again.
+func (c *counter) total(ctx context.Context, s *snapshot) (rows int64) {
+	if c.spent {
+		return unknown
 	}
-	files, _, err := ver.list(ctx, source.Hint{})
-	if err == nil {
-		commit.Rows = 0
+	listed, err := c.allFiles(ctx, s)
+	if err != nil {
+		return unknown
 	}
-	for i := 0; i < len(files) && commit.Rows != unknown; i++ {
-		commit.Rows = sum(commit.Rows, c.liveRows(ctx, files[i]))
+	for i := 0; i < len(listed.Files) && rows != unknown; i++ {
+		rows = sum(rows, c.liveRows(ctx, listed.Files[i]))
 	}
-	return err
+	c.spent = rows == unknown
+	return rows
 }
 
 // liveRows reads a file's deletes if it must and the allowance lasts. Otherwise the number is unknown.

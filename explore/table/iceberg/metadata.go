@@ -160,8 +160,10 @@ func (s *snapshot) parentID() int64 {
 	return int64(*s.Parent)
 }
 
-// rearranges reports whether the snapshot left every row as it was.
-func (s *snapshot) rearranges() bool { return s.Summary["operation"] == "replace" }
+// rearranges reports whether the snapshot left every row as it was. BigQuery calls a table's first snapshot "replace" too.
+func (s *snapshot) rearranges() bool {
+	return s.Summary["operation"] == "replace" && s.parentID() != unknown
+}
 
 func (h home) readMetadata(ctx context.Context, path string) (*metadata, error) {
 	// Parsed, a file takes a few times its size.

@@ -35,11 +35,11 @@ const mostMisses = 64
 func newPaths(h home, m *metadata) *paths {
 	p := &paths{home: h, version: m.UUID, turn: turn.New(), outside: map[string]relocation{}}
 	if m.Location != "" {
-		p.roots = []string{strings.TrimRight(bare(m.Location), "/") + "/"}
+		p.roots = []string{strings.TrimRight(source.BarePath(m.Location), "/") + "/"}
 	}
 	// A table that has moved keeps its older files' paths.
 	for _, s := range m.Snapshots {
-		if root, found := strings.CutSuffix(path.Dir(bare(s.ManifestList)), "/"+metadataFolder); found && !slices.Contains(p.roots, root+"/") {
+		if root, found := strings.CutSuffix(path.Dir(source.BarePath(s.ManifestList)), "/"+metadataFolder); found && !slices.Contains(p.roots, root+"/") {
 			p.roots = append(p.roots, root+"/")
 		}
 	}
@@ -47,18 +47,8 @@ func newPaths(h home, m *metadata) *paths {
 	return p
 }
 
-// bare drops what writers of one table spell differently: s3 or s3a, file:/ or file:///, a name node or none.
-func bare(location string) string {
-	if scheme, rest, found := strings.Cut(location, ":/"); found && !strings.Contains(scheme, "/") {
-		if location = rest; scheme == "hdfs" && strings.HasPrefix(rest, "/") {
-			_, location, _ = strings.Cut(rest[1:], "/")
-		}
-	}
-	return strings.TrimLeft(strings.TrimPrefix(location, "./"), "/")
-}
-
 func (p *paths) inside(location string) (string, bool) {
-	location = bare(location)
+	location = source.BarePath(location)
 	for _, root := range p.roots {
 		if rest, found := strings.CutPrefix(location, root); found {
 			return strings.TrimLeft(rest, "/"), true
@@ -89,7 +79,7 @@ func (p *paths) dataFile(ctx context.Context, location string, size int64) (sour
 		return source.Object{}, err
 	}
 	defer p.turn.Give()
-	whole := bare(location)
+	whole := source.BarePath(location)
 	moved, known := p.outside[path.Dir(whole)]
 	if !known && p.misses < mostMisses {
 		if moved = p.search(ctx, whole, size); ctx.Err() != nil {

@@ -61,7 +61,7 @@ func (m metrics) of(id int32) (found [metricSorts][]byte) {
 func (v *view) stats(e *entry, c located) expr.Stats {
 	stats := expr.NoStats(e.rows)
 	// A file without field ids was measured under the name mapping of its day.
-	if len(c.typ.Fields) > 0 || c.typ.Kind == vector.Variant || v.aliases != nil && len(v.aliases[c.ID]) == 0 {
+	if len(c.typ.Fields) > 0 || c.typ.Kind == vector.Variant || v.misnumbered || v.aliases != nil && len(v.aliases[c.ID]) == 0 {
 		return stats
 	}
 	found := e.metrics.of(c.ID)

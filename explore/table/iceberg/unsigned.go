@@ -40,9 +40,12 @@ func (c *unsignedIDs) DecompressBounded(block []byte, most int64) (_ []byte, err
 		block, err = deflate.DecompressBounded(block, most)
 	}
 	for _, id := range c.ids {
-		overlong := binary.AppendUvarint(nil, uint64(id)<<1|1<<63)
-		overlong[9] = byte(uint64(id) >> 62)
-		block = bytes.ReplaceAll(block, overlong, binary.AppendVarint(nil, id))
+		// They also take the 64th bit for a sign, or not.
+		for sign := range uint64(2) {
+			overlong := binary.AppendUvarint(nil, uint64(id)<<1|sign|1<<63)
+			overlong[9] = byte(uint64(id) >> 62)
+			block = bytes.ReplaceAll(block, overlong, binary.AppendVarint(nil, id))
+		}
 	}
 	return block, err
 }

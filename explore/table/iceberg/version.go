@@ -46,7 +46,7 @@ func (st *state) outline(ctx context.Context, s *snapshot, under *schema) (*sour
 		return nil, st.named(err)
 	}
 	ver := st.newVersion(v, manifests)
-	bare := source.Snapshot{Schema: v.root.typ.Fields, Detail: ver.detail(s), Notices: st.notices}
+	bare := source.Snapshot{Schema: v.root.typ.Fields, Detail: ver.detail(s), Notices: st.noticesOf(v)}
 	if s == nil {
 		return &bare, nil
 	}
@@ -67,6 +67,14 @@ func (st *state) outline(ctx context.Context, s *snapshot, under *schema) (*sour
 		return &listed, st.named(err)
 	}
 	return &outline, nil
+}
+
+func (st *state) noticesOf(v *view) []string {
+	if !v.misnumbered {
+		return st.notices
+	}
+	return append(slices.Clip(st.notices),
+		"The name mapping of "+st.home.name+" does not fit its schema, so files without field ids were read by the schema's names.")
 }
 
 // statedRows is unknown if there are deletes.
@@ -161,7 +169,7 @@ type builder struct {
 	*version
 	indexKey indexKey
 	index    *deleteIndex
-	// partitioned has, for each partition, a file with only its Partitions and Constants.
+	// partitioned has, for each partition, what its files have in common.
 	partitioned map[*partition]*source.DataFile
 }
 
@@ -234,7 +242,7 @@ func (b *builder) file(ctx context.Context, e *entry) (_ *source.DataFile, err e
 }
 
 func (b *builder) inPartition(p *partition) (*source.DataFile, error) {
-	file := &source.DataFile{}
+	file := &source.DataFile{LooseSize: true}
 	for _, field := range b.view.partitionFields(b.spec(p.spec)) {
 		value, ok := vector.NullOf(field.result()), true
 		if stored := p.values[field.at]; stored != nil {

@@ -21,6 +21,8 @@ type view struct {
 	byID map[int32]located
 	// aliases is nil unless the table has a name mapping, and so may have files that other writers made.
 	aliases map[int32][]string
+	// misnumbered says that the name mapping has other ids than the schema, as early Impala's has for nested types.
+	misnumbered bool
 }
 
 type located struct {
@@ -56,7 +58,7 @@ func (m *metadata) newView(s *schema) (*view, error) {
 			return nil, fmt.Errorf("its name mapping is damaged: %w", err)
 		}
 		v.aliases = map[int32][]string{}
-		v.addAliases(names)
+		v.addAliases(names, false)
 	}
 	columns, err := v.mapped(root)
 	v.mapping = &source.Mapping{
@@ -88,18 +90,22 @@ func (v *view) keepDropped(parent located, old *column) {
 	}
 }
 
-func (v *view) addAliases(names []mappedName) {
+func (v *view) addAliases(names []mappedName, nested bool) {
 	for _, name := range names {
 		if name.ID != nil {
 			v.aliases[*name.ID] = name.Names
+			v.misnumbered = v.misnumbered || nested && len(v.byID[*name.ID].path) == 1
 		}
-		v.addAliases(name.Fields)
+		v.addAliases(name.Fields, true)
 	}
 }
 
 func (v *view) mapped(c *column) (fields []source.MappedField, err error) {
 	for _, member := range slices.Concat(c.members, c.dropped) {
 		field := source.MappedField{Name: member.Name, Stored: member.Name, ID: member.ID, Aliases: v.aliases[member.ID]}
+		if v.misnumbered {
+			field.Aliases = []string{member.Name}
+		}
 		if field.Members, err = v.mapped(member); err != nil {
 			return nil, err
 		}
