@@ -80,7 +80,7 @@ func (t *openTable) outline(ctx context.Context) (*source.Snapshot, error) {
 func (s *Session) OpenWith(ctx context.Context, name, location string, options map[string]string) (Table, error) {
 	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
 	if at < 0 {
-		return Table{}, fmt.Errorf("%s: no store reads this kind of location", location)
+		return Table{}, fmt.Errorf("%s: no store reads this kind of location", tablename.Shown(location))
 	}
 	t, err := s.openLocation(ctx, name, s.env.Stores[at], location, options)
 	if err != nil {
