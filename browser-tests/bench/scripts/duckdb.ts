@@ -1,4 +1,4 @@
-import { AsyncDuckDB, type AsyncDuckDBConnection, VoidLogger } from "@duckdb/duckdb-wasm";
+import { AsyncDuckDB, type AsyncDuckDBConnection, DuckDBDataProtocol, VoidLogger } from "@duckdb/duckdb-wasm";
 import { droppedFiles, type Rows, type Run } from "./common";
 
 export { catchDrop } from "./common";
@@ -18,6 +18,12 @@ export async function load(): Promise<void> {
   await connected;
   await database.dropFiles();
   for (const file of await droppedFiles()) await database.registerFileBuffer(file.name, new Uint8Array(await file.arrayBuffer()));
+}
+
+/** Lets DuckDB read the dropped files where they are. */
+export async function attach(): Promise<void> {
+  await connected;
+  for (const file of await droppedFiles()) await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true);
 }
 
 /** Also gives each file the name that Lakeglass does. */

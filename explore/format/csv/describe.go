@@ -44,6 +44,9 @@ func (d *dialect) resolve() []infer.Reading {
 		if style.Mark == 0 && (r.Doubt == infer.PointDoubt && d.delimiter != ';' || r.Doubt == infer.CommaDoubt && d.delimiter == ',') {
 			r = d.columns[i].Resolve(infer.Style{Mark: '.'})
 		}
+		if d.columns[i].IsEmpty() && d.columns[i].quotedNull {
+			r.Type = vector.Of(vector.String)
+		}
 		readings[i] = r
 	}
 	return readings

@@ -47,6 +47,8 @@ type column struct {
 	name, example string
 	// typed says that most of the first values are not text, and asText that the user wants them so.
 	typed, asText bool
+	// quotedNull says that it has a field such as "", which is a value if the column is text.
+	quotedNull bool
 }
 
 func (d *dialect) clone() *dialect {
@@ -79,7 +81,10 @@ func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (textfile.Diale
 		for i := range next.columns {
 			if c := &next.columns[i]; !c.IsText() {
 				cells = r.values(cells, i, rows)
-				c.SeeAll(r.text, cells)
+				if c.SeeAll(r.text, cells); c.IsEmpty() && !d.quotesAll {
+					cells = r.fields(cells, i, rows)
+					c.quotedNull = c.quotedNull || slices.ContainsFunc(cells, func(field infer.Cell) bool { return r.text[field.Start] == d.quote && field.End > field.Start })
+				}
 			}
 		}
 		if err := pace.Check(ctx); err != nil {
@@ -111,6 +116,7 @@ func (d *dialect) Merge(later textfile.Dialect) textfile.Dialect {
 	merged, other := d.clone(), later.(*dialect)
 	for i := range merged.columns {
 		merged.columns[i].Merge(other.columns[i].Column)
+		merged.columns[i].quotedNull = d.columns[i].quotedNull || other.columns[i].quotedNull
 	}
 	merged.notUTF8, merged.blanks, merged.total = d.notUTF8 || other.notUTF8, d.blanks || other.blanks, other.total
 	return merged
@@ -170,6 +176,7 @@ func (d *dialect) Encode(w *wire.Writer) {
 		w.String(c.example)
 		w.Bool(c.typed)
 		w.Bool(c.asText)
+		w.Bool(c.quotedNull)
 	}
 }
 
@@ -183,7 +190,7 @@ func (syntax) DecodeDialect(r *wire.Reader) textfile.Dialect {
 		*on = r.Bool()
 	}
 	for range r.Count() {
-		d.columns = append(d.columns, column{infer.DecodeColumn(r), r.Text(), r.Text(), r.Bool(), r.Bool()})
+		d.columns = append(d.columns, column{infer.DecodeColumn(r), r.Text(), r.Text(), r.Bool(), r.Bool(), r.Bool()})
 	}
 	return d.clone()
 }

@@ -106,7 +106,11 @@ func (s *stream) start() (err error) {
 		s.text, err = zstd.NewReader(s.text, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
 	}
 	if s.encoding != "" {
-		s.text = unicode.UTF16(s.encoding == "utf-16be", unicode.IgnoreBOM).NewDecoder().Reader(s.text)
+		order := unicode.LittleEndian
+		if s.encoding == "utf-16be" {
+			order = unicode.BigEndian
+		}
+		s.text = unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Reader(s.text)
 	}
 	return err
 }

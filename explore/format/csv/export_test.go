@@ -1,0 +1,8 @@
+package csv
+
+import (
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/textfile"
+)
+
+func NewSized(sizes textfile.Sizes) source.Connector { return textfile.NewSized(syntax{}, sizes) }
