@@ -61,7 +61,7 @@ func (f *File) LoadFooter(ctx context.Context) error {
 	if f.data.Layout != nil {
 		footer, err = f.env.reopen(format.(source.TextFormat), f.reader, f.data.Layout)
 	} else {
-		footer, err = f.env.footer(ctx, format, f.reader)
+		footer, err = f.openFooter(ctx, format)
 	}
 	if err != nil {
 		return f.fail(err)
