@@ -7,6 +7,7 @@ import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
 import { type Builds, Supervisor } from "./supervisor";
 import { type Column, type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
+import { PointKind } from "./version";
 import { EngineViews } from "./views";
 
 export interface EngineOptions {
@@ -128,7 +129,7 @@ class Client implements Engine {
   }
 
   async tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo> {
-    const place = "time" in point ? [true, point.time] : [false, point.version];
+    const place = "time" in point ? [PointKind.time, point.time] : [typeof point.version === "number" ? PointKind.number : PointKind.text, point.version];
     return this.supervisor.run((cluster) => cluster.call(Operation.tableAt, [table, ...place], { ...(signal && { signal }) }), signal);
   }
 

@@ -1,6 +1,8 @@
 import { Broadcast } from "../broadcast";
 import type { Engine, Point, TableInfo, TableSource } from "../engine/types";
+import type { Version } from "../engine/version";
 import type { Openable } from "../files/sources";
+import { Branches } from "./branches";
 import type { Origin, Provenance } from "./origin";
 import { ViewList } from "./view-list";
 
@@ -40,7 +42,7 @@ export class Catalog {
   }
 
   /** The version on show, unless the page just follows the latest. */
-  get pinnedVersion(): number | null {
+  get pinnedVersion(): Version | null {
     const { chosen, shown } = this;
     const version = shown?.detail?.version;
     return chosen && version !== undefined && (version !== chosen.detail?.version || this.pinned.has(chosen.name)) ? version : null;
@@ -141,8 +143,12 @@ export class Catalog {
     this.changes.send();
   }
 
+  branches(name: string, signal: AbortSignal): Promise<Branches> {
+    return Branches.of(this.engine, name, signal);
+  }
+
   /** Describes a version without going there. The latest needs no history, which a provider may withhold. */
-  async describe(table: TableInfo, version: number, signal: AbortSignal): Promise<TableInfo> {
+  async describe(table: TableInfo, version: Version, signal: AbortSignal): Promise<TableInfo> {
     const known = [table, this.visited.get(table.name)].find((each) => each?.detail?.version === version);
     return known ?? this.engine.tableAt(table.name, { version }, signal);
   }
