@@ -111,14 +111,17 @@ export class Catalog {
       ),
     );
     for (const group of groups) {
-      for (const pending of await group) {
+      const queue = await group;
+      for (const pending of queue) {
         const outcome = await pending;
         if ("error" in outcome) {
           errors.push(outcome.error);
           continue;
         }
         const { source, table, origin, alone } = outcome;
-        if ("folder" in source && !source.folder) loose.push(table.name);
+        const others = table.others ?? [];
+        queue.push(...others.map((key) => attempt({ ...source, name: `${source.name}/${key}` }, origin, false)));
+        if ("folder" in source && !source.folder && !table.versioned && !source.name.includes("/")) loose.push(table.name);
         this.add(table, { origin, sources: [source], alone });
         if (names.length === 0) onFirst(table.name);
         names.push(table.name);
