@@ -1,4 +1,5 @@
 import { Broadcast } from "../broadcast";
+import type { ReadOptions } from "../tables/reading";
 import { divideBudget } from "./budget";
 import { type CallOptions, type Cluster, NeedsFull } from "./cluster";
 import { EngineCursor, planOnly } from "./cursor";
@@ -30,6 +31,8 @@ interface OpenTable {
   sources: Argument[][];
   /** The name that a combined table was asked for under. */
   combinedAs?: string;
+  /** The options that its text files were last read with. */
+  readAs?: Argument[];
   logged?: boolean;
   /** Of a shared table: whether the page has had it described. */
   shared?: { read: boolean };
@@ -66,6 +69,7 @@ class Client implements Engine {
         if (table.logged) this.report(await openLogged(cluster, [name, ...table.sources.flat()]));
         else if (table.shared) await this.offerAgain(cluster, name, table);
         else await reopen(cluster, name, table);
+        if (table.readAs) await cluster.call(Operation.readAs, table.readAs);
       } catch (error) {
         if (cluster.failure) throw error;
         const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false };
@@ -82,7 +86,19 @@ class Client implements Engine {
     }
     const files = source.files.map((file) => this.files.add(file));
     const listing = [source.name, source.folder, files.length, ...source.files.flatMap(({ path }, i) => [path, files[i] ?? ""])];
-    return this.add({ files, sources: [listing] }, (cluster, options) => cluster.call<TableInfo>(Operation.open, ["", ...listing], options), signal);
+    const info = await this.add({ files, sources: [listing] }, (cluster, options) => cluster.call<TableInfo>(Operation.open, ["", ...listing], options), signal);
+    if (!info.reading || !source.options) return info;
+    return this.readAs(info.name, source.options).catch((error: unknown) => ({ ...info, notices: [causeOf(error), ...info.notices] }));
+  }
+
+  async readAs(name: string, options: ReadOptions): Promise<TableInfo> {
+    const pairs = Object.entries(options).flat();
+    const readAs = [name, pairs.length, ...pairs];
+    const info = await this.supervisor.run((cluster) => cluster.call<TableInfo>(Operation.readAs, readAs));
+    const table = this.tables.get(name);
+    if (table) table.readAs = readAs;
+    this.tableChanges.send();
+    return info;
   }
 
   async offer({ name, catalog, url }: SharedSource): Promise<string> {

@@ -4,6 +4,7 @@ import type { Version } from "../engine/version";
 import type { Openable } from "../files/sources";
 import { Branches } from "./branches";
 import type { Origin, Provenance } from "./origin";
+import { type ReadOptions, sameOptions } from "./reading";
 import { ViewList } from "./view-list";
 
 type Attempt = { source: TableSource; table: TableInfo; origin: Origin; alone: boolean } | { error: unknown };
@@ -171,6 +172,13 @@ export class Catalog {
     const table = await this.engine.refresh(name, signal);
     this.update(table);
     return table;
+  }
+
+  /** Reads a table's text files with other options. Null stands for those that it was opened with. */
+  async readAs(name: string, options: ReadOptions | null): Promise<void> {
+    const [source] = this.provenances.get(name)?.sources ?? [];
+    const wanted = options ?? (source && "files" in source ? source.options : undefined) ?? {};
+    if (!sameOptions(wanted, this.byName.get(name)?.reading?.options)) this.update(await this.engine.readAs(name, wanted));
   }
 
   /** Whoever looks at the latest version moves on with it, unless a link pinned it. */
