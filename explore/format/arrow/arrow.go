@@ -43,14 +43,13 @@ const (
 var errCutShort = errors.New("not a complete Arrow file (it is cut short); it may still be being written or copied")
 
 func (f format) Open(ctx context.Context, r *source.Reader) (source.File, error) {
-	head := make([]byte, min(r.Size, 8))
-	if err := r.ReadAt(ctx, head, 0); err != nil {
+	head, err := r.Head(ctx, 8)
+	if err != nil {
 		return nil, err
 	}
 	// What is reserved here bounds the metadata while it is gathered. The cache accounts for it afterwards.
 	opened := &file{}
 	defer func() { r.Memory.Release(opened.memory.Load()) }()
-	var err error
 	switch {
 	case bytes.HasPrefix(head, []byte(magic)):
 		err = opened.readFooter(ctx, r)

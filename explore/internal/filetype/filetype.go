@@ -78,10 +78,13 @@ func startsWith(head []byte, magics ...string) bool {
 	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
 }
 
+// IsZip is also true of a workbook, and of a zip with nothing in it.
+func IsZip(head []byte) bool { return startsWith(head, ZipMagic, "PK\x05\x06") }
+
 // MayBeTable is false only for content that no format reads.
 func MayBeTable(head []byte) bool {
 	const gzip, zstd, zstdSkippable, utf16LE, utf16BE = "\x1f\x8b", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18", "\xff\xfe", "\xfe\xff"
-	if ByMagic(head).Name != "" || startsWith(head, ZipMagic, CompoundMagic, gzip, zstd, zstdSkippable, utf16LE, utf16BE) {
+	if ByMagic(head).Name != "" || IsZip(head) || startsWith(head, CompoundMagic, gzip, zstd, zstdSkippable, utf16LE, utf16BE) {
 		return true
 	}
 	// Text has no two zero bytes in a row, even as UTF-16, but for rare characters.

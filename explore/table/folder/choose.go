@@ -75,8 +75,7 @@ func formatOf(ctx context.Context, entries []source.Entry, opener source.FileOpe
 	for _, entry := range unnamed[:min(len(unnamed), mostSniffed)] {
 		// A file that cannot be read fails later, if it is a member.
 		_ = opener.Bytes(ctx, entry.Object, func(r *source.Reader) error {
-			head := make([]byte, min(r.Size, filetype.HeadSize))
-			err := r.ReadAt(ctx, head, 0)
+			head, err := r.Head(ctx, filetype.HeadSize)
 			counts[filetype.ByMagic(head).Name]++
 			return err
 		})

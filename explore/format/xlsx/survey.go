@@ -1,0 +1,98 @@
+package xlsx
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"lakeglass/explore/internal/infer"
+	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/textfile"
+	"lakeglass/explore/internal/vector"
+)
+
+// sighting is what one column's cells have been.
+type sighting struct {
+	values infer.Column
+	kinds  kind
+	// mixedAt names the first cell of a second kind, with its value.
+	mixedAt string
+}
+
+func (s *sighting) see(r *row, c cell) {
+	if s.kinds != 0 && s.kinds != c.kind && s.mixedAt == "" {
+		s.mixedAt = cellName(c.column, r.number)
+	}
+	switch s.kinds |= c.kind; c.kind {
+	case isNumber:
+		s.values.SeeNumber(r.value(c))
+	case isText, isError:
+		s.values.SeeText()
+	default:
+		s.values.See(r.value(c))
+	}
+}
+
+// survey reads a whole sheet for its columns and their types. The blocks that it passes stay in the cache, as far as they fit.
+func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) (*file, error) {
+	if err := w.readShared(ctx); err != nil {
+		return nil, err
+	}
+	t, err := w.findTop(ctx, s, options)
+	if err != nil {
+		return nil, err
+	}
+	l := layout{sheet: s.name, firstRow: t.firstRow()}
+	seen, kept := map[int]*sighting{}, w.reader.Memory.Budget().Kept()
+	for place := range t.names {
+		seen[place] = &sighting{}
+	}
+	var uncached, rounded int
+	err = w.eachBlock(ctx, s, l.firstRow, func(r *row) {
+		uncached, rounded = uncached+r.uncached, rounded+r.rounded
+		for _, c := range r.cells {
+			if seen[c.column] == nil {
+				seen[c.column] = &sighting{}
+			}
+			seen[c.column].see(r, c)
+		}
+	}, func(b *block) error {
+		kept.Put(l.key(w.reader, len(l.rows)), b, b.size)
+		l.rows = append(l.rows, b.rows)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var mixed []string
+	places := slices.Sorted(maps.Keys(seen))
+	fields := make([]vector.Field, len(places))
+	for i, place := range places {
+		if fields[i].Name = t.names[place]; fields[i].Name == "" {
+			fields[i].Name = "column" + strconv.Itoa(i+1)
+		}
+	}
+	vector.RenameDuplicates(fields)
+	for i, place := range places {
+		if at := seen[place].mixedAt; at != "" {
+			mixed = append(mixed, fields[i].Name+" (from "+at+")")
+		}
+		if options["type:*"] != "" || options["type:"+fields[i].Name] != "" {
+			seen[place].values.SeeText()
+		}
+		l.columns = append(l.columns, column{fields[i].Name, place, seen[place].values})
+	}
+	if mixed != nil {
+		t.remark("kept as text, for having cells of several types: %s.", textfile.Listed(mixed))
+	}
+	if uncached > 0 {
+		t.remark("formulas without a saved value are NULL, %d in all; save the workbook in a spreadsheet program to compute them.", uncached)
+	}
+	if rounded > 0 {
+		t.remark("numbers of more than %d digits may have lost their last ones when the workbook was written, %d in all.", excelDigits, rounded)
+	}
+	header := map[bool]string{true: "yes", false: "no"}[t.header]
+	settings := []source.Setting{{Name: "format", Value: format{}.Name()}, {Name: "sheet", Value: s.name}, {Name: "skip", Value: strconv.Itoa(t.skip)}, {Name: "header", Value: header}}
+	return newFile(l, source.Reading{Settings: settings, Notices: t.notices}), nil
+}

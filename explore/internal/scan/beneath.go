@@ -1,0 +1,30 @@
+package scan
+
+import (
+	"context"
+	"errors"
+
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/scratch"
+	"lakeglass/explore/internal/source"
+)
+
+var _ source.Beneath = (*Env)(nil)
+
+func (e *Env) Lend(object source.Object, size int64, use func(*source.Reader) error) error {
+	r, err := e.reader(object, size, 0)
+	defer r.Memory.Close()
+	if err != nil {
+		return err
+	}
+	return use(r)
+}
+
+func (e *Env) Kept() memory.Cache { return e.Budget.Kept() }
+
+func (e *Env) Temporary(ctx context.Context) (scratch.File, error) {
+	if e.Scratch == nil {
+		return nil, errors.New("there is no temporary storage")
+	}
+	return e.Scratch.Create(ctx)
+}
