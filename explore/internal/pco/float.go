@@ -1,6 +1,10 @@
 package pco
 
-import "math"
+import (
+	"math"
+
+	"lakeglass/explore/internal/vector"
+)
 
 func fractionBits(size uint) uint {
 	switch size {
@@ -56,7 +60,9 @@ func floatValue(float uint64, size uint) float64 {
 	case 32:
 		return float64(math.Float32frombits(uint32(float)))
 	}
-	return halfValue(float)
+	var wide [1]float32
+	vector.WidenFloat16(vector.BytesOf(wide[:]), []byte{byte(float), byte(float >> 8)})
+	return float64(wide[0])
 }
 
 func floatBits(value float64, size uint) uint64 {
@@ -64,14 +70,6 @@ func floatBits(value float64, size uint) uint64 {
 		return math.Float64bits(value)
 	}
 	return narrowBits(value, size)
-}
-
-func halfValue(half uint64) float64 {
-	value := float64(math.Float32frombits(uint32(half&0x8000<<16|half&0x7fff<<13))) * 0x1p112
-	if math.Abs(value) >= 0x1p16 {
-		return value * math.Inf(1)
-	}
-	return value
 }
 
 func narrowBits(value float64, size uint) uint64 {
