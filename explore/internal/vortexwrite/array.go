@@ -135,7 +135,7 @@ func (e *encoder) variants(v *vector.Vector) *array {
 		values.AppendBytes(value)
 	}
 	const hasValue = 1
-	return parent("vortex.variant", nil, parent("parquet.variant", numbers(hasValue), validity(v), e.compress(metadata), e.compress(values)))
+	return parent("vortex.variant", nil, parent("vortex.parquet.variant", numbers(hasValue), validity(v), e.compress(metadata), e.compress(values)))
 }
 
 // valueBytes returns a row of a type without children, or nil for NULL.

@@ -24,8 +24,7 @@ const (
 	zonedLayout
 )
 
-// Every stable release reads vortex.stats, unlike its successor vortex.zoned.
-var layoutIDs = []string{flatLayout: "vortex.flat", structLayout: "vortex.struct", chunkedLayout: "vortex.chunked", zonedLayout: "vortex.stats"}
+var layoutIDs = []string{flatLayout: "vortex.flat", structLayout: "vortex.struct", chunkedLayout: "vortex.chunked", zonedLayout: "vortex.zoned"}
 
 type layout struct {
 	kind     layoutKind

@@ -136,9 +136,9 @@ func upperBound(s vector.Scalar) vector.Scalar {
 
 func mayBeCut(t *vector.Type) bool { return t.Kind == vector.String || t.Kind == vector.Binary }
 
-// stated returns the bounds, or NULLs where the official reader would refuse one:
-// its calendar ends just short of the years -9999 and 9999.
-func (s summary) stated() (least, most vector.Scalar) {
+// statesBounds is false where the official reader would refuse a bound: its
+// calendar ends just short of the years -9999 and 9999.
+func (s summary) statesBounds() bool {
 	const firstDay, lastDay, dayNanos = -4_371_000, 2_932_894, 86_400e9
 	t := s.least.Type
 	first, last := int64(math.MinInt64), int64(math.MaxInt64)
@@ -153,47 +153,50 @@ func (s summary) stated() (least, most vector.Scalar) {
 		ticks := dayNanos / t.Unit.Nanoseconds()
 		first, last = firstDay*ticks, lastDay*ticks
 	}
-	if s.least.Int < first || s.most.Int > last {
-		return vector.NullOf(t), vector.NullOf(t)
-	}
-	return s.least, s.most
+	return !s.least.Null && s.least.Int >= first && s.most.Int <= last
 }
 
-// zoneMap returns the layout's metadata, and a table with a row for each zone.
-func (s *statistics) zoneMap(e *encoder) (metadata []byte, table *array, rows int) {
-	const maxBit, minBit, nullsBit, nansBit = 1 << 3, 1 << 4, 1 << 6, 1 << 8
-	rows = len(s.zones)
+// zoneMap returns the layout's metadata, and a table with a row for each zone and a column for each aggregate.
+func (s *statistics) zoneMap(e *encoder) (metadata message, table *array) {
 	lows, highs := vector.New(s.typ), vector.New(s.typ)
-	nulls, nans := make([]int64, rows), make([]int64, rows)
+	nulls, nans := make([]int64, len(s.zones)), make([]int64, len(s.zones))
 	for i, zone := range s.zones {
-		least, most := zone.stated()
-		lows.Append(least)
-		highs.Append(most)
+		lows.Append(zone.least)
+		highs.Append(zone.most)
 		nulls[i], nans[i] = int64(zone.nulls), int64(zone.nans)
 	}
-	table = parent("vortex.struct", nil)
-	listed := uint16(nullsBit)
-	if hasBounds(s.typ) {
-		cut := leaf("vortex.constant", scalar(vector.BooleanOf(mayBeCut(s.typ))))
-		table.with(e.encode(highs), cut, e.encode(lows), cut)
-		listed |= maxBit | minBit
+	const metadataVersion = 1
+	metadata, table = message{metadataVersion}.number(1, zoneRows), parent("vortex.struct", nil)
+	aggregate := func(id string, options []byte, column *array) {
+		metadata = metadata.bytes(2, message{}.bytes(1, []byte(id)).bytes(2, options))
+		table.with(column)
 	}
-	table.with(integers(u64, nulls, nil))
+	switch {
+	case !s.total.statesBounds():
+	case mayBeCut(s.typ):
+		limit, unknown := binary.LittleEndian.AppendUint64(nil, longestBound), leaf("vortex.constant", scalar(vector.BooleanOf(false)))
+		aggregate("vortex.bounded_max", limit, parent("vortex.struct", nil, validity(highs), e.encode(highs), unknown))
+		aggregate("vortex.bounded_min", limit, e.encode(lows))
+	default:
+		skipNaN := numbers(1)
+		aggregate("vortex.max", skipNaN, e.encode(highs))
+		aggregate("vortex.min", skipNaN, e.encode(lows))
+	}
 	if s.typ.IsFloat() {
-		table.with(integers(u64, nans, nil))
-		listed |= nansBit
+		aggregate("vortex.nan_count", nil, integers(u64, nans, nil))
 	}
-	return binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint32(nil, zoneRows), listed), table, rows
+	aggregate("vortex.null_count", nil, integers(u64, nulls, nil))
+	return metadata, table
 }
 
 // statistics makes a column's entry in the footer.
 func (b builder) statistics(s summary) reference {
 	const minSlot, maxSlot, nullsSlot, nansSlot = 0, 2, 8, 10
 	var slots [nansSlot + 1]any
-	if least, most := s.stated(); !least.Null {
-		exact := !mayBeCut(least.Type)
-		slots[minSlot], slots[minSlot+1] = b.items(scalar(least), 1), exact
-		slots[maxSlot], slots[maxSlot+1] = b.items(scalar(most), 1), exact
+	if s.statesBounds() {
+		exact := !mayBeCut(s.least.Type)
+		slots[minSlot], slots[minSlot+1] = b.items(scalar(s.least), 1), exact
+		slots[maxSlot], slots[maxSlot+1] = b.items(scalar(s.most), 1), exact
 	}
 	if slots[nullsSlot] = uint64(s.nulls); s.least.Type.IsFloat() {
 		slots[nansSlot] = uint64(s.nans)

@@ -101,8 +101,8 @@ func (w *Writer) Close() error {
 	for i, c := range w.columns {
 		data := layout{kind: chunkedLayout, rows: w.rows, children: c.chunks}
 		if w.rows > 0 {
-			metadata, table, zones := c.stats.zoneMap(&w.encoder)
-			data = layout{kind: zonedLayout, rows: w.rows, metadata: metadata, children: []layout{data, w.file.flat(table, zones)}}
+			metadata, table := c.stats.zoneMap(&w.encoder)
+			data = layout{kind: zonedLayout, rows: w.rows, metadata: metadata, children: []layout{data, w.file.flat(table, len(c.stats.zones))}}
 		}
 		root.children = append(root.children, data)
 		fields[i], totals[i] = c.Field, c.stats.total
