@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/variant"
 	"lakeglass/explore/internal/vector"
 )
@@ -139,7 +140,7 @@ func splitVariants(v *vector.Vector) ([]*vector.Vector, error) {
 }
 
 func checkUTF8(v *vector.Vector) error {
-	if v.Type.Kind != vector.String {
+	if v.Type.Kind != vector.String || kernel.IsASCII(v.Data[v.Offsets[0]:v.Offsets[v.Len]]) {
 		return nil
 	}
 	for row := range v.Len {
@@ -205,9 +206,7 @@ func narrowIntegers(v *vector.Vector, stored, wanted int) []byte {
 
 func toDecimal128(v *vector.Vector) []byte {
 	wide := make([]vector.Int128, v.Len)
-	for row, value := range vector.Values[int64](v) {
-		wide[row] = vector.Int128From(value)
-	}
+	kernel.ExtendTo128(vector.View[int64](vector.BytesOf(wide)), vector.Values[int64](v))
 	return vector.BytesOf(wide)
 }
 
