@@ -20,7 +20,6 @@ import (
 	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/deltalog"
-	"lakeglass/internal/tablename"
 )
 
 const (
@@ -122,23 +121,7 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 // Open makes a table of a file, a folder, a glob, a URL or PROFILE#share.schema.table, and waits for all its footers.
 // With an empty name, the table is named after the source, less the extension, or share.schema.table.
 func (s *Session) Open(ctx context.Context, name, location string) (Table, error) {
-	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
-	if at < 0 {
-		return Table{}, fmt.Errorf("%s: no store reads this kind of location", tablename.Shown(location))
-	}
-	t, err := s.openLocation(ctx, name, s.env.Stores[at], location)
-	if err != nil {
-		return Table{}, err
-	}
-	snapshot, err := t.outline(ctx)
-	_, shared := t.table.(source.Outlined)
-	if _, versioned := t.table.(source.Versioned); err != nil && versioned && !shared && ctx.Err() == nil {
-		return Table{Name: t.name, Rows: source.Unknown, Fault: err}, nil
-	} else if err != nil {
-		_ = s.CloseTable(t.name)
-		return Table{}, err
-	}
-	return describe(t.name, snapshot), nil
+	return s.OpenWith(ctx, name, location, nil)
 }
 
 // Refresh makes a table with versions see the commits made since it was opened.

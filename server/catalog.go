@@ -24,6 +24,8 @@ type tableSource struct {
 	Files  []sourceFile `json:"files"`
 	// URL is where a logged table's folder is relayed. Its files are then not listed.
 	URL string `json:"url,omitempty"`
+	// Options are for text files.
+	Options map[string]string `json:"options,omitempty"`
 	// Remote says that the server downloads what the page reads of that folder.
 	Remote bool `json:"remote,omitempty"`
 	// copied is set for a file that the server has downloaded whole.
@@ -40,6 +42,7 @@ type sourceFile struct {
 // A catalog tells the page which tables the server was started with.
 type catalog struct {
 	sources []string
+	options map[string]string
 	relay   *relay
 	web     *remotefiles.Web
 	buckets *s3files.Client
@@ -50,7 +53,7 @@ type catalog struct {
 
 func newCatalog(sources []string, options Options, memory *semaphore.Weighted) (*catalog, error) {
 	c := &catalog{
-		sources: sources, relay: newRelay(memory),
+		sources: sources, options: options.TextOptions, relay: newRelay(memory),
 		web: remotefiles.NewWeb(remotefiles.WebOptions(options.HTTP)), buckets: s3files.New(s3files.Options(options.confinedS3())),
 	}
 	for _, source := range sources {
@@ -110,6 +113,7 @@ func (c *catalog) list(ctx context.Context, source string) (table tableSource, e
 	if err != nil {
 		return tableSource{}, fmt.Errorf("%s: %w", tablename.Shown(source), err)
 	}
+	table.Options = c.options
 	return table, nil
 }
 

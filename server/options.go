@@ -19,6 +19,8 @@ type Options struct {
 	Addr string
 	// Sources are the files, folders, globs, URLs and PROFILE#share.schema.table that the page offers when it loads.
 	Sources []string
+	// TextOptions are for those of them that are CSV or JSON, as in explore.Session.OpenWith.
+	TextOptions map[string]string
 	// HTTP and S3 say how URLs among the sources are read. S3 is always Confined.
 	HTTP http.Options
 	S3   s3.Options

@@ -35,7 +35,7 @@ Flags:
   --tls-cert FILE         serve HTTPS with this PEM certificate chain
   --tls-key FILE          and this PEM key
   --log-level LEVEL       debug (every request), info (default), warn or error; JSON lines on standard error
-` + sharingFlagsUsage + `
+` + sharingFlagsUsage + textFlagsUsage + `
 Examples:
   lakeglass serve
   lakeglass serve orders.parquet events/
@@ -59,6 +59,7 @@ func defineServe(flags *flag.FlagSet) action {
 	call := &serveCall{}
 	call.define(flags)
 	options := &call.options
+	options.TextOptions = defineTextFlags(flags)
 	flags.StringVar(&options.Addr, "addr", "127.0.0.1:7420", "")
 	flags.BoolVar(&call.noOpen, "no-open", false, "")
 	flags.Var((*list)(&options.Profiles), "profile", "")

@@ -2,6 +2,7 @@
 import type { Version } from "../engine/version";
 import { isSection, tabOfSection } from "../history/routes";
 import type { Origin } from "../tables/origin";
+import type { ReadOptions } from "../tables/reading";
 import { isTabName, type TabName } from "../ui/tabs";
 import { fileNameOf, parseUrl } from "../urls/address";
 import { plainSpec, type ViewSpec } from "../view/spec";
@@ -20,6 +21,8 @@ export interface Statement {
 export interface Scene {
   /** Null is the latest. */
   version: Version | null;
+  /** For reading its text files. */
+  options: ReadOptions;
   tab: TabName;
   view: ViewSpec;
   /** In the SQL tab. */
@@ -36,7 +39,7 @@ export interface Link extends Scene {
   fingerprint: string | null;
 }
 
-export const firstScene: Scene = { version: null, tab: "data", view: plainSpec, statement: null, section: null, row: 0 };
+export const firstScene: Scene = { version: null, options: {}, tab: "data", view: plainSpec, statement: null, section: null, row: 0 };
 
 type Field = [name: string, value: string | null];
 
@@ -48,6 +51,7 @@ export function writeLink(link: Link, guest: string | null = null): string {
     ...originFields(link.origin),
     ...given("fingerprint", link.fingerprint),
     ...given("version", link.version),
+    ...Object.entries(link.options).map((pair): Field => ["read", joinParts(pair)]),
     ...given("view", link.tab !== "data" && link.tab),
     ...viewFields(link.view, ""),
     ...(statement ? [...given("sql", statement.sql), ...Object.entries(statement.parameters).map((pair): Field => ["parameter", joinParts(pair)]), ...viewFields(statement.view, "result-")] : []),
@@ -108,9 +112,10 @@ export function readLink(written: string, onlyTable?: string): { link: Link; pro
     origin,
     fingerprint: fields.one("fingerprint"),
     version: fields.version("version"),
+    options: readPairs(fields, "read"),
     tab,
     view: readView(fields, ""),
-    statement: sql === null ? null : { sql, parameters: readParameters(fields), view: readView(fields, "result-") },
+    statement: sql === null ? null : { sql, parameters: readPairs(fields, "parameter"), view: readView(fields, "result-") },
     section,
     row: row - 1,
   };
@@ -137,11 +142,11 @@ function readOrigin(fields: Fields): Origin {
   return origins[0] ?? { kind: "server" };
 }
 
-function readParameters(fields: Fields): Record<string, string> {
+function readPairs(fields: Fields, field: string): Record<string, string> {
   return Object.fromEntries(
-    fields.all("parameter").map((text) => {
+    fields.all(field).map((text) => {
       const [name = "", value, ...extra] = splitParts(text);
-      if (value === undefined || extra.length > 0) throw malformed(`the parameter "${text}" is not a name, a comma and a value`);
+      if (value === undefined || extra.length > 0) throw malformed(`the ${field} "${text}" is not a name, a comma and a value`);
       return [name, value];
     }),
   );

@@ -8,6 +8,7 @@ import type { Scene } from "./format";
 export async function prepareScene(catalog: Catalog, name: string, scene: Scene, signal: AbortSignal): Promise<{ table: TableInfo; version: TableInfo | null; problems: string[] }> {
   // A statement may read the other files of the same drop.
   if (scene.statement) await unlessAborted(catalog.whenIdle(), signal);
+  if (catalog.table(name)?.reading) await unlessAborted(catalog.readAs(name, Object.keys(scene.options).length > 0 ? scene.options : null), signal);
   // Columns and rows may be yet to come while a folder's footers load.
   const needsAll = !isPlain(scene.view) || scene.row > 0;
   const table = needsAll ? await unlessAborted(catalog.whenLoaded(name), signal) : catalog.tableOrView(name);
