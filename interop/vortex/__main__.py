@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import vortex
 
 from interop.vortex import tables
 from interop.vortex.compare import differences
-from interop.vortex.filters import Filter, random_filter, ranks
+from interop.vortex.filters import Filter, random_filter, ranks, simple
 
 # Rows, and columns or None for every type. Blocks have 1024 rows and zones 8192.
 SIZES = [
@@ -44,6 +45,12 @@ def run(lakeglass: Path, source: Path, sql: str, *flags: str) -> bytes:
     if done.returncode:
         raise RefusedError(done.stderr.decode().strip())
     return done.stdout
+
+
+def export_of(lakeglass: Path, source: Path) -> Path:
+    export = source.with_suffix(".export.vortex")
+    run(lakeglass, source, "SELECT * FROM t", "--format=vortex", f"--output={export}")
+    return export
 
 
 def questions(rng: tables.Random, table: pa.Table, filters: list[Filter]) -> Iterator[tuple[str, str, pa.Table]]:
@@ -104,10 +111,22 @@ def check_table(lakeglass: Path, stem: Path, rng: tables.Random, table: pa.Table
         source = stem.with_suffix(f".{name}.vortex")
         options().write(table, str(source))
         yield from check_reading(lakeglass, source, asked)
-    export = stem.with_suffix(".export.vortex")
-    run(lakeglass, source, "SELECT * FROM t", "--format=vortex", f"--output={export}")
+    export = export_of(lakeglass, source)
     yield from check_export(export, table, filters)
     yield from check_reading(lakeglass, export, asked)
+
+
+def check_all(lakeglass: Path, folder: Path, seed: int, most_rows: int) -> Iterator[Outcome]:
+    table, source = tables.beyond_the_calendar(), folder / "calendar.parquet"
+    pq.write_table(table, source)
+    filters = [
+        simple(np.random.default_rng(turn), table[:-2], name) for turn in range(4) for name in ("day", "instant")
+    ]
+    yield from check_export(export_of(lakeglass, source), table, filters)
+    for rows, columns in SIZES:
+        if rows <= most_rows:
+            rng = np.random.default_rng([seed, rows])
+            yield from check_table(lakeglass, folder / f"seed{seed}-{rows}", rng, tables.table(rng, rows, columns))
 
 
 def main() -> None:
@@ -121,14 +140,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        for rows, columns in (size for size in SIZES if size[0] <= arguments.most_rows):
-            rng = np.random.default_rng([arguments.seed, rows])
-            stem, table = folder / f"seed{arguments.seed}-{rows}", tables.table(rng, rows, columns)
-            for kind, what, found in check_table(arguments.lakeglass.resolve(), stem, rng, table):
-                checked[kind] += 1
-                if found:
-                    failed[kind] += 1
-                    print(what, *found, sep="\n    ", flush=True)
+        for kind, what, found in check_all(arguments.lakeglass.resolve(), folder, arguments.seed, arguments.most_rows):
+            checked[kind] += 1
+            if found:
+                failed[kind] += 1
+                print(what, *found, sep="\n    ", flush=True)
     for kind, count in checked.items():
         print(f"{kind}: {count - failed[kind]} of {count} equal")
     sys.exit(bool(failed))

@@ -63,7 +63,7 @@ def integers(rng: Random, count: int, low: int, high: int) -> Any:
 
 def floats(rng: Random, count: int, kind: Any) -> Any:
     odd = rng.choice([np.nan, np.inf, -np.inf, 0.0, -0.0, np.pi, 5e-324, 1e-40, 1e30], count)
-    values = pick(
+    values: Any = pick(
         rng,
         [
             rng.normal(size=count) * 10.0 ** rng.integers(-9, 9),
@@ -177,3 +177,11 @@ def table(rng: Random, rows: int, columns: int | None) -> pa.Table:
         nullable = arrays[-1].null_count > 0 or kind == pa.null() or rng.random() < 0.5
         fields.append(pa.field(f"c{index}", kind, nullable, VARIANT_FIELD if kind == VARIANT else None))
     return pa.table(arrays, schema=pa.schema(fields))
+
+
+def beyond_the_calendar() -> pa.Table:
+    """Dates that vortex-data reads but cannot take as statistics, and so does not write. Only one zone has them."""
+    days = np.arange(20_000, dtype=np.int32)
+    days[-2:] = 2_932_896, -5_000_000  # the first is 9999-12-31
+    instants = pa.array(days.astype(np.int64) * 86_400_000_000 + 86_399_999_999, pa.timestamp("us", "UTC"))
+    return pa.table({"row_number": np.arange(len(days)), "day": pa.array(days, pa.date32()), "instant": instants})

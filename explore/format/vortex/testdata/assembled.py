@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import tables
 import vortex
-from container import Node, parse_array
+
+from explore.format.vortex.testdata import tables
+from explore.format.vortex.testdata.container import Node, parse_array
 
 START, ROWS = 1061, 1030  # inside a FastLanes block and a byte, and across the next block's start
 

@@ -1,6 +1,6 @@
 """Looks inside Vortex files, and puts one together from arrays that are already serialized.
 
-python container.py FILE... prints each file's layouts and encodings.
+With flatbuffers installed, python container.py FILE... prints each file's layouts and encodings.
 """
 
 import struct

@@ -1,6 +1,6 @@
 """Writes the Vortex fixtures, RELEASE/NAME[.compact].vortex, and the same rows as twins/NAME.parquet.
 
-    .cache/venv/bin/python explore/format/vortex/testdata/generate.py
+    .cache/venv/bin/python -m explore.format.vortex.testdata.generate
 
 Each release of vortex-data is installed into .cache/vortex. The newest, which runs last, must read back every file.
 """
@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-import tables
+
+from explore.format.vortex.testdata import tables
 
 HERE = Path(__file__).resolve().parent
 CACHE = HERE.parents[3] / ".cache" / "vortex"
@@ -116,9 +117,9 @@ def check(path: Path, table: pa.Table) -> None:
 
 
 def write_assembled(folder: Path, name: str) -> None:
-    import assembled
-    import container
     import vortex
+
+    from explore.format.vortex.testdata import assembled, container
 
     fields, columns, nodes = zip(*getattr(assembled, name)(seeded()), strict=True)
     table = pa.table(list(columns), schema=pa.schema(fields))
@@ -164,7 +165,9 @@ def main() -> None:
             install = ["pip", "install", "--quiet", "--no-deps", "--target", str(packages)]
             subprocess.run([sys.executable, "-m", *install, *pins.split()], check=True)
         subprocess.run(
-            [sys.executable, "-B", __file__, release], env={**os.environ, "PYTHONPATH": str(packages)}, check=True
+            [sys.executable, "-m", "explore.format.vortex.testdata.generate", release],
+            env={**os.environ, "PYTHONPATH": str(packages)},
+            check=True,
         )
 
 
