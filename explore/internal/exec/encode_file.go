@@ -146,7 +146,6 @@ func encodeDeleteFile(w *wire.Writer, f *source.DeleteFile) {
 	encodeObject(w, f.Object)
 	w.String(f.Format)
 	w.Int64(f.Size)
-	w.Int64(f.Rows)
 	w.Int(len(f.Key))
 	for _, column := range f.Key {
 		w.Strings(column.Path)
@@ -155,7 +154,7 @@ func encodeDeleteFile(w *wire.Writer, f *source.DeleteFile) {
 }
 
 func decodeDeleteFile(r *wire.Reader) *source.DeleteFile {
-	f := &source.DeleteFile{Object: decodeObject(r), Format: r.Text(), Size: r.Int64(), Rows: r.Int64()}
+	f := &source.DeleteFile{Object: decodeObject(r), Format: r.Text(), Size: r.Int64()}
 	for range r.Count() {
 		f.Key = append(f.Key, source.KeyColumn{Path: r.Strings(), Type: vector.DecodeType(r)})
 	}

@@ -109,7 +109,7 @@ func (f *File) positions(ctx context.Context, file *source.DeleteFile) (map[stri
 }
 
 func (f *File) storedRows(file *source.DeleteFile, mapping *source.Mapping) *source.DataFile {
-	return &source.DataFile{Object: file.Object, Format: file.Format, Size: file.Size, LooseSize: f.data.LooseSize, Rows: file.Rows, Mapping: mapping}
+	return &source.DataFile{Object: file.Object, Format: file.Format, Size: file.Size, LooseSize: f.data.LooseSize, Rows: source.Unknown, Mapping: mapping}
 }
 
 // readAll hands visit some columns of every row of a file that has no deletes, with the place of each batch's first row.

@@ -132,9 +132,9 @@ type RowSet struct {
 
 // DeleteFile is a file whose rows name rows of data files. Row sets share one.
 type DeleteFile struct {
-	Object     Object
-	Format     string
-	Size, Rows int64
+	Object Object
+	Format string
+	Size   int64
 	// Key is the columns in which a row named equals a row of this file, NULL being equal to NULL.
 	// The data file's Mapping finds them in both, and they need not be in the table's schema.
 	// If it is nil, the file lists positions instead, in the columns below.

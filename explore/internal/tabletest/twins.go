@@ -67,7 +67,7 @@ func (p *Twins) Try(t *testing.T, statement string) (Answer, error) {
 	errs := p.failures
 	for i, session := range p.sessions {
 		if errs[i] == nil {
-			answers[i], errs[i] = collect(t.Context(), session, statement)
+			answers[i], errs[i] = Collect(t.Context(), session, statement)
 		}
 	}
 	if (errs[0] == nil) != (errs[1] == nil) {
@@ -88,7 +88,8 @@ func (p *Twins) Ask(t *testing.T, statement string) Answer {
 	return got
 }
 
-func collect(ctx context.Context, session *explore.Session, statement string) (Answer, error) {
+// Collect runs a statement to its end.
+func Collect(ctx context.Context, session *explore.Session, statement string) (Answer, error) {
 	result, err := session.Query(ctx, statement)
 	if err != nil {
 		return Answer{}, err

@@ -61,7 +61,7 @@ func (v *view) deletion(e *entry) (*deletion, error) {
 	case e.isVector():
 		return d, nil
 	}
-	d.file = &source.DeleteFile{Object: e.object, Format: e.format, Size: e.size, Rows: e.rows}
+	d.file = &source.DeleteFile{Object: e.object, Format: e.format, Size: e.size}
 	if e.content == positionDeletes {
 		bounds := e.metrics.of(targetField)
 		d.lowest, d.highest = bounds[lowerMetric], bounds[upperMetric]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -119,6 +120,8 @@ func (t *table) publish(old, st *state) error {
 func (st *state) named(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w; %s", st.home.name, err, whyMissing)
 	}
 	return fmt.Errorf("%s: %w", st.home.name, err)
 }
@@ -232,6 +235,6 @@ func (st *state) refs(s *snapshot) []source.Property {
 	return source.Properties(sorts)
 }
 
-func (t *table) Readable(context.Context) (string, error) {
-	return "the folder may be an incomplete copy, or the file was deleted when snapshots expired or orphan files were removed", nil
-}
+const whyMissing = "the folder may be an incomplete copy, or the file was deleted when snapshots expired or orphan files were removed"
+
+func (*table) Readable(context.Context) (string, error) { return whyMissing, nil }

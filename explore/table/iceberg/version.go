@@ -92,14 +92,16 @@ func (ver *version) tracksRows() bool {
 	return ver.Format >= 3 && !slices.ContainsFunc(ver.data, func(m *manifest) bool { return m.firstRowID == unknown })
 }
 
-// list returns the files that partition values do not rule out, and counts the others.
+// list returns the files that partition values and a limit do not rule out, and counts the others.
 func (ver *version) list(ctx context.Context, hint source.Hint) (files []*source.DataFile, unlisted int, err error) {
 	var wanted []*manifest
+	var rows int64
 	for _, m := range slices.Backward(ver.data) { // writers put the newest first
-		if ver.view.excludesManifest(hint, m, ver.spec(m.spec)) {
+		enough := hint.Limit > 0 && rows >= hint.Limit && len(ver.deletes) == 0
+		if enough || ver.view.excludesManifest(hint, m, ver.spec(m.spec)) {
 			unlisted += int(max(m.files, 0))
 		} else {
-			wanted = append(wanted, m)
+			wanted, rows = append(wanted, m), rows+max(m.rows, 0)
 		}
 	}
 	if len(wanted) == 0 {
