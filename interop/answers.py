@@ -23,6 +23,11 @@ class Answer(NamedTuple):
         records = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
         return Answer(columns, [tuple(map(record.get, columns)) for record in records])
 
+    def case(self, statement: str, comment: str = "") -> str:
+        """A block of a text test file, with the rows sorted."""
+        rows = sorted(" | ".join("NULL" if cell is None else cell for cell in row) for row in self.rows)
+        return "\n".join([f"# {comment}"] * bool(comment) + [statement, "----", " | ".join(self.columns), *rows])
+
     def digest(self) -> str:
         """Hashes the names, and then the rows in sorted order. Cells are encoded as in corpus_digests.py."""
 

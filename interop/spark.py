@@ -71,18 +71,22 @@ def plain_session(settings: dict[str, str]) -> Iterator[SparkSession]:
             yield spark
 
 
-def session() -> AbstractContextManager[SparkSession]:
-    """Spark with Delta Lake."""
+def with_package(coordinates: str) -> dict[str, str]:
+    """The settings that fetch a Maven package. In its coordinates, {spark} stands for Spark's release."""
     ivy = PROJECT / ".cache" / "ivy"
     ivy.mkdir(parents=True, exist_ok=True)
     (ivy / "settings.xml").write_text(IVY_SETTINGS)
     release = metadata.version("pyspark").rpartition(".")[0]
-    jars = {
+    return {
         "spark.jars.ivy": str(ivy),
         "spark.jars.ivySettings": str(ivy / "settings.xml"),
-        "spark.jars.packages": f"io.delta:delta-spark_{release}_2.13:{DELTA_VERSION}",
+        "spark.jars.packages": coordinates.format(spark=release),
     }
-    return plain_session(DELTA_SETTINGS | jars)
+
+
+def session() -> AbstractContextManager[SparkSession]:
+    """Spark with Delta Lake."""
+    return plain_session(DELTA_SETTINGS | with_package("io.delta:delta-spark_{spark}_2.13:" + DELTA_VERSION))
 
 
 def at(path: Path) -> str:

@@ -42,9 +42,8 @@ class Table:
         return answer_of(self.spark.sql(statement.format(t=at(self.path), path=self.path)))
 
     def expect(self, statement: str, answer: Answer, source: str = "") -> None:
-        rows = sorted(" | ".join("NULL" if cell is None else cell for cell in row) for row in answer.rows)
-        comment = [f"# Spark: {source.format(t='t', path='t')}"] if source else []
-        self.cases.append("\n".join([*comment, statement.format(t="t"), "----", " | ".join(answer.columns), *rows]))
+        comment = source and f"Spark: {source.format(t='t', path='t')}"
+        self.cases.append(answer.case(statement.format(t="t"), comment))
 
     def record(self, statement: str, for_spark: str = "") -> None:
         self.expect(statement, self.ask(for_spark or statement), for_spark)
