@@ -9,6 +9,7 @@ vars:
   WITHOUT_PYTHON: 'test -z "$CI" && ! command -v {{.PYTHON}}'
   VENV_PYTHON: '.cache/venv/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   SHARING_PYTHON: '.cache/venv-sharing/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
+  ICEBERG_PYTHON: '.cache/venv-iceberg/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   WASM_PACKAGES: ./explore/... ./wasm/...
 
 run: once
@@ -95,7 +96,8 @@ tasks:
       - go mod tidy -diff
       - "{{.TEMPL}} generate -path web -check"
       - '"{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}" run ./...'
-      - GOOS=js GOARCH=wasm "{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}" run {{.WASM_PACKAGES}} ./web/...
+      # Every other file is also part of the native build.
+      - GOOS=js GOARCH=wasm "{{.LINTER_FOLDER}}/golangci-lint{{exeExt}}" run ./wasm/...
       # Only the newer toolchain can compile the SIMD files.
       - go run ./internal/wasmgo vet {{.WASM_PACKAGES}}
       - go run ./internal/wasmgo vet -tags lean ./wasm/engine ./explore
@@ -119,7 +121,15 @@ tasks:
   bench:
     desc: Time Lakeglass beside DuckDB, DuckDB-Wasm, deltalake and delta-sharing, and check its memory on large tables. Needs Python. Flags follow --.
     deps: [build, install:python, install:sharing, install:npm]
-    cmd: go run ./browser-tests/bench -python {{.VENV_PYTHON}} -sharing-python {{.SHARING_PYTHON}} {{.CLI_ARGS}}
+    cmds:
+      - go run ./browser-tests/bench -python {{.VENV_PYTHON}} -sharing-python {{.SHARING_PYTHON}} {{.CLI_ARGS}}
+      # With flags, only some of the benchmark is wanted.
+      - '{{if not .CLI_ARGS}}"{{.TASK_EXE}}" bench:spill{{end}}'
+
+  bench:spill:
+    desc: Sort, group and join ten times the memory budget in the browser. The tests do it with twice the budget.
+    deps: [build]
+    cmd: go test -count=1 -timeout=20m -v -run TestRowsBeyondTheBudgetSpill ./browser-tests -budgets 10
 
   interop:
     desc: Check our answers against pyarrow, DuckDB, deltalake, Spark and Delta Sharing's own client and server. Needs Python and Java.
@@ -131,12 +141,32 @@ tasks:
       - "{{.VENV_PYTHON}} -m interop.delta_histories bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
       - task: interop:sql
         vars: { CLI_ARGS: "" }
+      - task: interop:iceberg
+        vars: { CLI_ARGS: "" }
+      - task: interop:vortex
+        vars: { CLI_ARGS: "" }
+      - task: interop:s3
       - task: interop:sharing
 
   interop:sql:
     desc: Compare every function and kind of query with Spark, on seeded random data. Needs Python and Java. Flags follow --.
     deps: [install:spark]
     cmd: "{{.VENV_PYTHON}} -m interop.sql {{.CLI_ARGS}}"
+
+  interop:iceberg:
+    desc: Have Spark write seeded random Iceberg histories, and check every snapshot and range of changes. Needs Python and a JDK. Flags follow --.
+    deps: [binary, install:iceberg]
+    cmd: "{{.ICEBERG_PYTHON}} -m interop.iceberg.histories bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
+
+  interop:vortex:
+    desc: Read random tables that vortex-data wrote, and have it read our exports. Needs Python. Flags follow --.
+    deps: [binary, install:python]
+    cmd: "{{.VENV_PYTHON}} -m interop.vortex bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
+
+  interop:s3:
+    desc: Read files, Delta and Iceberg tables and a signed URL from an S3 server on loopback. Needs Python.
+    deps: [binary, install:sharing]
+    cmd: "{{.SHARING_PYTHON}} -m interop.s3 bin/lakeglass{{exeExt}}"
 
   interop:sharing:
     desc: Have the official Delta Sharing client read from us, and read from the reference server. Needs Python, Java and Maven.
@@ -146,9 +176,11 @@ tasks:
       - "{{.SHARING_PYTHON}} -m interop.sharing.our_client bin/lakeglass{{exeExt}}"
 
   interop:digests:
-    desc: Have Spark read the Delta corpus again, and check the recorded digests. Needs Python and Java.
-    deps: [install:spark]
-    cmd: "{{.VENV_PYTHON}} -m interop.delta_digests --check {{.CLI_ARGS}}"
+    desc: Have Spark read the Delta and Iceberg corpora again, and check the recorded digests. Needs Python and a JDK.
+    deps: [install:spark, install:iceberg]
+    cmds:
+      - "{{.VENV_PYTHON}} -m interop.delta_digests --check {{.CLI_ARGS}}"
+      - "{{if not .CLI_ARGS}}{{.ICEBERG_PYTHON}} -m interop.iceberg.digests --check{{end}}"
 
   install:linter:
     internal: true
@@ -174,6 +206,15 @@ tasks:
       - "{{.PYTHON}} -m venv .cache/venv-sharing"
       - '{{.SHARING_PYTHON}} -m pip install --quiet "pip>=25.1"'
       - "{{.SHARING_PYTHON}} -m pip install --quiet --group sharing"
+
+  install:iceberg:
+    internal: true
+    sources: [pyproject.toml]
+    generates: [.cache/venv-iceberg/pyvenv.cfg]
+    cmds:
+      - "{{.PYTHON}} -m venv .cache/venv-iceberg"
+      - '{{.ICEBERG_PYTHON}} -m pip install --quiet "pip>=25.1"'
+      - "{{.ICEBERG_PYTHON}} -m pip install --quiet --group iceberg"
 
   install:python:
     internal: true
