@@ -35,12 +35,18 @@ type follower struct {
 	id     string
 }
 
-func follow(ctx context.Context, call *changesCall, a *answerer, table explore.Table, shared bool) error {
+func follow(ctx context.Context, call *changesCall, a *answerer, table explore.Table, branching, shared bool) error {
 	f := &follower{answerer: a, call: call, table: table.Name, shared: shared, stream: call.format.NewStream(a.stdout), next: *call.from}
-	if f.isDone() {
-		return fmt.Errorf("the range starts at version %d, after its end at version %d", call.from.version, call.to.version)
+	run := f.run
+	if branching {
+		run = f.runAlongBranch
+	} else if f.next.exclusive {
+		f.next = bound{version: f.next.version + 1}
 	}
-	err := withoutPlace(f.run(ctx, table))
+	if !branching && f.isDone() {
+		return fmt.Errorf("the range starts at version %d, after its end at version %d", f.next.version, call.to.version)
+	}
+	err := withoutPlace(run(ctx, table))
 	switch {
 	case err == nil:
 		return f.stream.Finish()
@@ -56,25 +62,26 @@ func follow(ctx context.Context, call *changesCall, a *answerer, table explore.T
 func (f *follower) isDone() bool { return f.call.to != nil && f.next.version > f.call.to.version }
 
 func (f *follower) resumption() string {
-	if f.next.time != "" {
-		return "--from " + strconv.Quote(f.next.time)
+	flag := "--from "
+	if f.next.exclusive {
+		flag = "--after "
 	}
-	return fmt.Sprint("--from ", f.next.version)
+	if text := cmp.Or(f.next.time, f.next.name); text != "" {
+		return flag + strconv.Quote(text)
+	}
+	return fmt.Sprint(flag, f.next.version)
 }
 
 func (f *follower) run(ctx context.Context, table explore.Table) error {
 	if err := f.note(ctx, table); err != nil {
 		return err
 	}
-	if f.call.mode == netChanges {
-		f.say("netChanges squashes the commits that exist now; each later one is printed by itself")
-	}
-	if err := f.catchUp(ctx, f.call.mode == netChanges); err != nil {
+	if err := f.catchUp(ctx, f.squashesAtFirst()); err != nil {
 		return err
 	}
 	if !f.started {
 		// No commits give the columns, and try the key.
-		if err := f.append(ctx, fmt.Sprintf("VERSION %d EXCLUSIVE TO VERSION %[1]d", f.latest)); err != nil {
+		if err := f.append(ctx, noCommits(f.latest), f.latest); err != nil {
 			return err
 		}
 	}
@@ -90,6 +97,13 @@ func (f *follower) run(ctx context.Context, table explore.Table) error {
 		}
 	}
 	return nil
+}
+
+func (f *follower) squashesAtFirst() bool {
+	if f.call.mode == netChanges {
+		f.say("netChanges squashes the commits that exist now; each later one is printed by itself")
+	}
+	return f.call.mode == netChanges
 }
 
 func (f *follower) awaited() string {
@@ -123,9 +137,9 @@ func (f *follower) askHistory(ctx context.Context, aggregate string) (int64, err
 	return strconv.ParseInt(text, 10, 64)
 }
 
-func (f *follower) awaitCommit(ctx context.Context) error {
-	known, id := f.latest, f.id
-	for wait := firstSharedInterval; f.latest == known; wait = min(2*wait, lastSharedInterval) {
+// poll takes in new commits until found says that there is one.
+func (f *follower) poll(ctx context.Context, found func(explore.Table) (bool, error)) error {
+	for wait := firstSharedInterval; ; wait = min(2*wait, lastSharedInterval) {
 		if !f.shared {
 			wait = pollInterval
 		}
@@ -135,12 +149,25 @@ func (f *follower) awaitCommit(ctx context.Context) error {
 		case <-time.After(wait):
 		}
 		table, err := f.Refresh(ctx, f.table)
-		if err == nil && table.Version != known {
-			err = f.note(ctx, table)
-		}
 		if err != nil {
 			return err
 		}
+		if done, err := found(table); done || err != nil {
+			return err
+		}
+	}
+}
+
+func (f *follower) awaitCommit(ctx context.Context) error {
+	known, id := f.latest, f.id
+	err := f.poll(ctx, func(table explore.Table) (_ bool, err error) {
+		if table.Version != known {
+			err = f.note(ctx, table)
+		}
+		return f.latest != known, err
+	})
+	if err != nil {
+		return err
 	}
 	// A commit may give the table a new id, but cannot change the id of an earlier version.
 	replaced := f.latest < known
@@ -152,10 +179,14 @@ func (f *follower) awaitCommit(ctx context.Context) error {
 		replaced = idThen != id
 	}
 	if replaced {
-		f.started = false // There is nothing to resume.
-		return fmt.Errorf("%s: the table that was followed up to version %d was replaced by another, which is at version %d", f.table, known, f.latest)
+		return f.replacedAfter(known)
 	}
 	return nil
+}
+
+func (f *follower) replacedAfter(known int64) error {
+	f.started = false // There is nothing to resume.
+	return fmt.Errorf("%s: the table that was followed up to version %d was replaced by another, which is at version %d", f.table, known, f.latest)
 }
 
 // catchUp prints the commits that the table is known to have.
@@ -169,7 +200,7 @@ func (f *follower) catchUp(ctx context.Context, together bool) error {
 		if together {
 			last = end
 		}
-		if err := f.append(ctx, fmt.Sprintf("%s TO VERSION %d", f.next.sql(), last)); err != nil {
+		if err := f.append(ctx, fmt.Sprintf("%s TO VERSION %d", f.next.sql(), last), f.next.version); err != nil {
 			return err
 		}
 		f.next = bound{version: last + 1}
@@ -177,8 +208,10 @@ func (f *follower) catchUp(ctx context.Context, together bool) error {
 	return nil
 }
 
+func noCommits(at int64) string { return fmt.Sprintf("VERSION %d EXCLUSIVE TO VERSION %[1]d", at) }
+
 // append heeds an interrupt only until it starts to write, so that no commit is cut in two.
-func (f *follower) append(ctx context.Context, commits string) error {
+func (f *follower) append(ctx context.Context, commits string, first int64) error {
 	result, err := f.plan(ctx, f.call.statement(f.table, commits))
 	if err != nil {
 		return err
@@ -192,7 +225,7 @@ func (f *follower) append(ctx context.Context, commits string) error {
 		return err
 	}
 	if f.started = true; restarted {
-		f.say("the columns of %s differ from version %d on", f.table, f.next.version)
+		f.say("the columns of %s differ from version %d on", f.table, first)
 	}
 	return nil
 }

@@ -14,8 +14,8 @@ import (
 
 const historyUsage = `Usage: lakeglass history SOURCE [flags]
 
-Lists the commits of a Delta table, newest first. The table format has the
-columns that fit a screen, and the others have all of DESCRIBE HISTORY.
+Lists the commits of a Delta or Iceberg table, newest first. The table format has
+the columns that fit a screen, and the others have all of DESCRIBE HISTORY.
 
 Flags:
 ` + answerFlagsUsage + `
@@ -26,7 +26,8 @@ Examples:
 
 // briefHistory leaves out the parameters and metrics, which take hundreds of characters a row.
 const briefHistory = `SELECT version, timestamp, operation, userName, rowsAdded, rowsRemoved, numRows,
-	nullif(concat_ws('; ', unreadable, CASE WHEN schemaChanged THEN 'schema changed' END, userMetadata), '') AS remarks
+	nullif(concat_ws('; ', nullif(array_join(map_keys(refs), ', '), ''), CASE WHEN NOT isCurrentAncestor THEN 'not in the latest' END,
+		unreadable, CASE WHEN schemaChanged THEN 'schema changed' END, userMetadata), '') AS remarks
 	FROM (%s)`
 
 func defineHistory(flags *flag.FlagSet) action {
@@ -67,9 +68,19 @@ func oneSource(arguments []string) (string, error) {
 func (a *answerer) openVersioned(ctx context.Context, source string) (explore.Table, error) {
 	table, err := a.Open(ctx, "", source)
 	if err == nil && table.Format == "" && table.Fault == nil {
-		err = fmt.Errorf("%s: plain files have no versions; name a Delta table's folder, the one that holds _delta_log", source)
+		err = fmt.Errorf("%s: plain files have no versions; name a Delta table's folder, the one that holds _delta_log, or an Iceberg table's, which holds metadata", source)
 	}
 	return table, err
+}
+
+// branches reports whether a table's versions are ids, which have no order and may have names.
+func (a *answerer) branches(ctx context.Context, table explore.Table) bool {
+	if table.Fault == nil {
+		return table.Format == "iceberg"
+	}
+	// If the history fails too, the statement that needs it says why.
+	unordered, _ := a.value(ctx, "SELECT bool_or(position <> version) FROM (DESCRIBE HISTORY "+sqltext.QuoteName(table.Name)+")")
+	return unordered == "true"
 }
 
 // withoutPlace drops the line and column from a fault in SQL that the user did not write.
