@@ -49,7 +49,7 @@ type changesScreen struct {
 
 func (s *changesScreen) title() string {
 	switch {
-	case s.from.version == unknown || s.to.version == unknown || s.from.version > s.to.version:
+	case s.from.version == unknown || s.to.version == unknown || !s.leadsTo(s.from.version, s.to.version):
 		return "Changes"
 	case s.single():
 		return fmt.Sprintf("What commit %d changed", s.to.version)
@@ -73,7 +73,7 @@ func (s *changesScreen) load() error {
 	}
 	err := s.loadTotals()
 	// A suggestion reads the table, and inserts alone have nothing to be matched with.
-	if !s.feed.tracked && (err != nil || s.total.changes > s.total.inserts) {
+	if !s.feed.tracked && (err != nil || s.total.changes > s.total.inserts && s.keys.own == nil) {
 		s.suggestKeys(&s.keys, s.to.version)
 	}
 	if err != nil {
@@ -115,9 +115,10 @@ func (s *changesScreen) openFeed() (err error) {
 		latest, _ := s.schemaAt(s.latest.version) // the range's fault is the one to report
 		s.keys = keyPicker{columns: latest.columns(), tracked: latest.tracksRows}
 	}
+	s.keys.own = s.latest.key
 	err = cmp.Or(err, s.keys.choose(s.params["key"]))
 	s.feed.key = s.keys.chosen
-	if s.feed.mode == rawFeed && len(s.feed.key) > 0 {
+	if s.feed.mode == rawFeed && len(s.feed.key) > 0 && !slices.Equal(s.feed.key, s.keys.own) {
 		s.notify("The raw feed pairs no rows, so the key is not used.")
 	}
 	return err
@@ -143,15 +144,14 @@ func (s *changesScreen) readFilter() error {
 
 func (s *changesScreen) loadSchemas() error {
 	// A commit that alters only constraints or clustering is not flagged, but it changes no rows.
-	found, err := s.record("SELECT count(*) AS n" + s.history("(schemaChanged OR NOT dataChange)",
-		fmt.Sprintf("version BETWEEN %d AND %d", s.from.version, s.to.version)))
+	found, err := s.record("SELECT count(*) AS n" + s.history("(schemaChanged OR NOT dataChange)", s.between(s.from.version, s.to.version)))
 	if err != nil || found.number("n") == 0 {
 		return err
 	}
 	after, err := s.schemaAt(s.to.version)
 	var before schema
-	if err == nil && s.from.version > 0 {
-		before, err = s.schemaAt(s.from.version - 1)
+	if base := s.before(s.from.version); err == nil && base != unknown {
+		before, err = s.schemaAt(base)
 	}
 	if err != nil {
 		// The rows may still be readable.
@@ -208,6 +208,12 @@ func (s *changesScreen) filtered(kind, column string) route {
 	return s.over(s.from.version, s.to.version).with("change", kind).with("column", column)
 }
 
+// leavesOut says that there are several commits whose changes can be read, and the view does not have them all.
+func (s *changesScreen) leavesOut(first int64) bool {
+	several := first != s.latest.version && s.leadsTo(first, s.latest.version)
+	return several && !(s.leadsTo(s.from.version, first) && s.leadsTo(s.latest.version, s.to.version))
+}
+
 // wantsKey says that some of the changes could be updates, if rows were matched.
 func (s *changesScreen) wantsKey() bool {
 	unpaired := s.total.changes > s.total.inserts+s.total.updates+s.total.deletes
@@ -249,7 +255,8 @@ func (s *changesScreen) summary() string {
 	if !s.counted {
 		return ""
 	}
-	start := either(s.from.version == 0, "an empty table", "version "+digits(s.from.version-1))
+	base := s.before(s.from.version)
+	start := either(base == unknown, "an empty table", "version "+digits(base))
 	how := map[string]string{everyCommit: "Every change", netChanges: "The net difference", rawFeed: "The raw feed, copied rows included,"}
 	return fmt.Sprintf("%s from %s to version %d.", how[s.feed.mode], start, s.to.version)
 }

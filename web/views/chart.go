@@ -23,13 +23,14 @@ type bar struct {
 }
 
 func (r *request) chartFrom(first int64) (chart, error) {
-	c := chart{step: (r.newest-first)/mostBars + 1, peak: unknown}
-	records, err := r.records(fmt.Sprintf("SELECT min(version) AS first, max(version) AS last, min(numRows) AS least, max(numRows) AS most, "+
+	start := r.position(first)
+	c := chart{step: (r.newest-start)/mostBars + 1, peak: unknown}
+	records, err := r.records(fmt.Sprintf("SELECT min(position) AS first, max(position) AS last, min(numRows) AS least, max(numRows) AS most, "+
 		"min(operation) AS operation, bool_or(schemaChanged) AS reshaped, bool_and(unreadable IS NOT NULL) AS unreadable"+
-		"%s GROUP BY (version - %d) DIV %d ORDER BY 1", r.history(), first, c.step))
+		"%s GROUP BY (position - %d) DIV %d ORDER BY 1", r.history("isCurrentAncestor"), start, c.step))
 	for _, b := range records {
 		c.bars = append(c.bars, bar{
-			b.number("first"), b.number("last"), b.number("least"), b.number("most"),
+			r.atPosition(b.number("first")), r.atPosition(b.number("last")), b.number("least"), b.number("most"),
 			b.text("operation"), b.flag("reshaped"), b.flag("unreadable"),
 		})
 		c.peak = max(c.peak, b.number("most"))

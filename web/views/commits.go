@@ -10,7 +10,7 @@ import (
 
 // A commit is a row of DESCRIBE HISTORY.
 type commit struct {
-	version                          int64
+	version, parent                  int64
 	time, clock                      string
 	operation, user, engine, remark  string
 	parameters, metrics              []property
@@ -18,6 +18,9 @@ type commit struct {
 	rowsAdded, rowsRemoved, rowsLeft int64
 	dataChange, schemaChanged        bool
 	unreadable                       string
+	// aside says that the latest version does not descend from this one. refs has its branches and tags.
+	aside bool
+	refs  []property
 }
 
 func commitOf(r record) commit {
@@ -28,6 +31,7 @@ func commitOf(r record) commit {
 		filesAdded: r.number("filesAdded"), filesRemoved: r.number("filesRemoved"),
 		rowsAdded: r.number("rowsAdded"), rowsRemoved: r.number("rowsRemoved"), rowsLeft: r.number("numRows"),
 		dataChange: r.flag("dataChange"), schemaChanged: r.flag("schemaChanged"), unreadable: r.text("unreadable"),
+		parent: r.number("parentVersion"), aside: !r.flag("isCurrentAncestor"), refs: r.properties("refs"),
 	}
 }
 
@@ -54,7 +58,7 @@ func (c commit) gist() string {
 
 // history is the rest of a statement over the commits that meet the conditions.
 func (r *request) history(conditions ...string) string {
-	pinned := fmt.Sprintf("version <= %d", r.newest)
+	pinned := fmt.Sprintf("position <= %d", r.newest)
 	return " FROM (DESCRIBE HISTORY " + sqltext.QuoteName(r.table) + ")" + where(append(conditions, pinned)...)
 }
 
@@ -76,27 +80,37 @@ func (r *request) commitsAt(versions ...int64) (map[int64]commit, error) {
 
 // An extent is how far back the log goes. Versions that do not exist are unknown.
 type extent struct {
-	first, commits                   int64
-	lastUnreadable, lastSchemaChange int64
+	oldest, commits int64
+	// The rest are among the latest version's ancestors. From firstReadable on, every one can be read.
+	first, firstReadable, lastSchemaChange int64
 }
 
 func (r *request) extent() (extent, error) {
-	found, err := r.record(fmt.Sprintf("SELECT min(version) AS first, count(*) AS commits, "+
-		"max(version) FILTER (WHERE unreadable IS NOT NULL AND version < %[1]d) AS unreadable, "+
-		"max(version) FILTER (WHERE schemaChanged AND version <= %[1]d) AS reshaped%s", r.latest.version, r.history()))
-	return extent{found.number("first"), found.number("commits"), found.number("unreadable"), found.number("reshaped")}, err
+	found, err := r.record(fmt.Sprintf("SELECT min(position) AS oldest, count(*) AS commits, min(position) FILTER (WHERE %[1]s) AS first, "+
+		"max(position) FILTER (WHERE unreadable IS NOT NULL AND %[1]s AND version <> %[2]d) AS unreadable, "+
+		"max(position) FILTER (WHERE schemaChanged AND %[1]s) AS reshaped%[3]s", r.between(unknown, r.latest.version), r.latest.version, r.history()))
+	version := func(name string) int64 { return r.atPosition(found.number(name)) }
+	e := extent{version("oldest"), found.number("commits"), version("first"), max(version("first"), 0), version("reshaped")}
+	if last := version("unreadable"); last != unknown {
+		e.firstReadable = r.after(last, r.latest.version)
+	}
+	return e, err
 }
 
-// firstReadable is the version from which on every one can be read, up to the latest.
-func (e extent) firstReadable() int64 { return max(e.first, e.lastUnreadable+1) }
+// lists reports whether the log has a version's commit.
+func (r *request) lists(log extent, version int64) bool {
+	position := r.position(version)
+	return position >= max(r.position(log.oldest), 0) && position <= r.newest
+}
 
-// firstCommit is the first whose changes can be read.
-func (e extent) firstCommit() int64 { return commitAfter(e.firstReadable()) }
+func noSuchVersion(version int64) error {
+	return statusError{statusNotFound, fmt.Errorf("there is no version %d", version)}
+}
 
-// commitAfter is the first commit that needs no version before base. Version 0 has none before it.
-func commitAfter(base int64) int64 {
-	if base == 0 {
-		return 0
+// commitAfter is the first commit that needs no version before base. A table's first version has none before it.
+func (r *request) commitAfter(base int64) int64 {
+	if r.before(base) == unknown {
+		return base
 	}
-	return base + 1
+	return r.after(base, r.latest.version)
 }

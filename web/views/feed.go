@@ -61,7 +61,7 @@ func (f *feed) open() error {
 	return nil
 }
 
-const readingOrder = "ORDER BY _metadata.update_version, _metadata.update_id, _change_type DESC"
+const readingOrder = "ORDER BY _metadata.update_order, _metadata.update_id, _change_type DESC"
 
 // statement is the feed for a person to read and edit.
 func (f feed) statement(filter string) string {
@@ -83,7 +83,7 @@ type tally struct {
 func (f feed) tallies(filter string) (commits []tally, total tally, err error) {
 	records, err := f.records(fmt.Sprintf("SELECT _metadata.update_version AS version, count_if(_change_type = 'insert') AS inserts, "+
 		"count_if(_change_type = 'update_postimage') AS updates, count_if(_change_type = 'delete') AS deletes, count_if(%s) AS changes "+
-		"FROM %s%s GROUP BY 1 ORDER BY 1 DESC", f.leading(), f.relation(), where(filter)))
+		"FROM %s%s GROUP BY 1 ORDER BY min(_metadata.update_order) DESC", f.leading(), f.relation(), where(filter)))
 	for _, r := range records {
 		t := tally{r.number("version"), r.number("inserts"), r.number("updates"), r.number("deletes"), r.number("changes")}
 		commits = append(commits, t)
@@ -164,7 +164,7 @@ func (f feed) read(clauses string) ([]change, error) {
 			changed: listOf(row[4].Text), rowID: row[5], cells: row[6:][:len(f.columns)],
 		}
 		if c.kind == deleted || c.kind == preimage {
-			c.seenIn--
+			c.seenIn = f.before(c.seenIn)
 		}
 		return c
 	}), err

@@ -89,7 +89,7 @@ func nearDifference(a, b string) int {
 }
 
 // either is the conditional expression that a template's attribute needs.
-func either(condition bool, yes, no string) string {
+func either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

@@ -59,13 +59,13 @@ func (s *historyScreen) loadPage() (err error) {
 		return badRequest("show must be rows or schema, not %q", show)
 	}
 	listed := s.history(commitFilters[at].condition, either(operation == "", "", "operation = "+sqltext.QuoteText(operation)))
-	if s.marked, err = s.numberParam("at", unknown); err != nil {
+	if s.marked, err = s.versionParam("at", unknown); err != nil {
 		return err
 	}
-	if s.marked != unknown && (s.marked < s.log.first || s.marked > s.newest) {
-		return statusError{statusNotFound, fmt.Errorf("there is no version %d; the log has versions %d to %d", s.marked, s.log.first, s.newest)}
+	if s.marked != unknown && !s.lists(s.log, s.marked) {
+		return fmt.Errorf("%w; the log has versions %d to %d", noSuchVersion(s.marked), s.log.oldest, s.atPosition(s.newest))
 	}
-	counts, err := s.record(fmt.Sprintf("SELECT count(*) AS listed, count_if(version > %d) AS newer%s", s.marked, listed))
+	counts, err := s.record(fmt.Sprintf("SELECT count(*) AS listed, count_if(position > %d) AS newer%s", s.position(s.marked), listed))
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (s *historyScreen) loadPage() (err error) {
 	if s.marked != unknown {
 		s.pager.page = min(counts.number("newer")/s.pager.size+1, s.pager.pages())
 	}
-	records, err := s.records("SELECT *" + listed + " ORDER BY version DESC" + s.pager.limit())
+	records, err := s.records("SELECT *" + listed + " ORDER BY position DESC" + s.pager.limit())
 	s.commits = each(records, commitOf)
 	return err
 }
@@ -89,8 +89,8 @@ func (s *historyScreen) summary() string {
 	if slices.Contains(s.clocks, "provider") {
 		return text + " Times are UTC. A provider does not say what each commit was, or who made it."
 	}
-	if s.log.first > 0 {
-		text += fmt.Sprintf(" The log no longer has those before version %d.", s.log.first)
+	if s.before(s.log.oldest) != unknown {
+		text += fmt.Sprintf(" The log no longer has those before version %d.", s.log.oldest)
 	}
 	if len(s.clocks) == 1 {
 		return text + " Times are UTC, by " + s.clocks[0] + "."

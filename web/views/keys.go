@@ -21,6 +21,8 @@ type keyPicker struct {
 	columns []Column
 	chosen  []string
 	tracked bool
+	// own is the key that the table declares. It is chosen if there are no row ids, and nothing else is.
+	own []string
 	// unique has the columns without repeats or NULLs in the sample, likeliest first.
 	unique  []string
 	sampled bool
@@ -42,6 +44,12 @@ func (k *keyPicker) choose(values []string) error {
 				k.chosen = append(k.chosen, name)
 			}
 		}
+	}
+	if k.tracked || slices.ContainsFunc(k.own, func(name string) bool { return findColumn(k.columns, name) < 0 }) {
+		k.own = nil
+	}
+	if len(k.chosen) == 0 {
+		k.chosen = k.own
 	}
 	return nil
 }

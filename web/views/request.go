@@ -44,8 +44,9 @@ type request struct {
 	ctx    context.Context
 	query  Query
 	params url.Values
-	// newest pins the log, so that a commit made meanwhile cannot split a view.
-	// latest is that version, or the last before it whose log can be read.
+	ancestry
+	// newest is a position. It pins the log, so that a commit made meanwhile cannot split a view.
+	// latest is the table's version, or the last before it whose log can be read.
 	newest  int64
 	latest  detail
 	notices []string
@@ -68,7 +69,14 @@ func (r *request) open() (instead View, ok bool) {
 		}
 		r.notify(err.Error())
 	}
-	if r.latest.version == unknown {
+	if r.latest.branching {
+		if err := r.loadAncestry(); err != nil {
+			return Unreadable(r.table, err), false
+		}
+		if r.newest = int64(len(r.positions)) - 1; r.newest == unknown {
+			return message(statusOK, r.table+" has no commits yet", "The table has been created, and nothing has been written to it."), false
+		}
+	} else if r.latest.version == unknown {
 		return NoHistory(r.table), false
 	}
 	return View{}, true
@@ -76,13 +84,14 @@ func (r *request) open() (instead View, ok bool) {
 
 // openEarlier is for a table whose newest version cannot be read. Its history is then most wanted.
 func (r *request) openEarlier() (ok bool) {
-	found, err := r.record("SELECT max(version) AS newest, max(version) FILTER (WHERE unreadable IS NULL) AS readable " +
-		"FROM (DESCRIBE HISTORY " + sqltext.QuoteName(r.table) + ")")
-	if err != nil || found.number("readable") == unknown {
+	history := "(DESCRIBE HISTORY " + sqltext.QuoteName(r.table) + ")"
+	found, err := r.record("SELECT version, (SELECT max(position) FROM " + history + ") AS newest FROM " + history +
+		" WHERE unreadable IS NULL AND isCurrentAncestor ORDER BY position DESC LIMIT 1")
+	if err != nil {
 		return false
 	}
 	r.newest = found.number("newest")
-	r.latest, err = r.detailOf(r.asOf(found.number("readable")))
+	r.latest, err = r.detailOf(r.asOf(found.number("version")))
 	return err == nil
 }
 
@@ -131,9 +140,19 @@ func (r *request) numberParam(name string, fallback int64) (int64, error) {
 	return n, nil
 }
 
-// wholeNumber leaves a bit to spare, so that a version's successor cannot overflow.
+// versionParam is numberParam, but also takes a branch or tag.
+func (r *request) versionParam(name string, fallback int64) (int64, error) {
+	text := r.param(name)
+	if version, ok := r.versionOf(text); ok {
+		return version, nil
+	} else if text != "" {
+		return 0, badRequest("%s must be a whole number%s, not %q", name, r.orNamed(), text)
+	}
+	return fallback, nil
+}
+
 func wholeNumber(text string) (int64, bool) {
-	n, err := strconv.ParseUint(text, 10, 62)
+	n, err := strconv.ParseUint(text, 10, 63)
 	return int64(n), err == nil
 }
 
@@ -143,7 +162,7 @@ func (r *request) missingIfAbsent(err error, versions ...int64) error {
 		return nil
 	}
 	log, logErr := r.extent()
-	if logErr == nil && (slices.Max(versions) > r.newest || slices.Min(versions) < log.first) {
+	if logErr == nil && slices.ContainsFunc(versions, func(version int64) bool { return !r.lists(log, version) }) {
 		return statusError{statusNotFound, err}
 	}
 	return err

@@ -62,7 +62,7 @@ type rowScreen struct {
 func (s *rowScreen) title() string { return "Row history" }
 
 func (s *rowScreen) load() error {
-	version, err := s.numberParam("version", s.latest.version)
+	version, err := s.versionParam("version", s.latest.version)
 	if err != nil {
 		return err
 	}
@@ -72,11 +72,18 @@ func (s *rowScreen) load() error {
 	if err := s.find(); err != nil {
 		return err
 	}
-	s.keys = keyPicker{columns: s.schema.columns(), tracked: s.schema.tracksRows && s.latest.tracksRows}
+	// A row of another branch is followed along that branch.
+	if tip := s.tip(version, s.latest.version); tip != s.latest.version {
+		if s.latest, err = s.detailOf(s.asOf(tip)); err != nil {
+			return err
+		}
+		s.notify(fmt.Sprintf("The latest version does not descend from this one, so the row is followed up to version %d.", tip))
+	}
+	s.keys = keyPicker{columns: s.schema.columns(), tracked: s.schema.tracksRows && s.latest.tracksRows, own: s.schema.key}
 	if err := s.keys.choose(s.params["key"]); err != nil {
 		return err
 	}
-	if !s.keys.tracked {
+	if !s.keys.tracked && s.keys.own == nil {
 		s.suggestKeys(&s.keys, version)
 	}
 	// The form sends an empty key, to say that none is wanted.
@@ -152,14 +159,14 @@ func (s *rowScreen) follow() (err error) {
 	if err != nil {
 		return err
 	}
-	base, reason := log.firstReadable(), "earlier versions can no longer be read"
+	base, reason := log.firstReadable, "earlier versions can no longer be read"
 	if s.byID() {
-		if tracked := s.firstTracked(base); tracked > base {
+		if tracked := s.firstTracked(base); !s.leadsTo(tracked, base) {
 			base, reason = tracked, "rows had no ids before; pick a key to go further back"
 		}
 	}
 	err = s.search(base, reason)
-	if err != nil && log.lastSchemaChange > base && s.feed.columns == nil {
+	if err != nil && log.lastSchemaChange != unknown && !s.leadsTo(log.lastSchemaChange, base) && s.feed.columns == nil {
 		return s.search(log.lastSchemaChange, err.Error())
 	}
 	return err
@@ -199,25 +206,26 @@ func (s *rowScreen) identify() error {
 
 // firstTracked finds the version in which rows got their ids.
 func (s *rowScreen) firstTracked(first int64) int64 {
+	count, nth := s.stretch(first, s.schema.version)
 	tracks := func(i int) bool {
-		d, err := s.detailOf(s.asOf(first + int64(i)))
+		d, err := s.detailOf(s.asOf(nth(i)))
 		return err == nil && d.tracksRows
 	}
 	if tracks(0) {
 		return first
 	}
-	return first + int64(sort.Search(int(s.schema.version-first), tracks))
+	return nth(sort.Search(count-1, tracks))
 }
 
 // search reads the row's changes since version base.
 func (s *rowScreen) search(base int64, reason string) error {
-	if first := commitAfter(base); first <= s.latest.version {
+	if first := s.commitAfter(base); s.leadsTo(first, s.latest.version) {
 		s.feed.from = versionBound(first).sql
 		if err := s.readChanges(); err != nil {
 			return err
 		}
 	}
-	if base > 0 {
+	if s.before(base) != unknown {
 		s.notify(fmt.Sprintf("Only the commits after version %d were searched: %s.", base, reason))
 	}
 	s.followed = true

@@ -13,8 +13,9 @@ type detail struct {
 	created, modified, clock       string
 	reader, writer                 string
 	partitions, clusters, features []string
+	key                            []string
 	properties, constraints        []property
-	tracksRows                     bool
+	tracksRows, branching          bool
 }
 
 func (r *request) detailOf(relation string) (detail, error) {
@@ -26,6 +27,7 @@ func (r *request) detailOf(relation string) (detail, error) {
 		reader: d.text("minReaderVersion"), writer: d.text("minWriterVersion"),
 		partitions: d.list("partitionColumns"), clusters: d.list("clusteringColumns"), features: d.list("tableFeatures"),
 		properties: d.properties("properties"), constraints: d.properties("constraints"), tracksRows: d.flag("tracksRows"),
+		key: d.list("keyColumns"), branching: d.flag("branching"),
 	}, err
 }
 
@@ -120,6 +122,7 @@ func alterations(before, after schema) (all []alteration) {
 	}
 	differ("Column order", "", strings.Join(oldOrder, ", "), strings.Join(newOrder, ", "))
 	differ("Partitioning", "", strings.Join(before.partitions, ", "), strings.Join(after.partitions, ", "))
+	differ("Key", "", strings.Join(before.key, ", "), strings.Join(after.key, ", "))
 	differ("Clustering", "", strings.Join(before.clusters, ", "), strings.Join(after.clusters, ", "))
 
 	checks := slices.Concat(before.constraints, after.constraints)

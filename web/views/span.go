@@ -27,7 +27,7 @@ func (r *request) spanOf() (s span, err error) {
 	s = span{bound{text: r.param("from"), version: unknown}, bound{text: r.param("to"), version: unknown}}
 	if s.to.text == "" {
 		s.to = versionBound(r.latest.version)
-	} else if err = r.resolve(&s.to, "to", "max", "<="); err != nil {
+	} else if err = r.resolve(&s.to, "to", "max", "<=", r.latest.version); err != nil {
 		return s, err
 	}
 	switch {
@@ -36,9 +36,9 @@ func (r *request) spanOf() (s span, err error) {
 	case s.from.text == "":
 		err = r.lastChange(&s)
 	default:
-		err = r.resolve(&s.from, "from", "min", ">=")
+		err = r.resolve(&s.from, "from", "min", ">=", either(s.to.version == unknown, r.latest.version, s.to.version))
 	}
-	if err == nil && s.from.version > s.to.version && s.from.version <= r.newest && s.to.version != unknown {
+	if from, to := r.position(s.from.version), r.position(s.to.version); err == nil && from > to && from <= r.newest && to != unknown {
 		err = badRequest("no commit lies between %s and %s; from must not be later than to", s.from.text, s.to.text)
 	}
 	return s, err
@@ -46,27 +46,29 @@ func (r *request) spanOf() (s span, err error) {
 
 // resolve finds the commit that a bound names. CHANGES still gets a time as
 // a time, since it is the engine that says which clock it used.
-func (r *request) resolve(b *bound, name, nearest, side string) error {
-	if version, ok := wholeNumber(b.text); ok {
+// A time is looked for on the branch of the version near.
+func (r *request) resolve(b *bound, name, nearest, side string, near int64) error {
+	if version, ok := r.versionOf(b.text); ok {
 		*b = versionBound(version)
 		return nil
 	}
 	instant := "try_cast(" + sqltext.QuoteText(b.text) + " AS timestamp)"
-	found, err := r.record(fmt.Sprintf("SELECT %s IS NOT NULL AS valid, %s(version) AS version%s", instant, nearest, r.history("timestamp "+side+" "+instant)))
+	commits := r.history("timestamp "+side+" "+instant, either(r.branches(), r.between(unknown, r.tip(near, r.latest.version)), ""))
+	found, err := r.record(fmt.Sprintf("SELECT %s IS NOT NULL AS valid, %s(position) AS position%s", instant, nearest, commits))
 	if err != nil {
 		return err
 	}
 	// A cast would read "-0001" as a year.
 	if !found.flag("valid") || strings.IndexAny(b.text, "+-") == 0 {
-		return badRequest("%s must be a version, such as %d, or a time, such as 2026-01-31 09:00:00, not %q", name, r.latest.version, b.text)
+		return badRequest("%s must be a version, such as %d%s, or a time, such as 2026-01-31 09:00:00, not %q", name, r.latest.version, r.orNamed(), b.text)
 	}
-	b.sql, b.version = "TIMESTAMP "+sqltext.QuoteText(b.text), found.number("version")
+	b.sql, b.version = "TIMESTAMP "+sqltext.QuoteText(b.text), r.atPosition(found.number("position"))
 	return nil
 }
 
 // compareWithBase takes two versions in either order, and gives the commits that lead from one to the other.
 func (r *request) compareWithBase(s *span) error {
-	base, err := r.numberParam("base", 0)
+	base, err := r.versionParam("base", 0)
 	switch {
 	case err != nil:
 		return err
@@ -77,18 +79,30 @@ func (r *request) compareWithBase(s *span) error {
 	case base == s.to.version:
 		return badRequest("both sides are version %d; pick two different versions", base)
 	}
-	s.from, s.to = versionBound(min(base, s.to.version)+1), versionBound(max(base, s.to.version))
+	first, last := base, s.to.version
+	if r.leadsTo(last, first) {
+		first, last = last, first
+	}
+	for _, version := range []int64{first, last} {
+		if r.position(version) == unknown {
+			return noSuchVersion(version)
+		}
+	}
+	if !r.leadsTo(first, last) {
+		return badRequest("neither of the versions %d and %d descends from the other; compare each with one that they both descend from", first, last)
+	}
+	s.from, s.to = versionBound(r.after(first, last)), versionBound(last)
 	return nil
 }
 
 // lastChange starts at the last commit that changed rows. Unless an end was asked for, it ends there too.
 func (r *request) lastChange(s *span) error {
-	found, err := r.record("SELECT max(version) AS version" + r.history("dataChange", fmt.Sprintf("version <= %d", s.to.version)))
+	found, err := r.record("SELECT max(position) AS position" + r.history("dataChange", r.between(unknown, s.to.version)))
 	if err != nil {
 		return err
 	}
 	s.from = s.to
-	if version := found.number("version"); version != unknown {
+	if version := r.atPosition(found.number("position")); version != unknown {
 		s.from = versionBound(version)
 	}
 	if r.param("to") == "" {

@@ -23,8 +23,8 @@ func (s *versionScreen) title() string { return "Version " + abridged(s.asked, 2
 
 func (s *versionScreen) load() (err error) {
 	var ok bool
-	if s.version, ok = wholeNumber(s.asked); !ok {
-		return badRequest("a version is a whole number, not %q; the latest is %d", s.asked, s.latest.version)
+	if s.version, ok = s.versionOf(s.asked); !ok {
+		return badRequest("a version is a whole number%s, not %q; the latest is %d", s.orNamed(), s.asked, s.latest.version)
 	}
 	if s.log, err = s.extent(); err != nil {
 		return err

@@ -73,6 +73,9 @@ func Load(ctx context.Context, route string, host Host, query Query) View {
 	case section == "rows":
 		s = &rowScreen{request: r}
 	case isVersion:
+		if name, err := url.PathUnescape(version); err == nil {
+			version = name
+		}
 		s = &versionScreen{request: r, asked: version}
 	}
 	if s == nil {
@@ -94,7 +97,7 @@ func Load(ctx context.Context, route string, host Host, query Query) View {
 // NoHistory is the view of a table that is only files.
 func NoHistory(table string) View {
 	return message(statusNotFound, table+" has no history",
-		"It is plain files, with no log of commits. Open a Delta table's folder to see its versions and what changed between them.")
+		"It is plain files, with no log of commits. Open a Delta or Iceberg table's folder to see its versions and what changed between them.")
 }
 
 // Unreadable is the view of a table that could not be opened.
