@@ -1,3 +1,4 @@
+import type { Version } from "../engine/version";
 import { asError } from "../errors";
 import { firstScene, type Link, writeLink } from "../links/format";
 import { LinkField } from "../links/link-field";
@@ -11,7 +12,7 @@ const lifetimes: [label: string, hours: number][] = [["1 hour", 1], ["1 day", 24
 const defaultHours = 24;
 
 /** Makes a guest link to the view on show, or says what it would take. `version` is the one on show, if the table has any. */
-export function showGuestDialog(link: Link, version: number | null, grant: Grantable | Advice, settings: ServerSettings | null): void {
+export function showGuestDialog(link: Link, version: Version | null, grant: Grantable | Advice, settings: ServerSettings | null): void {
   const dialog = element("dialog", { class: "guest-dialog", "aria-label": "Guest link" });
   const field = new LinkField("Guest link");
   const made = element("div", { class: "made", hidden: true }, field.element, element("p", { class: "hint" }, "It is shown only now. Whoever has it can use it."));
@@ -49,7 +50,7 @@ function adviceOn({ reason, command }: Advice): HTMLElement {
   return element("div", { class: "advice" }, element("p", {}, reason), element("pre", {}, command));
 }
 
-function grantForm(link: Link, version: number | null, grant: Grantable, onMade: (id: string, url: string) => void): HTMLElement {
+function grantForm(link: Link, version: Version | null, grant: Grantable, onMade: (id: string, url: string) => void): HTMLElement {
   const lifetime = element("select", { autofocus: true }, ...lifetimes.map(([label, hours]) => element("option", { value: hours, selected: hours === defaultHours }, label)));
   const oneVersion = element("input", { type: "checkbox" });
   const failure = element("p", { class: "problem", role: "alert", hidden: true });
@@ -83,7 +84,7 @@ function grantForm(link: Link, version: number | null, grant: Grantable, onMade:
 }
 
 /** A guest needs no profile, and one with a single version has no use for History or Changes. */
-function forGuest(link: Link, only: number | null): Link {
+function forGuest(link: Link, only: Version | null): Link {
   const needsHistory = only !== null && (link.tab === "history" || link.tab === "changes");
   return { ...link, ...(needsHistory && { ...firstScene, view: link.view }), version: only ?? link.version, origin: { kind: "server" } };
 }

@@ -1,4 +1,5 @@
 // The owner's side of guest links.
+import type { Version } from "../engine/version";
 import { askServer, askServerFor } from "../server";
 
 const route = "/_app/guest-links";
@@ -18,7 +19,7 @@ export interface Grantable {
 }
 
 /** The URL holds the token, which the server never tells again. */
-export function createGuestLink(grant: Grantable & { version?: number; hours: number }): Promise<{ id: string; url: string }> {
+export function createGuestLink(grant: Grantable & { version?: Version; hours: number }): Promise<{ id: string; url: string }> {
   return askServerFor(route, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(grant) });
 }
 

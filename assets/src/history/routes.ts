@@ -1,4 +1,5 @@
 import type { Column } from "../engine/types";
+import type { Version } from "../engine/version";
 import type { Cell } from "../result/blocks";
 
 export type HistoryTab = "history" | "changes";
@@ -19,11 +20,11 @@ export function isSection(text: string): boolean {
   return /^(history|changes|rows|versions\/\d+)(\?[^#]*)?$/.test(text);
 }
 
-export function commitRoute(table: string, version: number): string {
+export function commitRoute(table: string, version: Version): string {
   return routeTo(table, `changes?from=${version}&to=${version}`);
 }
 
-export function rowRoute(table: string, version: number, columns: readonly Column[], cells: Cell[]): string {
+export function rowRoute(table: string, version: Version, columns: readonly Column[], cells: Cell[]): string {
   const query = new URLSearchParams({ version: String(version) });
   columns.forEach(({ name }, index) => {
     const cell = cells[index] ?? null;

@@ -1,4 +1,5 @@
 import type { Column, Engine, TableInfo } from "../engine/types";
+import type { Version } from "../engine/version";
 import type { Cell } from "../result/blocks";
 import { byId, element, setAttribute, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
@@ -6,14 +7,14 @@ import { Explorer, type ExplorerEvents, type Subject } from "../view/explorer";
 import { quoteName } from "../view/quote";
 import { isPlain, plainView, viewSql } from "../view/view";
 
-type OnRowHistory = (table: string, version: number, columns: readonly Column[], cells: Cell[]) => void;
+type OnRowHistory = (table: string, version: Version, columns: readonly Column[], cells: Cell[]) => void;
 
 /** The Data tab: the chosen table, under the filters and order that it was last left with. */
 export class DataPanel {
   readonly explorer: Explorer;
   private readonly subjects = new Map<string, Subject>();
   private shown: Subject | null = null;
-  private shownVersion: number | undefined;
+  private shownVersion: Version | undefined;
   private shownRevision: number | undefined;
   private readonly message = element("p");
   private readonly bar = element("progress", { "aria-label": "Footers loaded" });
@@ -49,8 +50,9 @@ export class DataPanel {
   }
 
   private subjectOf({ name, columns, loading, notices, detail }: TableInfo, past: boolean, oneVersion: boolean): Subject {
-    const from = quoteName(name) + (detail && past ? ` VERSION AS OF ${detail.version}` : "");
-    const onRowHistory = detail && !oneVersion ? (cells: Cell[]): void => this.onRowHistory(name, detail.version, columns, cells) : undefined;
+    const version = detail?.version;
+    const from = quoteName(name) + (version !== undefined && past ? ` VERSION AS OF ${version}` : "");
+    const onRowHistory = version !== undefined && !oneVersion ? (cells: Cell[]): void => this.onRowHistory(name, version, columns, cells) : undefined;
     const now = { sql: viewSql(plainView, from), from, columns, loading, notices, onRowHistory };
     const subject = Object.assign(this.subjects.get(name) ?? { view: plainView }, now);
     this.subjects.set(name, subject);

@@ -1,6 +1,9 @@
 import type { Detail, Point } from "../engine/types";
+import { readVersion, type Version } from "../engine/version";
 import { button, byId, element, icon, iconButton, setText } from "../ui/dom";
-import { showConfirmation, showError, showWhile } from "../ui/notices";
+import { showConfirmation, showError, showNote, showWhile } from "../ui/notices";
+import { type MenuItem, showMenu } from "../ui/popover";
+import type { Branches } from "./branches";
 import type { Catalog } from "./catalog";
 import { pickTime, readableTime } from "./time-picker";
 
@@ -11,6 +14,9 @@ const clockHints: Record<string, string> = {
   provider: "The time is as the table's provider states it",
 };
 
+const numberedVersions = { inputMode: "numeric", pattern: "\\s*[0-9]{1,15}\\s*", title: "A version's number" };
+const namedVersions = { inputMode: "text", pattern: ".*\\S.*", title: "A version's id, a branch or a tag" };
+
 /** Says which version of the chosen table is on show, and moves to another. */
 export class VersionBar {
   private readonly element = byId("versions", HTMLElement);
@@ -18,21 +24,25 @@ export class VersionBar {
   private readonly summary = element("p", { class: "gap" });
   private readonly previous = iconButton("previous", "Previous version", () => this.step(-1));
   private readonly next = iconButton("next", "Next version", () => this.step(1));
-  private readonly field = element("input", { id: "version", inputmode: "numeric", pattern: "\\s*[0-9]{1,15}\\s*", title: "A version's number", required: true, autocomplete: "off" });
+  private readonly field = element("input", { id: "version", required: true, autocomplete: "off", spellcheck: "false" });
   private readonly of = element("span", { class: "hint" });
   private readonly time = element("time");
   private readonly clock = element("span", { class: "hint" });
+  private readonly names = button({ class: "button quiet" }, (self) => void this.pickName(self).catch(showError), icon("branch"), "Branches and tags");
   private readonly latest = button({ class: "button small" }, () => this.returnToLatest(), "Back to latest");
   private readonly refresh = button({ class: "button quiet", title: "Take in new commits" }, () => void this.takeInCommits().catch(showError), icon("refresh"), "Refresh");
   private readonly changes: HTMLElement;
   /** The move under way. Further steps count from where it leads. */
   private moving: { table: string; point: Point; controller: AbortController } | null = null;
 
-  constructor(private readonly catalog: Catalog, onChanges: (version: number) => void) {
+  /** Steps through a branching table wait for its history, and so for one another. */
+  private stepping = Promise.resolve();
+
+  constructor(private readonly catalog: Catalog, onChanges: (version: Version) => void) {
     const form = element("form", {}, element("label", { for: "version" }, "Version"), this.previous, this.field, this.next, this.of);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      void this.moveTo({ version: Number(this.field.value) });
+      void this.moveTo({ version: readVersion(this.field.value.trim()) });
     });
     this.field.addEventListener("focus", () => this.field.select());
     this.field.addEventListener("blur", () => this.update());
@@ -41,13 +51,13 @@ export class VersionBar {
     }, icon("clock"), this.time, this.clock);
     this.changes = button({ class: "button quiet", title: "The rows that this version changed" }, () => onChanges(catalog.shown?.detail?.version ?? 0), icon("history"), "What changed");
     this.element.append(this.controls, this.summary, this.refresh);
-    this.controls.append(form, when, this.latest, element("span", { class: "gap" }), this.changes);
+    this.controls.append(form, when, this.names, this.latest, element("span", { class: "gap" }), this.changes);
   }
 
   /** Where the tab in front names its own versions, the bar only says which is the latest. */
   show(travels: boolean): void {
     this.element.hidden = !this.catalog.chosen?.versioned;
-    this.controls.hidden = !travels || this.catalog.oneVersion;
+    this.controls.hidden = !travels || this.catalog.oneVersion || isUnwritten(this.catalog.chosen?.detail);
     this.summary.hidden = !this.controls.hidden;
     this.update();
   }
@@ -79,7 +89,10 @@ export class VersionBar {
     setText(this.summary, summarize(latest, this.catalog.oneVersion));
     if (!this.moving) this.field.value = String(detail?.version ?? "");
     this.field.size = String(latest?.version).length + 1;
-    setText(this.of, latest ? (past ? `of ${latest.version}` : "latest") : "the latest cannot be read");
+    const branching = chosen.branching ?? false;
+    Object.assign(this.field, branching ? namedVersions : numberedVersions);
+    setText(this.of, latest ? (past ? (branching ? "not the latest" : `of ${latest.version}`) : "latest") : "the latest cannot be read");
+    this.names.hidden = !branching;
     // A disabled button would drop the focus of someone who steps with the keyboard.
     this.previous.ariaDisabled = String(!detail?.version);
     this.next.ariaDisabled = String(!past);
@@ -95,11 +108,38 @@ export class VersionBar {
   private step(by: number): void {
     const { chosen, shown } = this.catalog;
     if (!chosen || !shown?.detail) return;
+    if (chosen.branching) {
+      this.stepping = this.stepping.then(() => this.stepAlongBranch(chosen.name, by)).catch(showError);
+      return;
+    }
     const pending = this.moving?.table === chosen.name ? this.moving.point : shown.detail;
-    const version = ("version" in pending ? pending : shown.detail).version + by;
-    if (version < 0 || version > (chosen.detail?.version ?? Infinity)) return;
+    const version = Number(("version" in pending ? pending : shown.detail).version) + by;
+    if (version < 0 || version > Number(chosen.detail?.version ?? Infinity)) return;
     this.field.value = String(version);
     void this.moveTo({ version });
+  }
+
+  private async stepAlongBranch(table: string, by: number): Promise<void> {
+    const branches = await this.branchesOf(table);
+    const { chosen, shown } = this.catalog;
+    const from = shown?.detail?.version;
+    if (chosen?.name !== table || from === undefined || (by > 0 && from === chosen.detail?.version)) return;
+    const version = by < 0 ? branches.before(from) : branches.after(from);
+    if (version === undefined) showNote(`The table has no version ${by < 0 ? "before" : "after"} this one`);
+    else await this.moveTo({ version });
+  }
+
+  private async pickName(anchor: HTMLElement): Promise<void> {
+    const table = this.catalog.chosen?.name;
+    if (table === undefined) return;
+    const branches = await this.branchesOf(table);
+    const items = (sort: "branch" | "tag"): MenuItem[] =>
+      branches.named(sort).map(({ name, version }) => ({ icon: sort, label: `${name} (${sort})`, run: () => void this.moveTo({ version }) }));
+    if (this.catalog.chosen?.name === table) showMenu("Branches and tags", anchor.getBoundingClientRect(), items("branch"), items("tag"));
+  }
+
+  private branchesOf(table: string): Promise<Branches> {
+    return showWhile("Reading the log…", (signal) => this.catalog.branches(table, signal));
   }
 
   private returnToLatest(): void {
@@ -115,8 +155,13 @@ export class VersionBar {
   }
 }
 
+function isUnwritten(latest: Detail | undefined): boolean {
+  return latest !== undefined && latest.version === undefined;
+}
+
 function summarize(latest: Detail | undefined, oneVersion: boolean): string {
   if (!latest) return "The latest version cannot be read";
+  if (isUnwritten(latest)) return "The table has no commits yet";
   const version = `${latest.version}${latest.time && `, of ${readableTime(latest.time)}`}`;
   return oneVersion ? `Version ${version}. This guest link has no history or changes.` : `The latest version is ${version}`;
 }
