@@ -85,8 +85,8 @@ func (w *jsonWriter) table(t *openTable) (loading bool) {
 		w.text("error", err.Error())
 		snapshot = &source.Snapshot{}
 	}
-	w.snapshot(t.name, snapshot).end()
-	return snapshot.Pending > 0
+	w.snapshot(t.name, snapshot).reading(t).end()
+	return snapshot.Pending > 0 || snapshot.Partial
 }
 
 func (w *jsonWriter) snapshot(name string, snapshot *source.Snapshot) *jsonWriter {
@@ -95,7 +95,7 @@ func (w *jsonWriter) snapshot(name string, snapshot *source.Snapshot) *jsonWrite
 		w.key("detail").detail(snapshot.Detail)
 	}
 	w.text("name", info.Name).columns(info.Columns).number("rows", info.Rows).number("bytes", info.Bytes)
-	w.number("files", int64(info.Files+pending)).number("filesLoaded", int64(info.Files)).boolean("loading", pending > 0)
+	w.number("files", int64(info.Files+pending)).number("filesLoaded", int64(info.Files)).boolean("loading", pending > 0 || snapshot.Partial)
 	w.key("skipped").raw("[")
 	for _, skipped := range info.Skipped {
 		w.begin().text("path", skipped.Path).text("reason", skipped.Reason).end()

@@ -11,13 +11,10 @@ import (
 
 	"lakeglass/explore"
 	"lakeglass/explore/format/parquet"
-	"lakeglass/explore/store/disk"
 	"lakeglass/explore/table/delta"
 	"lakeglass/explore/table/shared"
-	"lakeglass/internal/connectors"
 	"lakeglass/internal/livetable"
 	"lakeglass/internal/resolver"
-	"lakeglass/internal/site"
 	"lakeglass/web/views"
 )
 
@@ -34,19 +31,6 @@ type viewRoutes struct {
 	tables       []*livetable.Table
 	running      *semaphore.Weighted
 	styles, icon string
-}
-
-func newViewRoutes(page site.Site, sources []string) (_ *viewRoutes, err error) {
-	v := &viewRoutes{running: semaphore.NewWeighted(sharedViews)}
-	v.session = explore.NewSession(explore.Options{ReadOnly: true}, connectors.With(disk.Confined())...)
-	if file, ok := page.Find(site.Styles); ok {
-		v.styles = appPrefix + file.Path()
-	}
-	if file, ok := page.Find(site.Icon); ok {
-		v.icon = appPrefix + file.Path()
-	}
-	v.tables, err = viewedTables(v.session, sources)
-	return v, err
 }
 
 func (a *app) serveView(w http.ResponseWriter, r *http.Request, c *caller) {

@@ -3,44 +3,16 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"lakeglass/explore"
 	"lakeglass/internal/livetable"
-	"lakeglass/internal/localfiles"
-	"lakeglass/internal/tablename"
 	"lakeglass/web/views"
 )
 
-// viewedTables names the sources as the page's engine does, without reading them.
-func viewedTables(session *explore.Session, sources []string) (tables []*livetable.Table, err error) {
-	for _, source := range sources {
-		location, err := filepath.Abs(source)
-		if err != nil {
-			return nil, err
-		}
-		base := filepath.Base(location)
-		if _, err := os.Stat(location); err != nil {
-			glob, err := localfiles.List(source)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", source, err)
-			}
-			base = glob.Name
-		}
-		name := tablename.Free(base, tables, func(t *livetable.Table) string { return t.Name })
-		tables = append(tables, livetable.New(session, name, location))
-	}
-	return tables, nil
-}
-
 func (v *viewRoutes) localView(ctx context.Context, t *livetable.Table, route string) views.View {
-	if _, err := os.Stat(t.Location); err != nil && !strings.ContainsAny(t.Location, "*?[") {
-		return views.Unreadable(t.Name, localfiles.Cause(err))
-	}
-	if !hasLog(t.Location) {
+	if versioned, err := t.HasHistory(ctx); err != nil {
+		return views.Unreadable(t.Name, err)
+	} else if !versioned {
 		return views.NoHistory(t.Name)
 	}
 	if err := t.Refresh(ctx); err != nil {

@@ -29,7 +29,7 @@ export class Workspace {
   readonly changes = new Broadcast();
   readonly catalog: Catalog;
   private readonly sidebar: Sidebar;
-  private readonly heading = new Heading();
+  private readonly heading = new Heading((name, options) => this.catalog.readAs(name, options));
   private readonly versions: VersionBar;
   private readonly tabs: Tabs;
   private readonly data: DataPanel;
@@ -99,7 +99,7 @@ export class Workspace {
 
   get scene(): Scene {
     const tab = this.tabs.selected;
-    const scene = { ...firstScene, tab, version: this.catalog.pinnedVersion, view: specOf(this.data.explorer.view) };
+    const scene = { ...firstScene, tab, version: this.catalog.pinnedVersion, options: this.catalog.chosen?.reading?.options ?? {}, view: specOf(this.data.explorer.view) };
     if (tab === "data") return { ...scene, row: this.data.explorer.row };
     if (tab === "sql") return { ...scene, ...this.sql.scene };
     return tab === "columns" ? scene : { ...scene, section: this.histories[tab].section };

@@ -133,7 +133,7 @@ func (c *changesCall) run(ctx context.Context, arguments []string, stdout, stder
 		c.from, c.after.exclusive = c.after, true
 	}
 	if c.follow {
-		return follow(ctx, c, a, table, branching, localfiles.IsShared(source))
+		return follow(ctx, c, a, table, branching, localfiles.IsShared(source) || localfiles.IsURL(source))
 	}
 	return withoutPlace(a.print(ctx, c.statement(table.Name, c.commits())))
 }

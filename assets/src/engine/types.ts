@@ -1,5 +1,6 @@
 import type { Broadcast } from "../broadcast";
 import type { Version } from "./version";
+import type { Reading, ReadOptions } from "../tables/reading";
 
 /** The engine as the page sees it. Every cell is text; no value passes through a number or a Date. */
 export interface Engine {
@@ -18,6 +19,8 @@ export interface Engine {
   tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo>;
   /** Takes in the commits made since a table was opened. */
   refresh(table: string, signal?: AbortSignal): Promise<TableInfo>;
+  /** Reads a table's text files anew, with these options alone. */
+  readAs(table: string, options: ReadOptions): Promise<TableInfo>;
   close(table: string): Promise<void>;
   /** Reports a table again whenever more of its footers have loaded, and when that ends. */
   onTableChange(listener: (table: TableInfo) => void): void;
@@ -67,6 +70,7 @@ export interface PlainSource {
   /** A folder skips hidden and foreign files and reads Hive partitions. Otherwise there is one file. */
   folder: boolean;
   files: SourceFile[];
+  options?: ReadOptions;
 }
 
 /** `path` is relative to the folder, with forward slashes. For a single file it is the file's name. */
@@ -148,6 +152,7 @@ export interface TableInfo {
   error?: string;
   /** Sentences that must be shown with the table. */
   notices: string[];
+  reading?: Reading;
   versioned: boolean;
   /** Its versions are ids, in no order, and may have names. */
   branching?: boolean;

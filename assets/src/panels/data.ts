@@ -1,6 +1,7 @@
 import type { Column, Engine, TableInfo } from "../engine/types";
 import type { Version } from "../engine/version";
 import type { Cell } from "../result/blocks";
+import { type ReadOptions, sameOptions } from "../tables/reading";
 import { byId, element, setAttribute, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import { Explorer, type ExplorerEvents, type Subject } from "../view/explorer";
@@ -16,6 +17,7 @@ export class DataPanel {
   private shown: Subject | null = null;
   private shownVersion: Version | undefined;
   private shownRevision: number | undefined;
+  private shownOptions: ReadOptions | undefined;
   private readonly message = element("p");
   private readonly bar = element("progress", { "aria-label": "Footers loaded" });
   private readonly banner = element("div", { id: "loading-footers", class: "banner", hidden: true }, this.message, this.bar);
@@ -30,19 +32,21 @@ export class DataPanel {
     const subject = table && this.subjectOf(table, past, oneVersion);
     if (subject !== this.shown) this.explorer.show(subject);
     else if (table?.detail?.version !== this.shownVersion) this.explorer.reload();
+    else if (!sameOptions(table?.reading?.options, this.shownOptions)) this.explorer.show(subject);
     else if (table?.view?.revision !== this.shownRevision) this.explorer.reloadInPlace();
     else if (!table?.loading) this.explorer.finishPreview();
     this.explorer.showNotices();
     this.shown = subject;
     this.shownVersion = table?.detail?.version;
     this.shownRevision = table?.view?.revision;
+    this.shownOptions = table?.reading?.options;
 
     this.banner.hidden = !table?.loading;
     if (!table?.loading) return;
-    const loaded = `${formatCount(table.filesLoaded)} of ${plural(table.files, "footer")} loaded.`;
+    const loaded = table.reading ? "Checking the types of all rows." : `${formatCount(table.filesLoaded)} of ${plural(table.files, "footer")} loaded.`;
     const plain = !subject || isPlain(subject.view);
     setText(this.message, plain ? `First rows only: ${loaded} More rows and columns may follow.` : `${loaded} The answer waits for them all.`);
-    setAttribute(this.bar, "value", table.filesLoaded / table.files);
+    setAttribute(this.bar, "value", table.reading ? null : table.filesLoaded / table.files);
   }
 
   forget(name: string): void {
