@@ -73,7 +73,7 @@ func (s *changesScreen) load() error {
 	}
 	err := s.loadTotals()
 	// A suggestion reads the table, and inserts alone have nothing to be matched with.
-	if !s.feed.tracked && (err != nil || s.total.changes > s.total.inserts && s.keys.own == nil) {
+	if !s.feed.tracked && (err != nil || s.total.changes > s.total.inserts && len(s.keys.own) == 0) {
 		s.suggestKeys(&s.keys, s.to.version)
 	}
 	if err != nil {

@@ -83,7 +83,7 @@ func (s *rowScreen) load() error {
 	if err := s.keys.choose(s.params["key"]); err != nil {
 		return err
 	}
-	if !s.keys.tracked && s.keys.own == nil {
+	if !s.keys.tracked && len(s.keys.own) == 0 {
 		s.suggestKeys(&s.keys, version)
 	}
 	// The form sends an empty key, to say that none is wanted.
