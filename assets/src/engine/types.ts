@@ -156,6 +156,8 @@ export interface TableInfo {
   versioned: boolean;
   /** Its versions are ids, in no order, and may have names. */
   branching?: boolean;
+  /** Of a workbook's or a zip's first table. Each of the others opens with a slash and its key after the source's name. */
+  others?: string[];
   /** Of a versioned table, unless it has an `error`. Earlier versions may then still be read. */
   detail?: Detail;
   /** Of a view. Its columns are unknown until it is `planned`, and its rows may differ from one `revision` to the next. */
