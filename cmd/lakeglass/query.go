@@ -25,7 +25,7 @@ Flags:
                           tables as share.schema.table. --table [NAME=]FILE.share does the same.
   --param NAME[:TYPE]=VALUE
                           the value of :NAME in the SQL; may be repeated. Without TYPE, it is a string.
-` + answerFlagsUsage + `
+` + answerFlagsUsage + textFlagsUsage + `
 Examples:
   lakeglass query --table orders.parquet 'DESCRIBE orders'
   lakeglass query --table t=events/ --stats 'SELECT day, count(*) FROM t GROUP BY day'
@@ -40,10 +40,11 @@ type queryCall struct {
 	answerFlags
 	tables   tableList
 	profiles list
+	text     textFlags
 }
 
 func defineQuery(flags *flag.FlagSet) action {
-	call := &queryCall{}
+	call := &queryCall{text: defineTextFlags(flags)}
 	call.define(flags)
 	flags.Var(&call.tables, "table", "")
 	flags.Var(&call.profiles, "profile", "")
@@ -60,11 +61,16 @@ func (c *queryCall) open(ctx context.Context, a *answerer) error {
 			catalogs = append(catalogs, wanted)
 			continue
 		}
-		table, err := a.Open(ctx, wanted.name, wanted.source)
+		table, err := a.OpenWith(ctx, wanted.name, wanted.source, c.text)
 		if err != nil {
 			return err
 		}
 		a.reportForeignFiles(table)
+		if c.text["malformed"] == "skip" {
+			if err := a.listMalformed(ctx, table.Name); err != nil {
+				return err
+			}
+		}
 	}
 	for _, profile := range c.profiles {
 		catalogs = append(catalogs, namedSource{source: profile})
