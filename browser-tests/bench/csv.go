@@ -10,7 +10,7 @@ import (
 var csvMegabytes = flag.Int("csv-mb", 500, "the size of the csv part's file")
 
 // DuckDB would take these columns for doubles. It is told otherwise only for the answer that ours must equal.
-const exactCSV = `read_csv('%s', types = {l_quantity: 'DECIMAL(15,2)', l_extendedprice: 'DECIMAL(15,2)', l_discount: 'DECIMAL(15,2)', l_tax: 'DECIMAL(15,2)'})`
+const exactCSV = `read_csv_auto('%s', types = {l_quantity: 'DECIMAL(15,2)', l_extendedprice: 'DECIMAL(15,2)', l_discount: 'DECIMAL(15,2)', l_tax: 'DECIMAL(15,2)'})`
 
 // aggregateCSV times query 1 from the drop of a CSV file to the answer. Each run has a new tab, whose loading is not
 // charged. Ours then includes the change to the full engine, the grid's first rows, and the survey of every column.

@@ -97,7 +97,7 @@ func (d *dialect) remarkOn(c *column, r infer.Reading, style infer.Style) string
 		return fmt.Sprintf("has ambiguous dates such as %s, which were read as %s like those of other columns; set dates to change that", c.example, style.Order)
 	case numeric && text && !style.FixedMark:
 		return fmt.Sprintf("is text, since it is ambiguous whether the mark in %s is for decimals or thousands; set decimal to point or comma", c.example)
-	case numeric && !style.FixedMark && (r.Doubt == infer.CommaDoubt || d.delimiter == ';' || style.Mark == ','):
+	case numeric && !style.FixedMark && (r.Doubt == infer.CommaDoubt || d.delimiter == ';' || style.Mark == ',' || style.Mark == 0 && d.delimiter != ','):
 		return fmt.Sprintf("has ambiguous numbers such as %s, which were read with a decimal %s; set decimal to change that", c.example, nameOf(decimalNames, cmp.Or(style.Mark, '.')))
 	case r.Proven.Mark == ',' && d.delimiter == ',' && !style.FixedMark:
 		return fmt.Sprintf("was read as numbers with a decimal comma, such as %s; set decimal to point to keep it as text", c.example)
@@ -118,7 +118,7 @@ func (d *dialect) settings(style infer.Style) []source.Setting {
 		return no
 	}
 	spell := func(names map[string]byte, c byte) string { return either(c == d.newline, none, nameOf(names, c)) }
-	settings := []source.Setting{
+	return []source.Setting{
 		{Name: "delimiter", Value: spell(delimiterNames, d.delimiter)},
 		{Name: "quote", Value: spell(quoteNames, d.quote)},
 		{Name: "escape", Value: either(d.backslash, "backslash", "double")},
@@ -131,7 +131,6 @@ func (d *dialect) settings(style infer.Style) []source.Setting {
 		{Name: "trim", Value: either(d.trim, "yes", "no")},
 		{Name: "empty-rows", Value: either(d.keepBlanks, "keep", "skip")},
 	}
-	return settings
 }
 
 func plural(count int, noun string) string {

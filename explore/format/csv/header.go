@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,6 +121,7 @@ func (d *detector) layOut(s *sample) {
 	d.nameColumns(s, first, width)
 	for i := range d.columns {
 		d.columns[i].typed, d.columns[i].example = typedShare(rows, i) >= 0.5, example(rows, i)
+		d.remarkOnDisguise(d.columns[i].name, rows, i)
 	}
 }
 
@@ -158,11 +160,20 @@ func shorten(text []byte) string {
 	return strings.ToValidUTF8(string(text[:min(len(text), longestExample)]), "")
 }
 
-// applyTypes passes over a name that this file lacks, since another file may have it.
+func (d *detector) wantsText(name string) bool {
+	return d.options[typeOf+"*"] != "" || d.options[typeOf+name] != ""
+}
+
+// applyTypes only remarks on a name that this file lacks, since another file may have it.
 func (d *detector) applyTypes() {
 	for i := range d.columns {
-		if d.options[typeOf+"*"] != "" || d.options[typeOf+d.columns[i].name] != "" {
+		if d.wantsText(d.columns[i].name) {
 			d.columns[i].makeText()
+		}
+	}
+	for _, option := range slices.Sorted(maps.Keys(d.options)) {
+		if name, ok := strings.CutPrefix(option, typeOf); ok && name != "*" && !slices.ContainsFunc(d.columns, func(c column) bool { return c.name == name }) {
+			d.remark("there is no column %q to keep as text.", name)
 		}
 	}
 }

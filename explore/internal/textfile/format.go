@@ -70,7 +70,7 @@ func (f *format) Sniff(ctx context.Context, r *source.Reader, options source.Opt
 	if err != nil {
 		return nil, err
 	}
-	head := Head{bytes.TrimPrefix(text, byteOrderMark), whole, f.Claims(r.Object.Name), c.encoding != "", r.Memory}
+	head := Head{bytes.TrimPrefix(text, byteOrderMark), whole, f.Claims(r.Object.Name), r.Memory}
 	dialect, err := f.syntax.Detect(head, options)
 	if err != nil {
 		return nil, err

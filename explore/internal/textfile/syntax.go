@@ -27,9 +27,7 @@ type Head struct {
 	Text []byte
 	// Whole says that the file ends here, and Claimed that the syntax claims its name.
 	Whole, Claimed bool
-	// Transcoded says that the text was UTF-16.
-	Transcoded bool
-	Memory     *memory.Account
+	Memory         *memory.Account
 }
 
 // Dialect is how one file is written, and what its records have shown so far. It never changes.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"lakeglass/explore/internal/edition"
+	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/procedure"
 	"lakeglass/explore/internal/source"
@@ -100,7 +101,11 @@ type table struct {
 
 func (t *table) load(ctx context.Context, opener source.FileOpener) {
 	defer close(t.done)
-	err := pace.Parallel(ctx, len(t.members), parallelFooters, func(ctx context.Context, i int) error {
+	atOnce := parallelFooters
+	if t.format == filetype.CSV || t.format == filetype.JSON {
+		atOnce = parallelHeads
+	}
+	err := pace.Parallel(ctx, len(t.members), atOnce, func(ctx context.Context, i int) error {
 		m := t.members[i]
 		file, schema, err := opener.Describe(ctx, m.Object, t.format)
 		_, foreign := errors.AsType[*source.ForeignError](err)
@@ -201,7 +206,7 @@ func (t *table) Preview() (*source.Snapshot, error) {
 		if !m.foreign {
 			file := *m.file
 			file.Constants = keys.constants(m.partitions)
-			if file.Layout != nil {
+			if m.text() != nil {
 				if err := all.conform(&file); err != nil {
 					return nil, err
 				}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
@@ -13,10 +14,12 @@ import (
 const (
 	mostNotices   = 12
 	mostMalformed = 1000
+	// A head takes more memory than a footer, above all a compressed one.
+	parallelHeads = 8
 )
 
 func (m *member) text() source.TextFile {
-	if m.file == nil || m.file.Layout == nil {
+	if !edition.Full || m.file == nil || m.file.Layout == nil {
 		return nil
 	}
 	return m.file.Layout.File
