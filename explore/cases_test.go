@@ -5,15 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"lakeglass/explore"
-	"lakeglass/explore/format/parquet"
 	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/store/disk"
-	"lakeglass/explore/table/folder"
+	"lakeglass/internal/connectors"
 )
 
 // textRows holds each cell's text, or nil for NULL.
@@ -32,7 +30,7 @@ func (rows textRows) lines() []string {
 // openAsT returns a new session in which a local source is table t.
 func openAsT(t *testing.T, options explore.Options, path string) (*explore.Session, error) {
 	t.Helper()
-	session := explore.NewSession(options, disk.New(), parquet.New(), folder.New())
+	session := explore.NewSession(options, connectors.With(disk.New())...)
 	t.Cleanup(session.Close)
 	_, err := session.Open(t.Context(), "t", path)
 	return session, err
@@ -92,14 +90,9 @@ type sharedCase struct {
 	Rows        textRows
 }
 
-var unreadFormats = map[string]string{".csv": "CSV", ".feather": "Feather"}
-
 func TestSharedCases(t *testing.T) {
 	for i, c := range readJSONLines[sharedCase](t, testenv.Shared(t, "cases", "cases.jsonl")) {
 		t.Run(fmt.Sprintf("%d_%s", i+1, c.Source), func(t *testing.T) {
-			if format, unread := unreadFormats[filepath.Ext(c.Source)]; unread {
-				t.Skipf("there is no %s connector", format)
-			}
 			want := slices.Sorted(slices.Values(c.Rows.lines()))
 			for _, options := range []explore.Options{{Workers: 1}, {Workers: 3}, {NoPushdown: true}} {
 				session, err := openAsT(t, options, testenv.Shared(t, "cases", c.Source))

@@ -62,6 +62,8 @@ type openTable struct {
 	folder             source.Folder  // of a logged table
 	table              source.Table
 	opener             *scan.Opener
+	// others are the further tables of its workbook or zip.
+	others []source.Part
 	// notice is true of every answer from the table.
 	notice atomic.Pointer[string]
 }
@@ -117,7 +119,7 @@ func (s *Session) openLocation(ctx context.Context, name string, store source.St
 	}
 	for _, listing.Options = range options {
 	}
-	return s.openListing(ctx, name, listing)
+	return s.openWithOthers(ctx, name, listing)
 }
 
 // openFolder returns nil and no error if the folder has no log that a connector knows.
@@ -143,6 +145,9 @@ func (s *Session) openLog(ctx context.Context, t *openTable) (_ *openTable, err 
 // openListing returns as soon as the table has some rows to show.
 func (s *Session) openListing(ctx context.Context, name string, listing source.Listing) (*openTable, error) {
 	if t, err := s.openPinned(ctx, name, listing); t != nil || err != nil {
+		return t, err
+	}
+	if t, err := s.openPacked(ctx, name, listing); t != nil || err != nil {
 		return t, err
 	}
 	t, err := s.load(ctx, name, listing)

@@ -87,6 +87,10 @@ func (p *pageServer) readAs(ctx context.Context, r *wire.Reader, reply *jsonWrit
 	}
 	listing := old.listing
 	listing.Options = source.Options{}
+	// The sheet is what the table is, rather than how it is read.
+	if sheet := old.listing.Options["sheet"]; sheet != "" {
+		listing.Options["sheet"] = sheet
+	}
 	for pair := range slices.Chunk(r.Strings(), 2) {
 		listing.Options[pair[0]] = pair[1]
 	}

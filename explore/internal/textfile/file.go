@@ -2,9 +2,7 @@ package textfile
 
 import (
 	"context"
-	"hash/fnv"
 	"slices"
-	"strconv"
 	"sync"
 
 	"lakeglass/explore/internal/expr"
@@ -44,9 +42,7 @@ func (f *format) newFile(l layout, p progress) (source.TextFile, error) {
 func (f *file) Layout() *source.Layout {
 	var w wire.Writer
 	f.encode(&w)
-	digest := fnv.New64a()
-	digest.Write(w.Data)
-	return &source.Layout{Data: w.Data, Digest: strconv.FormatUint(digest.Sum64(), 36), Sequential: f.sequential(), File: f}
+	return NewLayout(w.Data, f.sequential(), f)
 }
 
 func (f *file) Reading() source.Reading {
