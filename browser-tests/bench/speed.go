@@ -168,7 +168,7 @@ func (r *race) timeNewPeer(path, sql string) (run, error) {
 func (r *race) timeOurs(t tab, path string, step step) (outcome run, err error) {
 	r.aliases++
 	table := fmt.Sprint("lineitem_", r.aliases)
-	alias := filepath.Join(r.aliasFolder, table+".parquet")
+	alias := filepath.Join(r.aliasFolder, table+filepath.Ext(path))
 	if err := os.Link(path, alias); err != nil {
 		return run{}, err
 	}

@@ -15,6 +15,7 @@ func (t *task) fetch(ctx context.Context) error {
 	columns, program := expr.Columns(t.outputs...), expr.Compile(t.outputs...)
 	out, skip := vector.NewBatch(typesOf(t.outputs)), t.skip
 	t.reply.batch = out
+	most := t.take
 	return t.walk(ctx, walk{
 		columns: columns,
 		plan: func(s split) (scan.Request, error) {
@@ -49,7 +50,10 @@ func (t *task) fetch(ctx context.Context) error {
 				return false, err
 			}
 			t.reply.count += int64(taken)
-			if taken == len(wanted) && int64(out.Len) < t.take && out.Memory() < t.bytes {
+			if out.Len == taken && taken == scan.BlockRows && s.counted() {
+				most = t.makeRoom(out, s.rows.End-t.scanner.Span.Start)
+			}
+			if taken == len(wanted) && int64(out.Len) < most && out.Memory() < t.bytes {
 				return true, nil
 			}
 			t.reply.next = s.base + t.scanner.Span.Start + int64(wanted[taken-1]) + 1
@@ -58,10 +62,27 @@ func (t *task) fetch(ctx context.Context) error {
 	})
 }
 
+// makeRoom grows out, which has one block, for the rows that are sure to follow, so that they are copied only once.
+// It returns the rows at which to stop.
+func (t *task) makeRoom(out *vector.Batch, coming int64) int64 {
+	block := max(out.Memory(), 1)
+	fitting := t.bytes / 8 * 7 / block * scan.BlockRows
+	rows := min(coming, t.take, fitting)
+	if rows <= scan.BlockRows || t.memory.Hold(block*(rows/scan.BlockRows+2)) != nil {
+		return t.take
+	}
+	for _, column := range out.Columns {
+		column.Grow(int(rows))
+	}
+	if rows == fitting {
+		return rows
+	}
+	return t.take
+}
+
 // seek narrows rows that all pass to the whole blocks around the wanted ones,
 // since whole blocks are cached. It also returns how many rows that leaves behind.
 func seek(rows source.RowRange, skip, take int64) (narrowed source.RowRange, seeked int64) {
-
 	first := rows.Start + skip
 	end := first + min(take, rows.End-first)
 	narrowed.Start = max(rows.Start, first/scan.BlockRows*scan.BlockRows)
@@ -102,6 +123,9 @@ func (t *task) appendRows(ctx context.Context, out *vector.Batch, columns []int,
 	return taken, nil
 }
 
+// No string of a dictionary of this many bytes is long enough to be worth looking for.
+const tinyDictionary = 128
+
 // flatSize estimates the memory of some rows once they are flat. Long strings
 // cost little while they are coded, and a great deal when written out.
 func flatSize(columns []*vector.Vector, rows []int32) (size int64) {
@@ -111,6 +135,8 @@ func flatSize(columns []*vector.Vector, rows []int32) (size int64) {
 			size += int64(storage.Width() * len(rows))
 		case v.Form == vector.Flat:
 			size += v.Memory() * int64(len(rows)) / int64(max(v.Len, 1))
+		case storage == vector.Bytes && len(v.Dict.Data) <= tinyDictionary:
+			size += int64(4+len(v.Dict.Data)/max(v.Dict.Len-1, 1)) * int64(len(rows))
 		case storage == vector.Bytes:
 			for _, row := range rows {
 				dict, entry := v.Locate(int(row))

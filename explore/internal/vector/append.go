@@ -155,12 +155,7 @@ func (v *Vector) appendFlatRows(src *Vector, rows []int32, nulls bool) {
 	case I128:
 		gather(View[Int128](fixed), View[Int128](src.Data), rows)
 	case Bytes:
-		data, offsets := v.Data, slices.Grow(v.Offsets, len(rows))
-		for _, row := range rows {
-			data = append(data, src.Bytes(int(row))...)
-			offsets = append(offsets, offset(len(data)))
-		}
-		v.Data, v.Offsets = data, offsets
+		v.appendStrings(src, rows)
 	case Lists:
 		elements := v.Children[0]
 		for _, row := range rows {
@@ -178,6 +173,50 @@ func (v *Vector) appendFlatRows(src *Vector, rows []int32, nulls bool) {
 				v.SetNull(first + i)
 			}
 		}
+	}
+}
+
+// appendStrings moves a short string as two words, which is several times quicker than a call to copy it.
+func (v *Vector) appendStrings(src *Vector, rows []int32) {
+	const short = 16
+	at, size, starts := len(v.Data), len(v.Data), src.Offsets
+	v.Offsets = slices.Grow(v.Offsets, len(rows))[:len(v.Offsets)+len(rows)]
+	ends := v.Offsets[len(v.Offsets)-len(rows):]
+	for i, row := range rows {
+		size += int(starts[row+1] - starts[row])
+		ends[i] = int32(size)
+	}
+	v.Data = slices.Grow(v.Data, int(offset(size))-at)[:size]
+	from, to := src.Data, v.Data
+	for i, row := range rows {
+		start, end := int(starts[row]), int(ends[i])
+		if end-at <= short && start+short <= len(from) && at+short <= len(to) {
+			*(*[short]byte)(to[at:]) = *(*[short]byte)(from[start:])
+		} else if end-at == 1 {
+			to[at] = from[start]
+		} else {
+			copy(to[at:end], from[start:])
+		}
+		at = end
+	}
+}
+
+// Grow makes room in a flat vector for a total of rows that are, on average, like those that it has.
+func (v *Vector) Grow(rows int) {
+	if v.Len == 0 || rows <= v.Len {
+		return
+	}
+	more := func(has int) int { return int(float64(has) * float64(rows-v.Len) / float64(v.Len)) }
+	switch v.Type.Storage() {
+	case Bytes:
+		v.Offsets, v.Data = slices.Grow(v.Offsets, rows-v.Len), slices.Grow(v.Data, more(len(v.Data))/16*17)
+	case Lists:
+		v.Offsets = slices.Grow(v.Offsets, rows-v.Len)
+	default:
+		v.Data = slices.Grow(v.Data, (rows-v.Len)*v.Type.Storage().Width())
+	}
+	for _, child := range v.Children {
+		child.Grow(child.Len + more(child.Len))
 	}
 }
 
