@@ -1,7 +1,6 @@
 package vortex
 
 import (
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -160,11 +159,15 @@ func (l *layout) open(s *reading, owner *scope, place int) array {
 			return parseSegment(s, inner, s.load(l.segment, inner), l)
 		})
 	case chunkedLayout:
+		entered := 0
 		return owner.chunked(l.dtype.typ, l.starts, func(s *reading, i int, inner *scope) array {
 			if place == unplaced {
 				return l.children[i].open(s, inner, unplaced)
 			}
-			s.readAhead(l, place, i)
+			// One chunk may be all that a filter leaves. A second suggests a scan.
+			if entered++; entered > 1 {
+				s.readAhead(l, place, i)
+			}
 			return l.children[i].open(s, inner, place+l.starts[i])
 		})
 	case zonedLayout:
@@ -196,20 +199,4 @@ func (l *layout) unwrapped() (_ *layout, addsNulls bool) {
 		l, addsNulls = l.children[0], addsNulls || l.validity != nil
 	}
 	return l, addsNulls
-}
-
-// readAhead starts to read a chunk, and the next one that the plan needs.
-func (s *reading) readAhead(l *layout, place, chunk int) {
-	if s.reader.ReadAhead == 0 {
-		return
-	}
-	end := int64(place + l.starts[chunk+1])
-	at := slices.IndexFunc(s.planned, func(rows source.RowRange) bool { return rows.End > end })
-	if at < 0 {
-		return
-	}
-	next := int(max(s.planned[at].Start, end)) - place
-	if next < l.rows {
-		l.eachSegment(next, next+1, func(*layout) bool { return true }, s.expect)
-	}
 }

@@ -23,7 +23,7 @@ type reading struct {
 	ids     []string
 	planned []source.RowRange
 	// expected has the segments that are being read ahead.
-	expected map[segment]*fetch
+	expected map[segment]expectation
 	scope    scope
 	// spent counts the vectors of the current block, and held is reserved for the largest block so far.
 	spent, held int64
@@ -35,12 +35,12 @@ type reading struct {
 }
 
 func (f *file) newReading(ctx context.Context, r *source.Reader, planned []source.RowRange) *reading {
-	return &reading{ctx: ctx, reader: r, ids: f.arrayIDs, planned: planned, expected: map[segment]*fetch{}}
+	return &reading{ctx: ctx, reader: r, ids: f.arrayIDs, planned: planned, expected: map[segment]expectation{}}
 }
 
 func (s *reading) close() {
-	for _, f := range s.expected {
-		_ = s.finish(f, &s.scope) // nothing needs it any more
+	for _, e := range s.expected {
+		e.release(s.reader.Memory)
 	}
 	clear(s.expected)
 	s.scope.close(s.reader.Memory)

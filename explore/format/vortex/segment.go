@@ -1,6 +1,9 @@
 package vortex
 
 import (
+	"bytes"
+	"sync"
+
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
@@ -23,77 +26,59 @@ func (f *file) segmentAt(index uint64) segment {
 	return segment{int64(little(entry[:8])), int(little(entry[8:12]))}
 }
 
+func (g segment) end() int64 { return g.offset + int64(g.length) }
+
 func (g segment) key(r *source.Reader) memory.Key {
 	return r.Key("vortex segment", g.offset, int64(g.length))
 }
 
-// fetch is a segment on its way. One that the cache has room for gets bytes of its own; the others borrow.
+// fetch is one read, of a segment or of several that lie side by side. Its buffer goes back when all have been used.
 type fetch struct {
-	segment
-	data     []byte
-	borrowed bool
-	done     <-chan error
+	offset int64
+	data   []byte
+	wait   func() error
+	users  int
 }
 
-func (s *reading) begin(g segment) (_ *fetch, err error) {
-	r := s.reader
-	if err := r.CheckRange(g.offset, int64(g.length)); err != nil {
+func (s *reading) begin(offset, end int64, users int) (*fetch, error) {
+	if err := s.reader.CheckRange(offset, end-offset); err != nil {
 		return nil, err
 	}
-	f := &fetch{segment: g, borrowed: !r.Cache.MakeRoom(int64(g.length))}
-	if f.borrowed {
-		f.data, err = r.Memory.Borrow(g.length)
-	} else if err = r.Memory.Reserve(int64(g.length)); err == nil {
-		f.data = make([]byte, g.length)
+	data, err := s.reader.Memory.Borrow(int(end - offset))
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		f.done = r.Begin(s.ctx, f.data, g.offset)
-	}
-	return f, err
+	done := s.reader.Begin(s.ctx, data, offset)
+	return &fetch{offset, data, sync.OnceValue(func() error { return <-done }), users}, nil
 }
 
 func (f *fetch) release(account *memory.Account) {
-	if f.borrowed {
+	if f.users--; f.users == 0 {
+		_ = f.wait() // the store must be done with the buffer
 		account.Return(f.data)
-	} else {
-		account.Release(int64(f.length))
-	}
-}
-
-// finish waits for the bytes, which then belong to the owner.
-func (s *reading) finish(f *fetch, owner *scope) error {
-	owner.fetches = append(owner.fetches, f)
-	err := <-f.done
-	if err == nil && !f.borrowed {
-		s.reader.Cache.Put(f.key(s.reader), f.data, int64(f.length))
-	}
-	return err
-}
-
-// expect starts to read a segment that will soon be loaded, if there is memory for it.
-func (s *reading) expect(g segment) {
-	if s.expected[g] != nil || s.reader.Cache.Get(g.key(s.reader)) != nil {
-		return
-	}
-	if f, err := s.begin(g); err == nil {
-		s.expected[g] = f
 	}
 }
 
 // load returns a segment's bytes, which are good for as long as the owner is.
 func (s *reading) load(g segment, owner *scope) []byte {
-	f := s.expected[g]
+	cache, key := s.reader.Cache, g.key(s.reader)
+	f := s.expected[g].fetch
 	delete(s.expected, g)
 	if f == nil {
-		if data, cached := s.reader.Cache.Get(g.key(s.reader)).([]byte); cached {
+		if data, cached := cache.Get(key).([]byte); cached {
 			return data
 		}
 		var err error
-		f, err = s.begin(g)
+		f, err = s.begin(g.offset, g.end(), 1)
 		must(err)
 	}
-	must(s.finish(f, owner))
-	return f.data
+	owner.fetches = append(owner.fetches, f)
+	must(f.wait())
+	data := f.data[g.offset-f.offset:][:g.length]
+	if cache.MakeRoom(int64(g.length)) {
+		cache.Put(key, bytes.Clone(data), int64(g.length))
+	}
+	return data
 }
 
 // Extents lists only small segments. Joining a large one to its neighbours would save little, and cost a copy.
@@ -103,7 +88,7 @@ func (f *file) Extents(r *source.Reader, _ int, path source.Path, rows source.Ro
 		decoded := func(values *layout) bool { return r.Cache.Get(entriesKey(r, values)) != nil }
 		f.layoutOf(path).eachSegment(int(rows.Start), int(rows.End), decoded, func(g segment) {
 			if int64(g.length) <= r.Store.RequestCost()/4 && r.Cache.Get(g.key(r)) == nil {
-				ranges = append(ranges, source.ByteRange{Start: g.offset, End: g.offset + int64(g.length)})
+				ranges = append(ranges, source.ByteRange{Start: g.offset, End: g.end()})
 			}
 		})
 	})

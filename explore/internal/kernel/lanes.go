@@ -22,34 +22,45 @@ func UnpackLanes(dst, packed []byte, size, width int) {
 		clear(dst)
 		return
 	}
-	laneBits := 8 * size
-	// Masks that repeat in each lane let 64-bit shifts serve lanes of any size.
-	eachLane := ^uint64(0) / (^uint64(0) >> (64 - laneBits))
-	for row := range laneBits {
-		word, shift := row*width/laneBits, row*width%laneBits
-		first := min(width, laneBits-shift)
-		low, all := eachLane*(1<<first-1), eachLane*(1<<width-1)
-		out := (*laneRow)(unsafe.Pointer(&dst[(laneOrder[row/8]*16+row%8*128)*size]))
-		a := (*laneRow)(unsafe.Pointer(&packed[128*word]))
-		b := (*laneRow)(unsafe.Pointer(&packed[128*min(word+1, width-1)]))
-		if SIMD {
-			joinRowsSIMD(out, a, b, uint(shift), uint(first), low, all&^low)
-		} else {
-			joinRows(out, a, b, uint(shift), uint(first), low, all&^low)
-		}
+	out, in := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(packed))
+	if SIMD {
+		unpackLanesSIMD(out, in, size, width)
+	} else {
+		unpackLanes(out, in, size, width)
 	}
 }
 
-// joinRows takes each value's low bits from a, and what is left of it from b.
-func joinRows(out, a, b *laneRow, down, up uint, low, high uint64) {
-	if high == 0 {
-		for i := 0; i < len(out)-3; i += 4 {
-			out[i], out[i+1], out[i+2], out[i+3] = a[i]>>(down&63)&low, a[i+1]>>(down&63)&low, a[i+2]>>(down&63)&low, a[i+3]>>(down&63)&low
-		}
-		return
+// eachLane has the lowest bit of each lane, by their size. Masks made of it let 64-bit shifts serve lanes of any size.
+var eachLane = [9]uint64{1: 0x0101010101010101, 2: 0x0001000100010001, 4: 0x0000000100000001, 8: 1}
+
+// rowStarts has the first of the values that each row of a block holds.
+var rowStarts = func() (starts [64]int) {
+	for row := range starts {
+		starts[row] = laneOrder[row/8]*16 + row%8*128
 	}
-	for i := range out {
-		out[i] = a[i]>>(down&63)&low | b[i]<<(up&63)&high
+	return starts
+}()
+
+// unpackLanes takes each value's low bits from one word of its lane, and what is left of it from the next.
+func unpackLanes(out, in unsafe.Pointer, size, width int) {
+	laneBits, ones, down := 8*size, eachLane[size], 0
+	all := ones * (1<<width - 1)
+	for row := range laneBits {
+		o, a := (*laneRow)(unsafe.Add(out, rowStarts[row]*size)), (*laneRow)(in)
+		left := laneBits - down
+		if left >= width {
+			for i := 0; i < len(o)-3; i += 4 {
+				o[i], o[i+1], o[i+2], o[i+3] = a[i]>>(down&63)&all, a[i+1]>>(down&63)&all, a[i+2]>>(down&63)&all, a[i+3]>>(down&63)&all
+			}
+		} else {
+			b, low := (*laneRow)(unsafe.Add(in, 128)), ones*(1<<left-1)
+			for i := range o {
+				o[i] = a[i]>>(down&63)&low | b[i]<<(left&63)&(all&^low)
+			}
+		}
+		if down += width; down >= laneBits && row < laneBits-1 {
+			down, in = down-laneBits, unsafe.Add(in, 128)
+		}
 	}
 }
 

@@ -7,29 +7,38 @@ import (
 	"unsafe"
 )
 
-func joinRowsSIMD(out, a, b *laneRow, down, up uint, low, high uint64) {
-	o, x, y := (*[8][2]uint64)(unsafe.Pointer(out)), (*[8][2]uint64)(unsafe.Pointer(a)), (*[8][2]uint64)(unsafe.Pointer(b))
-	d, lows := uint64(down&63), archsimd.BroadcastUint64x2(low)
-	if high == 0 {
-		archsimd.LoadUint64x2Array(&x[0]).ShiftAllRight(d).And(lows).StoreArray(&o[0])
-		archsimd.LoadUint64x2Array(&x[1]).ShiftAllRight(d).And(lows).StoreArray(&o[1])
-		archsimd.LoadUint64x2Array(&x[2]).ShiftAllRight(d).And(lows).StoreArray(&o[2])
-		archsimd.LoadUint64x2Array(&x[3]).ShiftAllRight(d).And(lows).StoreArray(&o[3])
-		archsimd.LoadUint64x2Array(&x[4]).ShiftAllRight(d).And(lows).StoreArray(&o[4])
-		archsimd.LoadUint64x2Array(&x[5]).ShiftAllRight(d).And(lows).StoreArray(&o[5])
-		archsimd.LoadUint64x2Array(&x[6]).ShiftAllRight(d).And(lows).StoreArray(&o[6])
-		archsimd.LoadUint64x2Array(&x[7]).ShiftAllRight(d).And(lows).StoreArray(&o[7])
-		return
+func unpackLanesSIMD(out, in unsafe.Pointer, size, width int) {
+	laneBits, ones, down := 8*size, eachLane[size], 0
+	all := archsimd.BroadcastUint64x2(ones * (1<<width - 1))
+	for row := range laneBits {
+		o, a := (*[8][2]uint64)(unsafe.Add(out, rowStarts[row&63]*size)), (*[8][2]uint64)(in)
+		d, left := uint64(down&63), uint64(laneBits-down)
+		if int(left) >= width {
+			archsimd.LoadUint64x2Array(&a[0]).ShiftAllRight(d).And(all).StoreArray(&o[0])
+			archsimd.LoadUint64x2Array(&a[1]).ShiftAllRight(d).And(all).StoreArray(&o[1])
+			archsimd.LoadUint64x2Array(&a[2]).ShiftAllRight(d).And(all).StoreArray(&o[2])
+			archsimd.LoadUint64x2Array(&a[3]).ShiftAllRight(d).And(all).StoreArray(&o[3])
+			archsimd.LoadUint64x2Array(&a[4]).ShiftAllRight(d).And(all).StoreArray(&o[4])
+			archsimd.LoadUint64x2Array(&a[5]).ShiftAllRight(d).And(all).StoreArray(&o[5])
+			archsimd.LoadUint64x2Array(&a[6]).ShiftAllRight(d).And(all).StoreArray(&o[6])
+			archsimd.LoadUint64x2Array(&a[7]).ShiftAllRight(d).And(all).StoreArray(&o[7])
+		} else {
+			b, u := (*[8][2]uint64)(unsafe.Add(in, 128)), left&63
+			low := archsimd.BroadcastUint64x2(ones * (1<<u - 1))
+			high := all.Xor(low)
+			archsimd.LoadUint64x2Array(&a[0]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[0]).ShiftAllLeft(u).And(high)).StoreArray(&o[0])
+			archsimd.LoadUint64x2Array(&a[1]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[1]).ShiftAllLeft(u).And(high)).StoreArray(&o[1])
+			archsimd.LoadUint64x2Array(&a[2]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[2]).ShiftAllLeft(u).And(high)).StoreArray(&o[2])
+			archsimd.LoadUint64x2Array(&a[3]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[3]).ShiftAllLeft(u).And(high)).StoreArray(&o[3])
+			archsimd.LoadUint64x2Array(&a[4]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[4]).ShiftAllLeft(u).And(high)).StoreArray(&o[4])
+			archsimd.LoadUint64x2Array(&a[5]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[5]).ShiftAllLeft(u).And(high)).StoreArray(&o[5])
+			archsimd.LoadUint64x2Array(&a[6]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[6]).ShiftAllLeft(u).And(high)).StoreArray(&o[6])
+			archsimd.LoadUint64x2Array(&a[7]).ShiftAllRight(d).And(low).Or(archsimd.LoadUint64x2Array(&b[7]).ShiftAllLeft(u).And(high)).StoreArray(&o[7])
+		}
+		if down += width; down >= laneBits && row < laneBits-1 {
+			down, in = down-laneBits, unsafe.Add(in, 128)
+		}
 	}
-	u, highs := uint64(up&63), archsimd.BroadcastUint64x2(high)
-	archsimd.LoadUint64x2Array(&x[0]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[0]).ShiftAllLeft(u).And(highs)).StoreArray(&o[0])
-	archsimd.LoadUint64x2Array(&x[1]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[1]).ShiftAllLeft(u).And(highs)).StoreArray(&o[1])
-	archsimd.LoadUint64x2Array(&x[2]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[2]).ShiftAllLeft(u).And(highs)).StoreArray(&o[2])
-	archsimd.LoadUint64x2Array(&x[3]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[3]).ShiftAllLeft(u).And(highs)).StoreArray(&o[3])
-	archsimd.LoadUint64x2Array(&x[4]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[4]).ShiftAllLeft(u).And(highs)).StoreArray(&o[4])
-	archsimd.LoadUint64x2Array(&x[5]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[5]).ShiftAllLeft(u).And(highs)).StoreArray(&o[5])
-	archsimd.LoadUint64x2Array(&x[6]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[6]).ShiftAllLeft(u).And(highs)).StoreArray(&o[6])
-	archsimd.LoadUint64x2Array(&x[7]).ShiftAllRight(d).And(lows).Or(archsimd.LoadUint64x2Array(&y[7]).ShiftAllLeft(u).And(highs)).StoreArray(&o[7])
 }
 
 // widenUnsignedSIMD does the leading steps of 16 values, and returns how many values that was.
