@@ -31,6 +31,8 @@ type tab struct {
 	profile proto.BrowserBrowserContextID
 	// expectsRefusals lets the server answer with an error status, which the console would report.
 	expectsRefusals atomic.Bool
+	// expectsBlocks lets a request fail altogether, as one does that CORS forbids.
+	expectsBlocks atomic.Bool
 }
 
 func newTab(t *testing.T) *tab {
@@ -109,6 +111,7 @@ func (b *tab) failOnConsoleErrors() {
 		},
 		func(e *proto.LogEntryAdded) {
 			expected := b.expectsRefusals.Load() && strings.Contains(e.Entry.Text, "the server responded with a status of")
+			expected = expected || b.expectsBlocks.Load() && (strings.Contains(e.Entry.Text, "CORS policy") || strings.Contains(e.Entry.Text, "net::ERR_"))
 			if e.Entry.Level == proto.LogLogEntryLevelError && !expected {
 				t.Errorf("log: %s (%s)", e.Entry.Text, e.Entry.URL)
 			}

@@ -9,6 +9,9 @@ const patienceMs = 120_000;
 /** A failure that another attempt may not meet. */
 class Passing extends Error {}
 
+/** The server answers, but the browser withholds the answer. */
+export class Blocked extends Passing {}
+
 const changed = (): Error => new Error("the file changed on its server after it was opened; open it again");
 
 /** Only GET, for which URLs are signed, and only a Range header, which needs no preflight. A null range is the whole file. */
@@ -42,7 +45,7 @@ async function whyUnanswered(url: string, options: RequestInit & { signal: Abort
   done.abort();
   options.signal.throwIfAborted();
   if (!answers) return new Passing(`cannot reach ${host}; check the URL and the connection`);
-  return new Passing(
+  return new Blocked(
     `${host} does not let this page read the file (CORS). Its owner can add a rule that allows GET with the header Range, and answers with ` +
       `"Access-Control-Allow-Origin: ${location.origin}" and "Access-Control-Expose-Headers: Content-Range, ETag". ` +
       `A host that it redirects to must allow the origin "*". ${search ? "An expired signature can look the same. " : ""}` +

@@ -1,5 +1,5 @@
 import type { WebVersion } from "../engine/types";
-import { discard, readBody, request, versionOf } from "../engine/web-file";
+import { Blocked, discard, readBody, request, versionOf } from "../engine/web-file";
 import { hostOf } from "./address";
 
 export interface Ranged {
@@ -15,7 +15,17 @@ export interface OnlyWhole {
 
 /** Asks for a file's first byte, to learn its size and whether its server takes ranges. */
 export async function probe(url: string, signal: AbortSignal): Promise<Ranged | OnlyWhole> {
-  const response = await request(url, "0-0", signal);
+  const host = hostOf(url);
+  const response = await request(url, "0-0", signal).catch((error: unknown) => {
+    if (error instanceof Blocked) return null;
+    throw error;
+  });
+  if (!response) {
+    // Chromium also withholds a range that has a Content-Encoding. If CORS is the cause, this fails too.
+    const whole = await request(url, null, signal);
+    discard(whole);
+    return { reason: `${host} sends the file compressed, or does not allow the header Range`, size: lengthOf(whole) };
+  }
   const start = new Uint8Array(1);
   const received = await readBody(response, start).catch(() => null);
   signal.throwIfAborted();
@@ -24,10 +34,9 @@ export async function probe(url: string, signal: AbortSignal): Promise<Ranged | 
   if (response.headers.get("Content-Type")?.startsWith("text/html") && /[<\s]/.test(String.fromCharCode(...start))) {
     throw new Error("this is a web page, not a file; use the address that downloads the file itself. A folder or a table cannot be listed over HTTP");
   }
-  const host = hostOf(url);
   if (response.status !== 206) return { reason: `${host} ignores Range requests`, size: lengthOf(response) };
   const { etag, modified, size: stated } = versionOf(response);
-  // The browser undoes a Content-Encoding, whose header CORS hides, and cannot do so for a part.
+  // A browser cannot undo a Content-Encoding for a part, and CORS hides that header.
   if (received !== 1) return { reason: `${host} sends the file compressed, or other ranges than are asked for`, size: stated };
   const size = stated ?? (await hiddenSize(url, signal));
   return size === null ? { reason: `${host} does not let this page see the file's size in Content-Range`, size } : { size, version: { etag, modified } };
