@@ -107,6 +107,8 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 			s.env.Stores = slices.Insert(s.env.Stores, 0, source.Store(c))
 		case source.Store:
 			s.env.Stores = append(s.env.Stores, c)
+		case source.Layer:
+			s.env.Stores = append(s.env.Stores, c.Over(s.env))
 		case source.Format:
 			s.env.Formats = append(s.env.Formats, c)
 		case source.TableKind:
