@@ -14,10 +14,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
-import pyarrow as pa
 from deltalake import DeltaTable
 
 from interop.answers import Answer, Row
+from interop.command import PATIENCE, Command
 from interop.sharing.recorded import CORPUS, copy_spark_tables, corpus_digests, spark_answers, summary_of
 from interop.sharing.reference_server import fetch_jars, files_last_signed, reference_server
 from interop.sharing.storage import Storage, running_storage
@@ -30,7 +30,6 @@ PREFIX = "acme.eu.default."
 FILLERS = [f"filler_{n}" for n in range(520)]
 START_VERSION = 3
 SHORT_URL_LIFE = 2
-PATIENCE = 120
 
 # Of Spark's tables, the server lists the commits of the first two, and only the versions of the rest.
 SPARK_WITH_CHANGES = ["model_feed", "model_keyed"]
@@ -42,45 +41,18 @@ CORPUS_TABLES = [
 ]
 
 
-class Client:
+class Client(Command):
     """Lakeglass with one profile, and a cache that starts empty."""
 
     def __init__(self, lakeglass: Path, profile: Path) -> None:
-        self.lakeglass, self.profile, self.state = lakeglass, profile, mkdtemp(dir=profile.parent)
-        self.token = json.loads(profile.read_text())["bearerToken"]
-        self.stats: dict[str, Any] = {}
+        self.profile, self.token = profile, json.loads(profile.read_text())["bearerToken"]
+        super().__init__(lakeglass, mkdtemp(dir=profile.parent), self.token)
 
     def afresh(self) -> "Client":
         return Client(self.lakeglass, self.profile)
 
     def source(self, table: str) -> str:
         return f"{self.profile}#{PREFIX}{table}"
-
-    def run(self, *arguments: str, status: int = 0) -> subprocess.CompletedProcess[bytes]:
-        done = subprocess.run([self.lakeglass, *arguments], capture_output=True, timeout=PATIENCE, check=False)
-        said = done.stderr.decode()
-        require(done.returncode == status, f"status {done.returncode}: {said}")
-        require(self.token not in said and "Signature" not in said, f"a secret is in {said}")
-        return done
-
-    def answer(self, *arguments: str) -> Answer:
-        done = self.run(*arguments, f"--state-dir={self.state}", "--format=arrow", "--stats")
-        self.stats = json.loads(done.stderr.splitlines()[-1])
-        return Answer.of(pa.ipc.open_stream(done.stdout).read_all())
-
-    def query(self, table: str, statement: str, *flags: str) -> Answer:
-        return self.answer("query", f"--table=t={self.source(table)}", statement, *flags)
-
-    def changes(self, table: str, first: int | str, last: int | str, *flags: str) -> Answer:
-        return self.answer("changes", self.source(table), f"--from={first}", f"--to={last}", *flags)
-
-    def expect_refusal(self, words: str, *arguments: str) -> None:
-        done = self.run(*arguments, f"--state-dir={self.state}", status=1)
-        require(words in done.stderr.decode(), f"{done.stderr!r} does not say {words!r}")
-        expect(done.stdout, b"")
-
-    def expect_refused_query(self, words: str, table: str, statement: str, *flags: str) -> None:
-        self.expect_refusal(words, "query", f"--table=t={self.source(table)}", statement, *flags)
 
 
 def check_catalog(tally: Tally, client: Client, names: list[str], orders: Orders) -> None:
