@@ -3,7 +3,6 @@ package delta_test
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -39,12 +38,7 @@ func TestAnswersEqualSparks(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".txt")
 		t.Run(name, func(t *testing.T) {
 			table := openTwins(t, asWritten(t, name), "t")
-			for _, c := range testenv.Cases(t, path) {
-				got, err := table.Try(t, c.Input)
-				if text := strings.Join(slices.Insert(got.Lines(), 0, strings.Join(got.Names(), " | ")), "\n"); err != nil || text != c.Want {
-					t.Errorf("%s: %s\ngot:\n%s\n%v\nwant:\n%s", c.Place, c.Input, text, err, c.Want)
-				}
-			}
+			table.CheckCases(t, path)
 			table.CheckShortcuts(t, table.Ask(t, "SELECT * FROM t"))
 		})
 	}

@@ -14,6 +14,8 @@ type cache struct {
 	items   map[any]any // nil once closed
 	account *memory.Account
 	size    int64
+	// added is what the current piece of work has added, and largest the most that any has.
+	added, largest int64
 }
 
 func newCache(budget *memory.Budget) *cache {
@@ -37,21 +39,26 @@ func cached[T any](c *cache, key any, build func() (value T, size int64, err err
 	}
 	if err := c.account.Reserve(size); err != nil {
 		c.drop()
+		c.added = 0
 		return value, fmt.Errorf("listing its files went %w; filter by its partitions, or allow more memory", err)
 	}
-	c.items[key], c.size = value, c.size+size
+	c.items[key], c.size, c.added = value, c.size+size, c.added+size
 	return value, nil
 }
 
-// trim, between pieces of work, lets go of everything once that takes a third of the budget.
-func (c *cache) trim() { c.dropAbove(c.account.Budget().Limit() / 3) }
-
-func (c *cache) dropAbove(size int64) {
+// trim, between pieces of work, lets go of everything once that is well over what one of them takes, which would only be read again.
+func (c *cache) trim() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.size > size {
+	if c.largest, c.added = max(c.largest, c.added), 0; c.size > c.largest+c.account.Budget().Limit()/5 {
 		c.drop()
 	}
+}
+
+func (c *cache) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.drop()
 }
 
 func (c *cache) drop() {

@@ -74,7 +74,7 @@ func (t *table) Refresh(ctx context.Context) error {
 		return err
 	}
 	if old != nil && (old.UUID != m.UUID || old.Location != m.Location) {
-		t.cache.dropAbove(0)
+		t.cache.forget()
 	}
 	st := &state{home: t.home, metadata: m, cache: t.cache, paths: newPaths(t.home, m), codecs: m.avroCodecs(), witness: witness}
 	st.latest, st.fault = st.outline(ctx, m.current, m.schemaOf(nil))
