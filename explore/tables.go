@@ -99,7 +99,7 @@ func (s *Session) OpenWith(ctx context.Context, name, location string, options m
 	return describe(t.name, snapshot), nil
 }
 
-func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string, options ...source.Options) (*openTable, error) {
+func (s *Session) openLocation(ctx context.Context, name string, store source.Store, location string, options source.Options) (*openTable, error) {
 	if folders, ok := store.(source.FolderStore); ok {
 		folder, err := folders.Folder(ctx, location)
 		if _, named := store.(source.CatalogStore); err != nil && named {
@@ -117,8 +117,7 @@ func (s *Session) openLocation(ctx context.Context, name string, store source.St
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", tablename.Shown(location), err)
 	}
-	for _, listing.Options = range options {
-	}
+	listing.Options = options
 	return s.openWithOthers(ctx, name, listing)
 }
 

@@ -13,7 +13,8 @@ import (
 
 // detect opens a file in the named format or, if that is "", in the first that takes its content.
 func (e *Env) detect(ctx context.Context, r *source.Reader, only string, options source.Options) (source.Format, source.File, error) {
-	if r.Size == 0 {
+	// Spark leaves empty parts in a folder of JSON Lines.
+	if r.Size == 0 && only != filetype.JSON {
 		return nil, nil, &source.ForeignError{Reason: "the file is empty; it may still be being written or copied"}
 	}
 	var refusal error

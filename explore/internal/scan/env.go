@@ -92,7 +92,7 @@ func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader
 // Verify fails if a file is gone or has changed, which cached columns would hide. It reads one byte.
 func (e *Env) Verify(ctx context.Context, file *source.DataFile) error {
 	store, err := named(e.Stores, file.Object.Store)
-	if err == nil {
+	if err == nil && file.Size != 0 {
 		err = <-store.Read(ctx, file.Object, 0, make([]byte, 1))
 	}
 	return inFile(file.Object, err)
