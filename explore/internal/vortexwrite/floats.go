@@ -25,7 +25,7 @@ func (a alp[T]) integer(value T) (_ int64, exact bool) {
 		return 0, false
 	}
 	integer := int64(scaled)
-	return integer, math.Float64bits(float64(T(T(integer)*a.up)*a.down)) == math.Float64bits(float64(value))
+	return integer, math.Float64bits(float64(T(integer)*a.up*a.down)) == math.Float64bits(float64(value))
 }
 
 // chooseALP returns the exponents that take the fewest bits on a sample.
