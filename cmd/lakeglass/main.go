@@ -20,7 +20,7 @@ const usage = `Lakeglass explores Parquet files, Delta tables and Delta Sharing 
 Usage:
   lakeglass serve [flags] [SOURCE]...         open the page in a browser
   lakeglass query [flags] SQL                 run a query and print its answer
-  lakeglass history SOURCE [flags]            list a Delta table's commits
+  lakeglass history SOURCE [flags]            list a table's commits
   lakeglass changes SOURCE --from V [flags]   print the rows that commits changed
   lakeglass tables PROFILE                    list the tables of a Delta Sharing profile
 
