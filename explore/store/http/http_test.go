@@ -57,6 +57,8 @@ func opened(t *testing.T) (*remotetest.Web, *explore.Session) {
 
 func TestNearbyRangesMergeAndDistantOnesAreFetchedTogether(t *testing.T) {
 	server, session := opened(t)
+	// The first statement is charged with the footer.
+	storetest.Expect(t, session, "SELECT count(*) FROM orders", fmt.Sprint(rows))
 	var (
 		large    atomic.Int64
 		together = make(chan struct{})

@@ -100,7 +100,8 @@ func TestDeltaTable(t *testing.T) {
 	session, want := l.open(s3.Options{Cache: cache}, "s3://lake/orders"), fmt.Sprint(3000*3001/2-40*41/2+2960)
 	first := storetest.Expect(t, session, all, want)
 	again := storetest.Expect(t, l.open(s3.Options{Cache: cache}, "s3://lake/orders"), all, want)
-	if first.FilesSkipped != 4 || first.BytesDownloaded < 50_000 || again.BytesDownloaded != 0 {
+	// Only the log is downloaded again.
+	if first.FilesSkipped != 4 || first.BytesDownloaded < 50_000 || again.BytesSaved < 50_000 || again.BytesDownloaded > 5000 {
 		t.Errorf("the first run cost %+v, and the second %+v", first, again)
 	}
 	storetest.Expect(t, session, "SELECT sum(id) FROM orders TIMESTAMP AS OF '2026-01-01 01:30:00'", "210")
