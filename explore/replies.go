@@ -79,7 +79,7 @@ func (w *jsonWriter) columns(columns []Column) *jsonWriter {
 func (w *jsonWriter) table(t *openTable) (loading bool) {
 	_, versioned := t.table.(source.Versioned)
 	_, branching := t.table.(source.Branching)
-	w.begin().boolean("versioned", versioned).boolean("branching", branching)
+	w.begin().boolean("versioned", versioned).others(t).boolean("branching", branching)
 	snapshot, err := t.table.Preview()
 	if err != nil {
 		w.text("error", err.Error())
