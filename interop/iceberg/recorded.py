@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -11,7 +12,6 @@ from interop.iceberg.spark import TESTDATA, ancestors, changelog, raw_changes
 from interop.spark import answer_of, changes_query
 
 WRITTEN = TESTDATA / "written"
-COMPACT = "CALL lake.system.rewrite_data_files(table => '{t}', options => map('rewrite-all', 'true'))"
 
 
 def save(folder: Path, cases: list[str], every_metadata_file: bool = False) -> None:
@@ -97,7 +97,7 @@ class Table:
         """Spark has no changelog of a table with delete files, but it can subtract one snapshot from another."""
         line = self.line()
         columns = ", ".join(self.ask("SELECT * FROM {t} LIMIT 1").columns)
-        for a, b in [*zip(line, line[1:]), (line[0], line[-1])]:
+        for a, b in [*pairwise(line), (line[0], line[-1])]:
             sides = [
                 f"SELECT *, '{kind}' AS _change_type FROM (TABLE_{x} EXCEPT ALL TABLE_{y})"
                 for kind, x, y in [("delete", a, b), ("insert", b, a)]

@@ -33,6 +33,9 @@ SETTINGS = {
     **{f"spark.sql.catalog.{name}{key}": CATALOG[key] for name in ("lake", "default_iceberg") for key in CATALOG},
 }
 
+COMPACT = "CALL lake.system.rewrite_data_files(table => '{t}', options => map('rewrite-all', 'true'))"
+MERGE_ON_READ = {f"write.{operation}.mode": "merge-on-read" for operation in ("delete", "merge", "update")}
+
 CHANGE_TYPE = """CASE _change_type WHEN 'UPDATE_BEFORE' THEN 'update_preimage' WHEN 'UPDATE_AFTER' THEN 'update_postimage'
     ELSE lower(_change_type) END AS _change_type"""
 

@@ -17,11 +17,10 @@ from pyiceberg.transforms import BucketTransform, MonthTransform
 from pyspark.sql import SparkSession
 
 from interop.answers import Answer
-from interop.iceberg.recorded import COMPACT, Table, save
-from interop.iceberg.spark import keep_in, session
+from interop.iceberg.recorded import Table, save
+from interop.iceberg.spark import COMPACT, MERGE_ON_READ, keep_in, session
 
 V1, V2, V3 = ({"format-version": version} for version in "123")
-MERGE_ON_READ = {f"write.{operation}.mode": "merge-on-read" for operation in ("delete", "merge", "update")}
 NO_BOUNDS = {"write.metadata.metrics.default": "none"}
 SHORT_PATHS = {"write.object-storage.enabled": "true", "write.object-storage.partitioned-paths": "false"}
 
