@@ -64,11 +64,11 @@ func (c *catalog) use(name string) *openTable {
 }
 
 // charge returns what opening the used tables read that no earlier statement has been charged with.
-func (c *catalog) charge() (bytes int64) {
+func (c *catalog) charge() (traffic source.Traffic) {
 	for _, t := range c.used {
-		bytes += t.opener.BytesRead.Swap(0)
+		traffic.Add(source.Traffic{Read: t.opener.BytesRead.Swap(0), Downloaded: t.opener.Downloaded.Swap(0), Saved: t.opener.Saved.Swap(0)})
 	}
-	return bytes
+	return traffic
 }
 
 func (c *catalog) notices() (notices []string) {

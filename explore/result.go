@@ -10,6 +10,7 @@ import (
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -17,13 +18,13 @@ import (
 // for need, and gives them in the same order every time. It is safe for
 // concurrent use, and cancelling a call leaves it usable.
 type Result struct {
-	session     *Session
-	cursor      *exec.Cursor
-	columns     []Column
-	types       []*vector.Type
-	tables      *catalog
-	footerBytes int64
-	notices     []string
+	session *Session
+	cursor  *exec.Cursor
+	columns []Column
+	types   []*vector.Type
+	tables  *catalog
+	opening source.Traffic
+	notices []string
 	// changedViews says that running the statement created, replaced or dropped a view.
 	changedViews bool
 
@@ -54,7 +55,7 @@ type Stats struct {
 }
 
 func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
-	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, footerBytes: tables.charge()}
+	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, opening: tables.charge()}
 	r.notices, r.changedViews = append(tables.notices(), p.Notices...), p.Change != nil
 	for i, t := range r.types {
 		r.columns = append(r.columns, newColumn(p.Names[i], t))
@@ -140,8 +141,8 @@ func (r *Result) Stats() Stats {
 	defer r.mu.Unlock()
 	return Stats{
 		Rows:      max(known, r.reached),
-		BytesRead: cost.Read + r.footerBytes, BytesTotal: cost.BytesTotal,
-		BytesDownloaded: cost.Downloaded, BytesSaved: cost.Saved, BytesSpilled: cost.Spilled,
+		BytesRead: cost.Read + r.opening.Read, BytesTotal: cost.BytesTotal,
+		BytesDownloaded: cost.Downloaded + r.opening.Downloaded, BytesSaved: cost.Saved + r.opening.Saved, BytesSpilled: cost.Spilled,
 		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
 		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
 		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0,

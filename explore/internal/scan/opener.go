@@ -17,6 +17,14 @@ type Opener struct {
 	Examiners Examiners
 	// BytesRead counts what the table's metadata has cost.
 	BytesRead atomic.Int64
+	// Of those, a remote store has either Downloaded or Saved each.
+	Downloaded, Saved atomic.Int64
+}
+
+func (o *Opener) count(traffic source.Traffic) {
+	o.BytesRead.Add(traffic.Read)
+	o.Downloaded.Add(traffic.Downloaded)
+	o.Saved.Add(traffic.Saved)
 }
 
 func (o *Opener) Budget() *memory.Budget { return o.Env.Budget }
@@ -34,7 +42,7 @@ func (o *Opener) lend(ctx context.Context, object source.Object, use func(*sourc
 	defer func() {
 		r.Drop()
 		r.Memory.Close()
-		o.BytesRead.Add(r.Traffic().Read)
+		o.count(r.Traffic())
 	}()
 	if err == nil {
 		r.Size, err = r.Store.Size(ctx, object)

@@ -20,7 +20,7 @@ func (o *Opener) Survey(ctx context.Context, file *source.DataFile) (source.Text
 	bare := &source.DataFile{Object: file.Object, Format: file.Format, Size: file.Size}
 	surveyed, err := file.Layout.File.Survey(ctx, func(ctx context.Context, question []byte) ([]byte, error) {
 		answer, traffic, err := o.Examiners.Examine(ctx, bare, question)
-		o.BytesRead.Add(traffic.Read)
+		o.count(traffic)
 		return answer, err
 	}, o.Examiners.Lanes())
 	return surveyed, inFile(file.Object, err)
