@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -21,6 +20,7 @@ type progress struct {
 }
 
 type file struct {
+	source.Unindexed
 	layout
 	progress
 	format      *format
@@ -89,18 +89,6 @@ func (f *file) Memory() int64 {
 		size += parkedStreams * f.memory()
 	}
 	return size
-}
-
-func (*file) Zones(context.Context, *source.Reader, int, source.Path) ([]source.Zone, error) {
-	return nil, nil
-}
-
-func (*file) MayContain(context.Context, *source.Reader, int, source.Path, []vector.Scalar) (bool, error) {
-	return true, nil
-}
-
-func (*file) Dictionary(context.Context, *source.Reader, int, source.Path) (*vector.Vector, error) {
-	return nil, nil
 }
 
 func (*file) Extents(*source.Reader, int, source.Path, source.RowRange) []source.ByteRange {
