@@ -70,7 +70,7 @@ linters:
             - "!${base-path}/explore/export/**"
             - "!${base-path}/explore/internal/filewrite/**"
             - "!${base-path}/explore/internal/arrays/**"
-            - "!${base-path}/explore/table/shared/**"
+            - "!${base-path}/explore/table/{shared,iceberg}/**"
             - "!${base-path}/explore/store/{http,s3}/**"
             - "!${base-path}/explore/internal/testenv/**"
             - "!$test"

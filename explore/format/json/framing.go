@@ -32,11 +32,26 @@ type visitor struct {
 // filler may lie between records: commas, RFC 7464's separator, the end mark of DOS, and the byte order mark of a file that was appended.
 const filler = " \t\r\n,\x1e\x1a\ufeff"
 
+// skipFiller also passes over whole lines of comment, and the fences of Markdown that come along with a paste.
 func (t *tape) skipFiller(at int) int {
 	if at = t.skipSpace(at); t.peek(at) == '{' {
 		return at
 	}
-	return len(t.text) - len(bytes.TrimLeft(t.text[at:], filler))
+	for {
+		rest := bytes.TrimLeft(t.text[at:], filler)
+		at = len(t.text) - len(rest)
+		if !bytes.HasPrefix(rest, []byte("//")) && !bytes.HasPrefix(rest, []byte("```")) {
+			return at
+		}
+		switch size := bytes.IndexAny(rest, "\r\n"); {
+		case size >= 0:
+			at += size
+		case t.last:
+			return len(t.text)
+		default:
+			return at
+		}
+	}
 }
 
 // walk visits the whole records at the start of a tape's text, and returns their length.

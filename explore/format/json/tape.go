@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -216,7 +217,8 @@ func (t *tape) word(start int) (int, error) {
 	}
 	word, k := t.text[start:end], isNumber
 	switch {
-	case end == len(t.text) && !t.last:
+	// What is no word may be the start of a comment.
+	case !t.last && (end == len(t.text) || len(word) == 0 && strings.IndexByte("/`", t.text[end]) >= 0 && !bytes.ContainsAny(t.text[end:], "\r\n")):
 		return 0, errIncomplete
 	case len(word) == 0:
 		return 0, t.unexpected(start, "a value")

@@ -84,10 +84,11 @@ func firstOfTable(sample []row) int {
 	for at := range len(sample) - 1 {
 		r, next := &sample[at], &sample[at+1]
 		width, apart := len(r.cells), next.number > r.number+1
+		isWiderHeader := func(r row) bool { return len(r.cells) > width && 4*len(r.cells) >= 3*usual && r.isAllText() }
 		switch {
 		// Above one or two columns, a lone cell is as likely a header, unless a row of text follows.
 		case width == 1 && (usual > 2 || next.isAllText() && (usual == 2 && (apart || r.cells[0].column <= next.cells[0].column) || apart && at+2 < len(sample))):
-		case width < usual && (2*width <= usual || apart) && slices.ContainsFunc(sample[at+1:min(at+10, len(sample))], func(r row) bool { return len(r.cells) >= usual && r.isAllText() }):
+		case width < usual && (2*width <= usual || apart) && slices.ContainsFunc(sample[at+1:min(at+10, len(sample))], isWiderHeader):
 		default:
 			return at
 		}

@@ -19,8 +19,8 @@ type row struct {
 	number int
 	cells  []cell
 	text   []byte
-	// uncached counts formulas that have no value, and rounded the whole numbers that have lost digits.
-	uncached, rounded int
+	// uncached counts formulas that have no value, zeros those whose value is 0, and rounded the whole numbers that have lost digits.
+	uncached, zeros, rounded int
 }
 
 type cell struct {
@@ -119,7 +119,9 @@ func (r *rowReader) readCell(s *scanner) (err error) {
 			r.text, hasValue = s.appendRichText(r.text), true
 		case s.closed("v") && len(s.before) > 0 && !hasValue:
 			c.kind, err = r.appendValue(s.before, typ, format)
-			hasValue = true
+			if hasValue = true; hasFormula && string(s.before) == "0" {
+				r.zeros++
+			}
 		}
 	}
 	if c.end = len(r.text); c.end > c.start {

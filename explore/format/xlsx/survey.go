@@ -16,8 +16,10 @@ import (
 type sighting struct {
 	values infer.Column
 	kinds  kind
-	// mixedAt names the first cell of a second kind, with its value.
+	// mixedAt names the first cell of a second kind.
 	mixedAt string
+	// spelled is what the text cells would be in a CSV file.
+	spelled infer.Column
 }
 
 func (s *sighting) see(r *row, c cell) {
@@ -29,6 +31,7 @@ func (s *sighting) see(r *row, c cell) {
 		s.values.SeeNumber(r.value(c))
 	case isText, isError:
 		s.values.SeeText()
+		s.spelled.See(r.value(c))
 	default:
 		s.values.See(r.value(c))
 	}
@@ -48,9 +51,9 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	for place := range t.names {
 		seen[place] = &sighting{}
 	}
-	var uncached, rounded int
+	var uncached, zeros, rounded int
 	err = w.eachBlock(ctx, s, l.firstRow, func(r *row) {
-		uncached, rounded = uncached+r.uncached, rounded+r.rounded
+		uncached, zeros, rounded = uncached+r.uncached, zeros+r.zeros, rounded+r.rounded
 		for _, c := range r.cells {
 			if seen[c.column] == nil {
 				seen[c.column] = &sighting{}
@@ -65,7 +68,7 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	if err != nil {
 		return nil, err
 	}
-	var mixed []string
+	var mixed, disguised []string
 	places := slices.Sorted(maps.Keys(seen))
 	fields := make([]vector.Field, len(places))
 	for i, place := range places {
@@ -77,6 +80,8 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	for i, place := range places {
 		if at := seen[place].mixedAt; at != "" {
 			mixed = append(mixed, fields[i].Name+" (from "+at+")")
+		} else if spelled := &seen[place].spelled; !spelled.IsEmpty() && !spelled.IsText() {
+			disguised = append(disguised, fields[i].Name)
 		}
 		if options["type:*"] != "" || options["type:"+fields[i].Name] != "" {
 			seen[place].values.SeeText()
@@ -86,8 +91,14 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	if mixed != nil {
 		t.remark("kept as text, for having cells of several types: %s.", textfile.Listed(mixed))
 	}
+	if disguised != nil {
+		t.remark("kept as text, as the workbook has them, though they look like numbers, dates or booleans: %s.", textfile.Listed(disguised))
+	}
 	if uncached > 0 {
 		t.remark("formulas without a saved value are NULL, %d in all; save the workbook in a spreadsheet program to compute them.", uncached)
+	}
+	if zeros > 0 && w.uncomputed {
+		t.remark("formulas saved as 0 may never have been computed, %d in all; save the workbook in a spreadsheet program to be sure.", zeros)
 	}
 	if rounded > 0 {
 		t.remark("numbers of more than %d digits may have lost their last ones when the workbook was written, %d in all.", excelDigits, rounded)

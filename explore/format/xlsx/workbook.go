@@ -20,7 +20,9 @@ type workbook struct {
 	// sheets has the visible ones first.
 	sheets []sheet
 	// from1904 is set for the date system of early Macs.
-	from1904                bool
+	from1904 bool
+	// uncomputed says that the writer has left the formulas for a spreadsheet program to work out.
+	uncomputed              bool
 	stylesPath, stringsPath string
 
 	styles []style
@@ -133,7 +135,9 @@ func (w *workbook) readSheets(ctx context.Context) error {
 	w.stylesPath, w.stringsPath = targetOf(related, "styles"), targetOf(related, "sharedStrings")
 	var hidden []sheet
 	err = w.scan(ctx, main, func(s *scanner) error {
-		if s.opened("workbookPr") && !w.from1904 {
+		if s.opened("calcPr") {
+			w.uncomputed, _ = strconv.ParseBool(s.attribute("fullCalcOnLoad"))
+		} else if s.opened("workbookPr") && !w.from1904 {
 			w.from1904, _ = strconv.ParseBool(s.attribute("date1904"))
 		}
 		if !s.opened("sheet") || related[s.attribute("id")].kind != "worksheet" {

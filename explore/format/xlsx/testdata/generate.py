@@ -11,8 +11,27 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 HERE = Path(__file__).parent
 TYPES: list[list[Any]] = [
     ["id", "zip", "price", "ratio", "paid", "day", "at", "clock", "took", "note"],
-    ["12345678901234567890", "01234", 1.5, 0.1 + 0.2, True, date(2024, 2, 29), datetime(2024, 1, 1, 23, 59, 59, 500000)],
-    [None, "99", -20, 1 / 3, False, date(1904, 1, 2), datetime(1999, 12, 31), time(0, 0, 1), timedelta(minutes=5), "é\n😀"],
+    [
+        "12345678901234567890",
+        "01234",
+        1.5,
+        0.1 + 0.2,
+        True,
+        date(2024, 2, 29),
+        datetime(2024, 1, 1, 23, 59, 59, 500000),
+    ],
+    [
+        None,
+        "99",
+        -20,
+        1 / 3,
+        False,
+        date(1904, 1, 2),
+        datetime(1999, 12, 31),
+        time(0, 0, 1),
+        timedelta(minutes=5),
+        "é\n😀",
+    ],
 ]
 TYPES[1] += [time(12, 30), timedelta(hours=37, minutes=30), " <a> & _b_ "]
 
@@ -57,7 +76,7 @@ def report() -> None:
     odd.write_number("B2", 1)
     odd.write_formula("B3", "=1/0", None, "#DIV/0!")
     odd.write_column("C2", [1, 59, 61], day)
-    odd.write_column("D2", [1234567890123456789, 7])
+    odd.write_column("D2", [1234567890123456789, 7, "=D3*2"])
     odd.write_column("E2", ["a\rb", "_x0041_"])
     book.close()
 
