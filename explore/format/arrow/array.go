@@ -70,11 +70,8 @@ func (l *loan) dictionary(ctx context.Context, last *message, values *field) (*v
 	if cached, ok := l.reader.Cache.Get(key).(*vector.Vector); ok {
 		return cached, nil
 	}
-	entries, own := vector.New(values.typ), loan{reader: l.reader}
-	defer func() {
-		l.reserved, own.reserved = l.reserved+own.reserved, 0
-		own.Close()
-	}()
+	entries, own := vector.New(values.typ), newLoan(l.reader)
+	defer own.Close()
 	for _, piece := range slices.Backward(pieces) {
 		a, err := own.open(ctx, piece, values, false)
 		if err == nil {
@@ -85,8 +82,10 @@ func (l *loan) dictionary(ctx context.Context, last *message, values *field) (*v
 		}
 	}
 	entries.AppendNulls(1)
-	l.reader.Cache.Put(key, entries, entries.Memory())
-	return entries, nil
+	if own.Close(); l.reader.Cache.Put(key, entries, entries.Memory()) {
+		return entries, nil
+	}
+	return entries, l.Spend(int(entries.Memory()))
 }
 
 // eachRun splits rows where they change between NULL and not. What lies under a NULL is undefined, so it is never looked at.
@@ -126,7 +125,7 @@ func (a *array) decode(ctx context.Context, into *vector.Vector, from, to int) e
 		if !valid || a.layout == nullLayout {
 			return a.appendNulls(into, to-from)
 		}
-		if err := a.loan.spend((to - from) * max(a.typ.Storage().Width(), 4)); err != nil || from == to {
+		if err := a.loan.Spend((to - from) * max(a.typ.Storage().Width(), 4)); err != nil || from == to {
 			return err
 		}
 		return a.appendValid(ctx, into, from, to)
@@ -134,7 +133,7 @@ func (a *array) decode(ctx context.Context, into *vector.Vector, from, to int) e
 }
 
 func (a *array) appendNulls(into *vector.Vector, n int) error {
-	err := a.loan.spend(n * nullSize(into.Type))
+	err := a.loan.Spend(n * nullSize(into.Type))
 	if err == nil {
 		into.AppendNulls(n)
 	}
@@ -200,7 +199,7 @@ func (a *array) appendFixed(ctx context.Context, into *vector.Vector, from, to i
 		copy(extend(into, to-from), stored)
 		return nil
 	}
-	if err := a.loan.spend(len(stored)); err != nil {
+	if err := a.loan.Spend(len(stored)); err != nil {
 		return err
 	}
 	for i := range to - from {
@@ -228,7 +227,7 @@ func (a *array) appendViews(ctx context.Context, into *vector.Vector, from, to i
 				return err
 			}
 		}
-		if err := a.loan.spend(len(value)); err != nil {
+		if err := a.loan.Spend(len(value)); err != nil {
 			return err
 		}
 		into.AppendBytes(value)

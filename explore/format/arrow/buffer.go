@@ -7,6 +7,7 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/zstd"
@@ -27,28 +28,18 @@ var greatestRatio = [...]int64{lz4Codec: 1 << 9, zstdCodec: 1 << 16}
 type loan struct {
 	reader  *source.Reader
 	buffers []*buffer
-	// spent is the size of what is being decoded, and reserved is the most that it has been.
-	spent, reserved int64
+	// Tally counts the output before it grows. Runs, views and NULLs can stand for far more bytes than they take.
+	memory.Tally
 }
 
-// spend comes before the output grows. Runs, views and NULLs can stand for far more bytes than they take.
-func (l *loan) spend(bytes int) error {
-	if l.spent += int64(bytes); l.spent > l.reserved {
-		more := max(l.spent-l.reserved, 64<<10)
-		if err := l.reader.Memory.Reserve(more); err != nil {
-			return err
-		}
-		l.reserved += more
-	}
-	return nil
-}
+func newLoan(r *source.Reader) loan { return loan{reader: r, Tally: memory.Tally{Account: r.Memory}} }
 
 func (l *loan) Close() {
 	for _, b := range l.buffers {
 		b.close()
 	}
-	l.reader.Memory.Release(l.reserved)
-	l.buffers, l.reserved = nil, 0
+	l.Release()
+	l.buffers = nil
 }
 
 // buffer reads nothing until it is asked. It is streamed, unless it is compressed or read out of order.

@@ -66,7 +66,7 @@ func (f *file) Extents(_ *source.Reader, chunk int, path source.Path, rows sourc
 }
 
 func (f *file) Decoder(ctx context.Context, r *source.Reader, chunk int, path source.Path, _ []source.RowRange) (source.Decoder, error) {
-	d := &decoder{loan: loan{reader: r}, path: path}
+	d := &decoder{loan: newLoan(r), path: path}
 	var err error
 	if d.array, err = d.open(ctx, f.batches[chunk], f.column(path), false); err != nil {
 		d.Close()
@@ -85,7 +85,7 @@ type decoder struct {
 func (d *decoder) fail(err error) error { return fmt.Errorf("column %q: %w", d.path[0], err) }
 
 func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) (*vector.Vector, error) {
-	d.spent = 0
+	d.Reuse()
 	v, from, to := d.whole.Reset(d.array.typ), int(rows.Start), int(rows.End)
 	var err error
 	if d.array.layout == codedLayout && len(d.path) == 1 {

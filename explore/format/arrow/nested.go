@@ -25,7 +25,7 @@ func (a *array) appendSpans(ctx context.Context, into *vector.Vector, from, to i
 	}
 	if a.layout == listLayout {
 		err = a.parts[0].decode(ctx, into.Children[0], int(start), int(end))
-	} else if err = a.loan.spend(int(end - start)); err == nil {
+	} else if err = a.loan.Spend(int(end - start)); err == nil {
 		var data []byte
 		data, err = a.buffers[1].bytes(ctx, int(start), int(end-start))
 		into.Data = append(into.Data, data...)
@@ -130,7 +130,7 @@ func (a *array) appendRuns(ctx context.Context, into *vector.Vector, from, to in
 
 func (a *array) appendCopies(into, values *vector.Vector, rows []int32) error {
 	for i := 0; i < len(rows) && values.Type.Storage().Width() == 0; i++ {
-		if err := a.loan.spend(sizeOf(values, int(rows[i]), int(rows[i])+1)); err != nil {
+		if err := a.loan.Spend(sizeOf(values, int(rows[i]), int(rows[i])+1)); err != nil {
 			return err
 		}
 	}

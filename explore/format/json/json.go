@@ -22,7 +22,7 @@ func (syntax) Claims(name string) bool { return filetype.ByName(name).Name == fi
 
 func (syntax) Detect(head textfile.Head, _ source.Options) (textfile.Dialect, error) {
 	// The head is short, so nothing here needs to be cancelled.
-	ctx, t := context.Background(), &tape{text: head.Text, last: head.Whole, memory: head.Memory}
+	ctx, t := context.Background(), newTape(head.Text, head.Whole, head.Memory)
 	defer t.Close()
 	d := &dialect{framing: framing{layout: inLines, lineEnd: '\n'}, root: &shape{}}
 	if !bytes.Contains(t.text, []byte("\n")) && bytes.Contains(t.text, []byte("\r")) {
@@ -111,7 +111,7 @@ func (d *dialect) clone() *dialect {
 }
 
 func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (_ textfile.Dialect, err error) {
-	next, t := d.clone(), &tape{text: p.Text, last: p.Last, memory: p.Memory}
+	next, t := d.clone(), newTape(p.Text, p.Last, p.Memory)
 	defer t.Close()
 	s := surveyor{tape: t, shapes: next.root.count()}
 	lineEnd, counted, line := []byte{d.lineEnd}, 0, 0

@@ -21,7 +21,7 @@ type records struct {
 type cell struct{ row, token int32 }
 
 func (d *dialect) Parse(ctx context.Context, text []byte, rows int, account *memory.Account) (textfile.Records, error) {
-	r := &records{tape: &tape{text: text, last: true, memory: account}, root: new(resolver).resolve(d.root, "", true), cells: make([][]cell, len(d.root.members))}
+	r := &records{tape: newTape(text, true, account), root: new(resolver).resolve(d.root, "", true), cells: make([][]cell, len(d.root.members))}
 	var buffer []byte
 	row, cells := int32(0), 0
 	add := func(first int) error {
@@ -47,7 +47,7 @@ func (d *dialect) Parse(ctx context.Context, text []byte, rows int, account *mem
 		err = textfile.ErrChanged
 	}
 	if err == nil {
-		err = r.reserve(16 * max(cells, rows))
+		err = r.memory.Spend(16 * max(cells, rows))
 	}
 	if err != nil {
 		r.Close()
@@ -60,8 +60,8 @@ func (r *records) Read(ctx context.Context, into *vector.Vector, place int, rows
 	if len(rows) == 0 {
 		return nil
 	}
-	b := builder{tape: r.tape}
-	defer func() { r.memory.Release(b.held) }()
+	b := builder{tape: r.tape, output: memory.Tally{Account: r.memory.Account}}
+	defer b.output.Release()
 	c, cells := r.root.parts[place], r.cells[place]
 	at, _ := slices.BinarySearchFunc(cells, rows[0], func(c cell, row int32) int { return cmp.Compare(c.row, row) })
 	for _, row := range rows {
@@ -89,19 +89,17 @@ type builder struct {
 	// members has the token of each member of each open struct.
 	members []int
 	// A short list of empty objects can stand for a vast number of NULLs, so these are reserved for.
-	spent, held int64
+	output memory.Tally
+	values int
 }
 
 func (b *builder) spend(ctx context.Context, bytes int) error {
-	const step = 256 << 10
-	if b.spent += int64(bytes); b.spent <= b.held+step {
-		return nil
+	if b.values++; b.values%(1<<14) == 0 {
+		if err := pace.Check(ctx); err != nil {
+			return err
+		}
 	}
-	if err := b.memory.Reserve(b.spent - b.held); err != nil {
-		return err
-	}
-	b.held = b.spent
-	return pace.Check(ctx)
+	return b.output.Spend(bytes)
 }
 
 func (b *builder) add(ctx context.Context, into *vector.Vector, c *column, at int) error {

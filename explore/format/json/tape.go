@@ -47,8 +47,11 @@ type tape struct {
 	// hasLegacyText is set once a string was not UTF-8.
 	hasLegacyText bool
 
-	memory   *memory.Account
-	reserved int64
+	memory memory.Tally
+}
+
+func newTape(text []byte, last bool, account *memory.Account) *tape {
+	return &tape{text: text, last: last, memory: memory.Tally{Account: account}}
 }
 
 var errIncomplete = errors.New("ends in the middle of a value")
@@ -69,18 +72,7 @@ func (t *tape) unexpected(at int, wanted string) error {
 	return &syntaxError{at, fmt.Sprintf("has %q where JSON needs %s", found, wanted)}
 }
 
-func (t *tape) reserve(bytes int) error {
-	err := t.memory.Reserve(int64(bytes))
-	if err == nil {
-		t.reserved += int64(bytes)
-	}
-	return err
-}
-
-func (t *tape) Close() {
-	t.memory.Release(t.reserved)
-	t.reserved = 0
-}
+func (t *tape) Close() { t.memory.Release() }
 
 // after returns the token that follows a value and all that is in it.
 func (t *tape) after(at int) int {
@@ -117,7 +109,7 @@ func (t *tape) makeRoom(ctx context.Context) error {
 		return nil
 	}
 	more := len(t.tokens)/2 + 256
-	err := t.reserve(more * int(unsafe.Sizeof(token{})))
+	err := t.memory.Spend(more * int(unsafe.Sizeof(token{})))
 	if err == nil {
 		t.tokens = slices.Grow(t.tokens, more)
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/zipfile"
 )
@@ -30,7 +31,7 @@ type workbook struct {
 	strings []byte
 	ends    []int
 
-	spent, reserved int64
+	kept memory.Tally
 }
 
 type sheet struct{ name, path string }
@@ -43,7 +44,7 @@ func openWorkbook(ctx context.Context, r *source.Reader) (*workbook, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &workbook{reader: r, members: map[string]zipfile.Place{}}
+	w := &workbook{reader: r, members: map[string]zipfile.Place{}, kept: memory.Tally{Account: r.Memory}}
 	for _, m := range members {
 		w.members[strings.ToLower(m.Path)] = m.Place
 	}
@@ -58,18 +59,9 @@ func openWorkbook(ctx context.Context, r *source.Reader) (*workbook, error) {
 }
 
 // spend is called for all that is kept, which a small zip can make vast. Slices grow ahead of their need.
-func (w *workbook) spend(bytes int) error {
-	if w.spent += 2 * int64(bytes); w.spent > w.reserved {
-		more := w.spent - w.reserved + 256<<10
-		if err := w.reader.Memory.Reserve(more); err != nil {
-			return err
-		}
-		w.reserved += more
-	}
-	return nil
-}
+func (w *workbook) spend(bytes int) error { return w.kept.Spend(2 * bytes) }
 
-func (w *workbook) close() { w.reader.Memory.Release(w.reserved) }
+func (w *workbook) close() { w.kept.Release() }
 
 // errEnough ends a scan early.
 var errEnough = errors.New("enough")
