@@ -126,7 +126,7 @@ export async function sweepScratch(): Promise<void> {
   try {
     const folder = await privateFolder();
     for await (const name of folder.keys()) {
-      if (name.startsWith(prefix)) navigator.locks.request(name.replace(/\.\d+$/, ""), { mode: "shared" }, () => remove(folder, name)).catch(() => undefined);
+      if (name.startsWith(prefix)) navigator.locks.request(name.replace(/\..*/, ""), { mode: "shared" }, () => remove(folder, name)).catch(() => undefined);
     }
   } catch {
     // Where there is no storage, nothing was left in it.

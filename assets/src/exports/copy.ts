@@ -32,7 +32,7 @@ export function copyArea(answer: Answer, area: Area, format = isOneCell(area) ? 
     return written === 0 ? text.replace(/\n$/, "") : text;
   };
   const work = async (signal: AbortSignal): Promise<string> => {
-    const cursor = await answer.share(signal);
+    const cursor = await answer.share(signal, true);
     return read(cursor, signal).finally(() => cursor.close());
   };
   copy(showWhile("Copying…", work), () => confirmation);

@@ -94,9 +94,9 @@ export class Answer {
     return cells;
   }
 
-  /** A cursor over all the rows, which outlives the answer. The caller closes it. */
-  async share(signal: AbortSignal): Promise<Cursor> {
-    if (this.cursor && !this.closed && !this.preview) return this.cursor.retain();
+  /** A cursor that outlives the answer, and that the caller closes. Unless `asShown`, it also has the rows that a preview lacks. */
+  async share(signal: AbortSignal, asShown = false): Promise<Cursor> {
+    if (this.cursor && !this.closed && (asShown || !this.preview)) return this.cursor.retain();
     return this.engine.query(this.sql, { parameters: this.options.parameters, signal });
   }
 

@@ -64,6 +64,9 @@ func (b *workbook) cell(c *sheetColumn, v *vector.Vector, row int) (err error) {
 	}
 	switch {
 	case v.Type.IsNumeric() && c.admitsNumber(v.Get(row), b.text):
+		if string(b.text) == "-0" {
+			b.text = append(b.text, ".0"...) // As an integer it would lose its sign.
+		}
 		b.numberCell(c, c.style)
 		return nil
 	case textwrite.IsFormula(b.text):

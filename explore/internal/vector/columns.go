@@ -8,7 +8,7 @@ import (
 // ColumnError names the column that a fault is in.
 func ColumnError(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }
 
-// DistinctNames numbers repeats (id, id_2), for formats whose readers keep one column of each name.
+// DistinctNames numbers repeats (id, id_2) for output. RenameDuplicates does so for input, as other readers do.
 func DistinctNames(fields []Field) []string {
 	firstUse := map[string]int{}
 	for i := len(fields) - 1; i >= 0; i-- {
