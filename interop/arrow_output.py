@@ -1,4 +1,4 @@
-"""Check that pyarrow and DuckDB read Lakeglass's Arrow output for the Parquet corpus, and find the right values.
+"""Check that pyarrow and DuckDB read the Parquet corpus as Lakeglass exports it, and find the right values.
 
 Run from the project's root: python -m interop.arrow_output bin/lakeglass
 """
@@ -7,10 +7,13 @@ import argparse
 import json
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from interop.corpus_digests import CORPUS, DIGESTS, Column, digest, from_arrow, from_variant, from_wkb
 
@@ -24,14 +27,33 @@ def spelled(field: Any, values: Any) -> Column:
     return [from_arrow(value) for value in values]
 
 
-def check(binary: str, entry: dict[str, Any]) -> None:
-    command = [binary, "query", "--format", "arrow", "--table", f"t={CORPUS / entry['file']}", "SELECT * FROM t"]
-    table = pa.ipc.open_stream(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout).read_all()
+def export(binary: str, source: Path, output: Path) -> Path:
+    subprocess.run([binary, "query", f"--table=t={source}", f"--output={output}", "SELECT * FROM t"], check=True)
+    return output
+
+
+def check(binary: str, entry: dict[str, Any], scratch: Path) -> None:
+    source = CORPUS / entry["file"]
+    table = pa.ipc.open_stream(export(binary, source, scratch / "t.arrows").read_bytes()).read_all()
+    check_values(table, entry)
+    check_count(duckdb.from_arrow(table), entry)
+
+    copy = export(binary, source, scratch / "t.parquet")
+    # The Arrow schema says which columns are variants and geometries.
+    check_values(pq.ParquetFile(copy).read(), entry, table.schema)
+    check_count(duckdb.read_parquet(str(copy)), entry)
+
+
+def check_values(table: pa.Table, entry: dict[str, Any], schema: pa.Schema | None = None) -> None:
     table.validate(full=True)
-    found = [[field.name, digest(spelled(field, values))] for field, values in zip(table.schema, table.columns)]
+    columns = zip(table.column_names, schema or table.schema, table.columns)
+    found = [[name, digest(spelled(field, values))] for name, field, values in columns]
     if found != entry["columns"]:
         raise ValueError(f"pyarrow finds other values in {[c[0] for c in found if c not in entry['columns']]}")
-    if len(duckdb.from_arrow(table).select("COLUMNS(*)::VARCHAR").fetchall()) != entry["rows"]:
+
+
+def check_count(rows: duckdb.DuckDBPyRelation, entry: dict[str, Any]) -> None:
+    if len(rows.select("COLUMNS(*)::VARCHAR").fetchall()) != entry["rows"]:
         raise ValueError("DuckDB finds another number of rows")
 
 
@@ -43,7 +65,8 @@ def main() -> None:
     faults = []
     for entry in entries:
         try:
-            check(binary, entry)
+            with tempfile.TemporaryDirectory() as scratch:
+                check(binary, entry, Path(scratch))
         except (subprocess.CalledProcessError, pa.ArrowException, duckdb.Error, ValueError) as fault:
             faults.append(f"{entry['file']}: {fault}")
     if faults:

@@ -1,11 +1,13 @@
-"""Checks that pyarrow and DuckDB read the output of `lakeglass query` as the table that went in."""
+"""Checks that pyarrow, DuckDB and openpyxl read the output of `lakeglass query` as the table that went in."""
 
 import argparse
 import datetime as dt
 import json
+import re
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
@@ -13,8 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
+import openpyxl
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.dataset
 import pyarrow.json
 import pyarrow.parquet as pq
 
@@ -44,6 +48,16 @@ NESTED = {
     "record": pa.array([{"a": 1, "b": ['"']}, {"a": None, "b": None}, None, {"a": 2, "b": []}, {"a": 3, "b": [""]}]),
     "lookup": pa.array([[], [("k", 1)], None, [("a", None), ("b", 2)], [("", 0)]], pa.map_(pa.string(), pa.int32())),
 }
+# Only the formats with types are asked for these.
+TYPED = {
+    "uuid": pa.array([bytes(16), b"\xff" * 16, None, b"0123456789abcdef", bytes(range(16))], pa.uuid()),
+    "u32": pa.array([2**32 - 1, 0, None, 2**31, 1], pa.uint32()),
+    "short": pa.array([Decimal("-" + "9" * 19), Decimal("9" * 19), None, Decimal(0), Decimal(-1)], pa.decimal128(19)),
+    "wide": pa.array([Decimal("-" + "9" * 76), Decimal("9" * 76), None, Decimal(0), Decimal(-1)], pa.decimal256(76)),
+    "nothing": pa.nulls(5),
+}
+# Each is a partition's value.
+KEYS = [None, "", "NULL", "..", "a/b\\c", "100%25", "x=y", "é +", "a\nb", "b ", "007"]
 
 Reader = Callable[[Path, pa.Schema], pa.Table]
 Parsers = dict[str, Callable[[str], object]]
@@ -51,10 +65,12 @@ Parsers = dict[str, Callable[[str], object]]
 # Neither text format has bytes, and CSV has no nesting.
 HEX: Parsers = dict.fromkeys(BINARY, bytes.fromhex)
 JSON: Parsers = dict.fromkeys(NESTED, json.loads)
+# DuckDB hands its UUIDs to Arrow as text.
+UUID: Parsers = {"uuid": lambda text: uuid.UUID(text).bytes}
 
 
 def original() -> pa.Table:
-    return pa.concat_tables([pa.table(FLAT | BINARY | NESTED)] * REPEATS).combine_chunks()
+    return pa.concat_tables([pa.table(FLAT | BINARY | NESTED | TYPED)] * REPEATS).combine_chunks()
 
 
 def parse_afterwards(read: Callable[[pa.Schema], pa.Table], schema: pa.Schema, parsers: Parsers) -> pa.Table:
@@ -114,6 +130,40 @@ def pyarrow_jsonl(path: Path, schema: pa.Schema) -> pa.Table:
     return parse_afterwards(read, schema, parsers)
 
 
+def pyarrow_parquet(path: Path, schema: pa.Schema) -> pa.Table:
+    table = pq.read_table(path)
+    table.validate(full=True)
+    # Lakeglass has one type of time, in nanoseconds.
+    changed = [field for field in table.schema if field.name != "clock" and field.type != schema.field(field.name).type]
+    assert not changed, changed
+    return table
+
+
+def duckdb_parquet(path: Path, _: pa.Schema) -> pa.Table:
+    return duckdb.read_parquet(str(path)).to_arrow_table()
+
+
+def from_cell(value: object, kind: pa.DataType) -> object:
+    """Whatever exceeds a limit of Excel's is text. openpyxl leaves _xHHHH_ as it is."""
+    if isinstance(value, str):
+        value = re.sub("_x([0-9A-F]{4})_", lambda code: chr(int(code[1], 16)), value)
+        if pa.types.is_time(kind):
+            return dt.time.fromisoformat(value)
+        return pa.scalar(value).cast(kind)
+    if isinstance(value, dt.datetime) and pa.types.is_date(kind):
+        return value.date()
+    return Decimal(str(value)) if value is not None and pa.types.is_decimal(kind) else value
+
+
+def openpyxl_sheet(path: Path, schema: pa.Schema) -> pa.Table:
+    (sheet,) = openpyxl.load_workbook(path).worksheets
+    columns = {
+        name: pa.array([from_cell(cell, field.type) for cell in cells], field.type)
+        for field, (name, *cells) in zip(schema, sheet.iter_cols(values_only=True), strict=True)
+    }
+    return pa.table(columns)
+
+
 class Check(NamedTuple):
     form: str
     system: str
@@ -124,12 +174,16 @@ class Check(NamedTuple):
 
 CHECKS = [
     Check("arrow", "pyarrow", pyarrow_stream, {}),
-    Check("arrow", "DuckDB", duckdb_stream, {}),
-    Check("csv", "pyarrow", pyarrow_csv, HEX | JSON),
-    Check("csv", "DuckDB", duckdb_csv, HEX | JSON),
+    # DuckDB has no decimal past 38 digits.
+    Check("arrow", "DuckDB", duckdb_stream, UUID, unreadable=("wide",)),
+    Check("parquet", "pyarrow", pyarrow_parquet, {}),
+    Check("parquet", "DuckDB", duckdb_parquet, UUID, unreadable=("wide",)),
+    Check("csv", "pyarrow", pyarrow_csv, HEX | JSON, tuple(TYPED)),
+    Check("csv", "DuckDB", duckdb_csv, HEX | JSON, tuple(TYPED)),
     # pyarrow's JSON reader has no maps.
-    Check("jsonl", "pyarrow", pyarrow_jsonl, HEX, unreadable=("lookup",)),
-    Check("jsonl", "DuckDB", duckdb_jsonl, HEX),
+    Check("jsonl", "pyarrow", pyarrow_jsonl, HEX, unreadable=("lookup", *TYPED)),
+    Check("jsonl", "DuckDB", duckdb_jsonl, HEX, tuple(TYPED)),
+    Check("xlsx", "openpyxl", openpyxl_sheet, HEX | JSON, tuple(TYPED)),
 ]
 
 
@@ -150,6 +204,21 @@ def differences(got: pa.Table, want: pa.Table) -> list[str]:
     return found
 
 
+def read_partitioned(lakeglass: Path, scratch: Path) -> dict[str, list[str]]:
+    """Returns the differences that each reader finds in a folder of many and awkward partitions."""
+    rows = range(REPEATS)
+    want = pa.table({"id": rows, "key": [KEYS[i % len(KEYS)] for i in rows], "bucket": [i % 50 for i in rows]})
+    source, folder = scratch / "t.parquet", scratch / "partitioned"
+    pq.write_table(want, source)
+    flags = [f"--table={source}", f"--output={folder}", "--partition-by=key", "--partition-by=bucket"]
+    subprocess.run([lakeglass, "query", *flags, "SELECT * FROM t"], check=True)
+    tables = {
+        "pyarrow": pyarrow.dataset.dataset(folder, partitioning="hive").to_table(),
+        "DuckDB": duckdb.read_parquet(f"{folder}/*/*/*.parquet", hive_partitioning=True).to_arrow_table(),
+    }
+    return {system: differences(got.select(want.column_names).sort_by("id"), want) for system, got in tables.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lakeglass", type=Path, help="the built binary")
@@ -165,6 +234,9 @@ def main() -> None:
             subprocess.run([lakeglass, "query", *flags, "SELECT * FROM t"], check=True)
             found = differences(parse_afterwards(partial(read, output), want.schema, parsers), want)
             print(f"{form} read by {system}: {'; '.join(found) or 'equal'}")
+            failed |= bool(found)
+        for system, found in read_partitioned(lakeglass, Path(scratch)).items():
+            print(f"a partitioned folder read by {system}: {'; '.join(found) or 'equal'}")
             failed |= bool(found)
     sys.exit(failed)
 
