@@ -3,6 +3,7 @@ package iceberg_test
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +33,9 @@ func TestAnswersEqualTheWriters(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			table := openWritten(t, name)
 			table.CheckCases(t, path)
-			table.CheckShortcuts(t, table.Ask(t, "SELECT * FROM t"))
+			if runtime.GOOS != "js" { // as for the corpus
+				table.CheckShortcuts(t, table.Ask(t, "SELECT * FROM t"))
+			}
 		})
 	}
 }
@@ -61,7 +64,7 @@ func TestEachTransformSkipsFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if stats := result.Stats(); int(stats.FilesRead) > most || stats.FilesSkipped == 0 {
+		if stats := result.Stats(); stats.FilesRead > most || stats.FilesSkipped == 0 {
 			t.Errorf("%s: read %d of %d files, and skipped %d", c.Input, stats.FilesRead, table.Files, stats.FilesSkipped)
 		}
 		result.Close()
