@@ -54,7 +54,7 @@ func (f format) Open(ctx context.Context, r *source.Reader) (source.File, error)
 	case bytes.HasPrefix(head, []byte(magic)):
 		err = opened.readFooter(ctx, r)
 	case bytes.HasPrefix(head, []byte("FEA1")):
-		err = errors.New("Feather version 1 is not supported; save it again with pyarrow or R's arrow, which write version 2")
+		err = errors.New("it is Feather version 1, which is not supported; save it again with pyarrow or R's arrow, which write version 2")
 	case len(head) == 8 && (signed(head, 4) == continuation || f.Claims(r.Object.Name) && signed(head, 4)%8 == 4 && signed(head, 4) < r.Size):
 		err = opened.readStream(ctx, r)
 	default:

@@ -3,6 +3,7 @@ package arrow
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/pierrec/lz4/v4"
@@ -138,7 +139,7 @@ func fillLZ4(plain, packed []byte) bool {
 		return false
 	}
 	extra, err := io.CopyN(io.Discard, r, 1)
-	return extra == 0 && err == io.EOF
+	return extra == 0 && errors.Is(err, io.EOF)
 }
 
 func (b *buffer) close() {

@@ -66,7 +66,7 @@ func ByName(name string) Type {
 	extension := strings.ToLower(path.Ext(Unwrapped(name)))
 	// Columnar files are compressed inside, and cannot be read through gzip.
 	wrapped := Unwrapped(name) != name && !strings.HasSuffix(strings.ToLower(name), ".encrypted")
-	return find(func(t Type) bool { return slices.Contains(t.extensions, extension) && !(wrapped && t.Columnar) })
+	return find(func(t Type) bool { return slices.Contains(t.extensions, extension) && (!wrapped || !t.Columnar) })
 }
 
 // ByMagic returns the columnar format that starts so, or the zero Type.
