@@ -32,7 +32,7 @@ export async function exportRows(rows: Exportable, format: Format): Promise<void
   const draft = new Draft();
   const bar = element("progress", { max: 1, "aria-label": "Export progress" });
   const amount = element("span", { class: "hint", "aria-hidden": "true" });
-  const work = element("div", { class: "work export-work" }, bar, amount, button({ class: "button small" }, () => controller.abort(), "Cancel"));
+  const work = element("div", { class: "export-work" }, bar, amount, button({ class: "button small" }, () => controller.abort(), "Cancel"));
   addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
 
   let written = 0;
@@ -43,7 +43,7 @@ export async function exportRows(rows: Exportable, format: Format): Promise<void
     const onRows = (count: number): void => {
       written = count;
       if (cursor.total) setAttribute(bar, "value", count / cursor.total);
-      setText(amount, `${plural(count, "row")}, ${formatBytes(draft.size)}`);
+      setText(amount, plural(count, "row") + (draft.size > 0 ? `, ${formatBytes(draft.size)}` : ""));
     };
     const options = { signal, onProgress, onRows };
     if (!format.text) return encode(cursor, format.id, options, draft.write);

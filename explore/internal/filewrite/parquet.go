@@ -24,7 +24,7 @@ const (
 var parquetCodec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 type parquetWriter struct {
-	file   *parquet.Writer
+	file   *parquet.Writer //nolint:staticcheck // Its generic successor is for rows of a Go type, and these come by column.
 	fields []vector.Field
 	// pending are the leaf columns that the current step has yet to write.
 	pending    []*parquet.ColumnWriter
