@@ -89,7 +89,7 @@ func (s *splitter) walk(before int) (last, lines int, _ fault) {
 				}
 				if at = marks[i]; text[at] == s.newline {
 					lines++
-				} else if text[at] == c && !(s.backslash && isEscaped(text[:at])) {
+				} else if text[at] == c && (!s.backslash || !isEscaped(text[:at])) {
 					if text[at+1] != c {
 						break
 					}
