@@ -53,8 +53,13 @@ tasks:
       - go run ./internal/dist
 
   test:
-    desc: Build, then test natively, as WebAssembly and in Chromium.
-    cmds: [task: build, task: test:native, task: test:wasm, task: test:browser]
+    desc: Build and test natively and in Chromium, and meanwhile test as WebAssembly.
+    # The build and the browser's tests leave a core idle.
+    deps: [test:built, test:wasm]
+
+  test:built:
+    internal: true
+    cmds: [task: build, task: test:native, task: test:browser]
 
   test:native:
     desc: Run the Go tests natively.
@@ -65,7 +70,7 @@ tasks:
 
   test:wasm:
     desc: Run the engine's tests as WebAssembly with SIMD, under Node.
-    cmd: go run ./internal/wasmgo test -count=1 {{.WASM_PACKAGES}}
+    cmd: go run ./internal/wasmgo test -count=1 -timeout=20m {{.WASM_PACKAGES}}
 
   test:race:
     desc: Run the tests of concurrent code under the race detector. Needs a C compiler.
