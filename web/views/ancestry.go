@@ -20,7 +20,7 @@ func (r *request) loadAncestry() error {
 	records, err := r.records("SELECT version, parentVersion, isCurrentAncestor, refs FROM (DESCRIBE HISTORY " +
 		sqltext.QuoteName(r.table) + ") ORDER BY position")
 	r.ancestry = ancestry{each(records, commitOf), map[int64]int64{}}
-	for position, c := range r.ancestry.commits {
+	for position, c := range r.commits {
 		r.positions[c.version] = int64(position)
 	}
 	return err

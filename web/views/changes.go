@@ -211,7 +211,7 @@ func (s *changesScreen) filtered(kind, column string) route {
 // leavesOut says that there are several commits whose changes can be read, and the view does not have them all.
 func (s *changesScreen) leavesOut(first int64) bool {
 	several := first != s.latest.version && s.leadsTo(first, s.latest.version)
-	return several && !(s.leadsTo(s.from.version, first) && s.leadsTo(s.latest.version, s.to.version))
+	return several && (!s.leadsTo(s.from.version, first) || !s.leadsTo(s.latest.version, s.to.version))
 }
 
 // wantsKey says that some of the changes could be updates, if rows were matched.
