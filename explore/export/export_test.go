@@ -126,10 +126,8 @@ func TestEveryTypeReadsBack(t *testing.T) {
 		t.Run(string(format), func(t *testing.T) { readsBack(t, query(t, "", plain), format, false) })
 	}
 	t.Run("xlsx", func(t *testing.T) {
-		// The reader takes empty text for a blank cell, and a column's scale from its values.
-		const want = "SELECT i, flag, CAST(price AS decimal(9,3)), day, local, nullif(text, ''), big FROM (" + plain + ")"
 		path, _ := exported(t, query(t, "", plain), XLSX)
-		sameRows(t, cells(t, query(t, path, "SELECT * FROM t")), cells(t, query(t, "", want)))
+		sameRows(t, cells(t, query(t, path, "SELECT * FROM t")), cells(t, query(t, "", plain)))
 	})
 }
 

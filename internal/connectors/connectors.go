@@ -5,9 +5,13 @@ import (
 	"slices"
 
 	"lakeglass/explore"
+	"lakeglass/explore/format/parquet"
+	"lakeglass/explore/table/delta"
+	"lakeglass/explore/table/folder"
 )
 
 // With returns the stores, then every format and table kind of this build, in the order in which they are tried.
 func With(stores ...explore.Connector) []explore.Connector {
-	return slices.Concat(stores, columnar(), documents(), delimited(), tables())
+	// A folder with both logs is a Delta table that also writes Iceberg metadata, which may lag.
+	return slices.Concat(stores, []explore.Connector{parquet.New(), delta.New()}, fullOnly(), []explore.Connector{folder.New()})
 }

@@ -112,7 +112,7 @@ export class Catalog {
       ),
     );
     for (const group of groups) {
-      const queue = await group;
+      const queue: Promise<Attempt>[] = await group;
       for (const pending of queue) {
         const outcome = await pending;
         if ("error" in outcome) {

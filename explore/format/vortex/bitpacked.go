@@ -18,7 +18,7 @@ type bitPacked struct {
 }
 
 // Unpacking a whole block costs about as much as finding this many values in it.
-const fewPackedValues = 8
+const fewPackedValues = 48
 
 func parseBitPacked(n node) array {
 	a := &bitPacked{dtype: n.dtype, packed: n.buffer(0), width: n.metadata.count(1), offset: n.metadata.count(2)}

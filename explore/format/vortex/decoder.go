@@ -41,20 +41,8 @@ func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) 
 	d.ctx, d.spent, d.costly = ctx, 0, false
 	if pick == nil {
 		d.array.read(d.reading, d.out, int(rows.Start), int(rows.End))
-		return d.out, nil
-	}
-	d.out.Reset(d.typ)
-	part := spare()
-	defer recycle(part)
-	for len(pick) > 0 {
-		run := 1
-		for run < len(pick) && pick[run] == pick[0]+int32(run) {
-			run++
-		}
-		from := int(rows.Start) + int(pick[0])
-		d.array.read(d.reading, part, from, from+run)
-		d.appendAll(d.out, part)
-		pick = pick[run:]
+	} else {
+		d.pick(d.array, d.out, d.typ, int(rows.Start), int(rows.End), pick)
 	}
 	return d.out, nil
 }

@@ -21,6 +21,12 @@ type block struct {
 	columns    map[int][]byte
 }
 
+func (b *block) add(column int, value []byte) {
+	old := b.columns[column]
+	cells := append(binary.AppendUvarint(binary.AppendUvarint(old, uint64(b.rows)), uint64(len(value))), value...)
+	b.columns[column], b.size = cells, b.size+int64(cap(cells)-cap(old))
+}
+
 // eachBlock gathers the rows from a number on, the same way each time.
 func (w *workbook) eachBlock(ctx context.Context, s sheet, firstRow int, see func(*row), visit func(*block) error) error {
 	b, filled, largest := &block{columns: map[int][]byte{}}, 0, int64(0)
@@ -30,10 +36,10 @@ func (w *workbook) eachBlock(ctx context.Context, s sheet, firstRow int, see fun
 		}
 		see(r)
 		for _, c := range r.cells {
-			old := b.columns[c.column]
-			cells := binary.AppendUvarint(binary.AppendUvarint(old, uint64(b.rows)), uint64(c.end-c.start))
-			cells = append(cells, r.value(c)...)
-			b.columns[c.column], b.size = cells, b.size+int64(cap(cells)-cap(old))
+			b.add(c.column, r.value(c))
+		}
+		for _, column := range r.blanks {
+			b.add(column, nil)
 		}
 		if b.rows++; b.size > largest {
 			if err := w.spend(int(b.size - largest)); err != nil {
@@ -71,8 +77,10 @@ func (d *decoder) Read(_ context.Context, rows source.RowRange, pick []int32) (*
 		if pick != nil {
 			row = rows.Start + int64(pick[i])
 		}
-		if value := d.seek(row); value == nil {
+		if value := d.seek(row); value == nil || len(value) == 0 && v.Type.Kind != vector.String {
 			v.AppendNulls(1)
+		} else if len(value) == 0 {
+			v.EndRow()
 		} else if !d.typ.Append(v, value) {
 			return nil, textfile.ErrChanged
 		}

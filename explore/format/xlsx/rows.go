@@ -19,6 +19,8 @@ type row struct {
 	number int
 	cells  []cell
 	text   []byte
+	// blanks has the columns whose cell is the empty text, which says nothing of a column's type.
+	blanks []int
 	// uncached counts formulas that have no value, zeros those whose value is 0, and rounded the whole numbers that have lost digits.
 	uncached, zeros, rounded int
 }
@@ -73,7 +75,7 @@ func (w *workbook) eachRow(ctx context.Context, s sheet, visit func(*row) error)
 			if number <= r.number {
 				return damaged("row %d follows row %d", number, r.number)
 			}
-			r.row, r.column = row{number: number, cells: r.cells[:0], text: r.text[:0]}, -1
+			r.row, r.column = row{number: number, cells: r.cells[:0], text: r.text[:0], blanks: r.blanks[:0]}, -1
 		case s.closed("row") && len(r.cells)+r.uncached > 0:
 			// Cells can repeat a long shared string for a few bytes each.
 			if r.total += int64(len(r.text)); r.total > zipfile.LargestInflated {
@@ -128,6 +130,8 @@ func (r *rowReader) readCell(s *scanner) (err error) {
 		r.cells = append(r.cells, c)
 	} else if hasFormula && typ != 'r' {
 		r.uncached++
+	} else if hasValue && c.kind == isText {
+		r.blanks = append(r.blanks, column)
 	}
 	if err == nil && c.end > r.longest {
 		r.longest, err = c.end, r.spend(c.end-r.longest)

@@ -30,6 +30,8 @@ type style struct {
 	elapsed bool
 	// digits is the width of a code such as 00123.
 	digits int
+	// places is how many decimal places a code such as 0.00 always shows.
+	places int
 }
 
 // builtInStyle follows ECMA-376 part 1, 18.8.30, with the ids of East Asian and Thai dates.
@@ -62,6 +64,8 @@ func styleOfCode(code string) style {
 		return style{kind: isClock}
 	case len(code) > 1 && strings.Trim(code, "0") == "":
 		return style{digits: len(code)}
+	case strings.HasPrefix(code, "0.") && strings.Trim(code[2:], "0") == "" && len(code)-2 <= mostPlaces:
+		return style{places: len(code) - 2}
 	}
 	return style{}
 }
@@ -69,6 +73,8 @@ func styleOfCode(code string) style {
 const (
 	// excelDigits is how many digits of a number Excel keeps.
 	excelDigits = 15
+	// mostPlaces is the most that a column of numbers can have and still be decimal.
+	mostPlaces = 9
 	// lastSerial is 9999-12-31.
 	lastSerial   = 2958465
 	microsPerDay = 86400e6
@@ -78,8 +84,21 @@ func isWhole(stored []byte) bool {
 	return len(bytes.TrimLeft(bytes.TrimPrefix(stored, []byte("-")), "0123456789")) == 0
 }
 
-// appendNumber spells a stored number as package infer reads it.
+// appendNumber spells a stored number as package infer reads it. A format may add zeros to it, but never rounds.
 func (w *workbook) appendNumber(dst, stored []byte, s style) ([]byte, kind, error) {
+	start := len(dst)
+	dst, k, err := w.appendStored(dst, stored, s)
+	whole, fraction, hasPoint := bytes.Cut(dst[start:], []byte("."))
+	if err != nil || len(fraction) >= s.places || !isWhole(whole) || !isWhole(fraction) {
+		return dst, k, err
+	}
+	if !hasPoint {
+		dst = append(dst, '.')
+	}
+	return append(dst, strings.Repeat("0", s.places-len(fraction))...), k, nil
+}
+
+func (w *workbook) appendStored(dst, stored []byte, s style) ([]byte, kind, error) {
 	if s.kind == 0 && isWhole(stored) {
 		// Libraries write more digits than a double has, and all of them count.
 		if len(stored) < s.digits && stored[0] != '-' {

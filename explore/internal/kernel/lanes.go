@@ -65,14 +65,22 @@ func unpackLanes(out, in unsafe.Pointer, size, width int) {
 }
 
 // LaneValue returns one value of a FastLanes block.
-func LaneValue(packed []byte, size, width, index int) (value uint64) {
-	lane := index % (128 / size)
-	bit := (laneOrder[(index%128-lane)/16]*8 + index/128) * width
-	for got := 0; got < width; {
-		// A lane is a stream of bits, of which each row holds size bytes.
-		at := bit / 8
-		value |= uint64(packed[at/size*128+lane*size+at%size]>>(bit%8)) << got
-		got, bit = got+8-bit%8, bit+8-bit%8
+func LaneValue(packed []byte, size, width, index int) uint64 {
+	if width == 0 {
+		return 0
+	}
+	// Each step is a shift or a mask, since the size is a power of two.
+	scale := bits.TrailingZeros8(uint8(size)) & 3
+	lane := index & (127 >> scale)
+	bit := (laneOrder[(index&127-lane)>>4&7]*8 + index>>7) * width
+	row, down, at := bit>>(scale+3), bit&(8*size-1), lane<<scale
+	// A word of the row holds the lane's word whole.
+	word := func(row int) uint64 {
+		return *wordAt(unsafe.Pointer((*[128]byte)(packed[128*row:])), at&^7) >> (at & 7 * 8)
+	}
+	value := word(row) >> (down & 63)
+	if left := 8*size - down; left < width {
+		value = value&(1<<(left&63)-1) | word(row+1)<<(left&63)
 	}
 	return value & (1<<width - 1)
 }

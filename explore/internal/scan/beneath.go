@@ -13,10 +13,10 @@ var _ source.Beneath = (*Env)(nil)
 
 func (e *Env) Lend(object source.Object, size int64, use func(*source.Reader) error) error {
 	r, err := e.reader(object, size, 0)
-	defer r.Memory.Close()
 	if err != nil {
 		return err
 	}
+	defer r.Memory.Close()
 	return use(r)
 }
 

@@ -76,6 +76,8 @@ func (s *Scanner) startSlot(ctx context.Context, column int) (_ *slot, err error
 
 // load fills the slots of the columns for the current block.
 func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
+	// A decoder whose blocks are not cached gets every pick, and chooses for itself.
+	wanted := pick
 	if len(pick)*densePick >= s.spanRows() {
 		pick = nil
 	}
@@ -102,6 +104,8 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 				err = s.set(slot, cached, nil)
 			} else if slot.decoder == nil {
 				unopened = append(unopened, slot)
+			} else if slot.cheapDecoder() != nil {
+				err = s.decode(ctx, slot, wanted)
 			} else {
 				err = s.decode(ctx, slot, pick)
 			}

@@ -33,11 +33,12 @@ func (e *Env) Examine(ctx context.Context, file *source.DataFile, question []byt
 		return nil, source.Traffic{}, err
 	}
 	r, err := e.reader(file.Object, file.Size, 0)
-	defer r.Memory.Close()
-	if err == nil {
-		r.Cache = memory.Cache{}
-		answer, err = format.(source.TextFormat).Examine(ctx, r, question)
+	if err != nil {
+		return nil, source.Traffic{}, err
 	}
+	defer r.Memory.Close()
+	r.Cache = memory.Cache{}
+	answer, err = format.(source.TextFormat).Examine(ctx, r, question)
 	return answer, r.Traffic(), err
 }
 

@@ -4,4 +4,4 @@ package connectors
 
 import "lakeglass/explore"
 
-func delimited() []explore.Connector { return nil }
+func fullOnly() []explore.Connector { return nil }

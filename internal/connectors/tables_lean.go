@@ -1,7 +1,0 @@
-//go:build lean
-
-package connectors
-
-import "lakeglass/explore"
-
-func fullTables() []explore.Connector { return nil }
