@@ -15,6 +15,8 @@ type step struct {
 	engineAlone bool
 	// withLoading runs each round in a new tab, and adds the time that its engine takes to be ready.
 	withLoading bool
+	// jump, if set, is a row: only moving the statement's open cursor there is timed.
+	jump int
 	// averages are the columns that DuckDB computes as doubles, and we as decimals with six places.
 	averages []int
 }

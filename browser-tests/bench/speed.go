@@ -175,7 +175,9 @@ func (r *race) timeOurs(t tab, path string, step step) (outcome run, err error) 
 	if err := t.hand(alias); err != nil {
 		return run{}, err
 	}
-	if step.engineAlone {
+	if step.jump > 0 {
+		err = t.call(&outcome, "timeJump", fmt.Sprintf(step.sql, table), step.jump)
+	} else if step.engineAlone {
 		err = t.call(&outcome, "timeEngine", fmt.Sprintf(step.sql, table))
 	} else {
 		err = t.call(&outcome, "time", fmt.Sprintf(step.sql, table), step.withOpening)

@@ -48,9 +48,7 @@ func (l lab) compareFormats(paths ...string) (err error) {
 	}
 	defer os.RemoveAll(r.aliasFolder)
 	random := rand.New(rand.NewPCG(6, 6))
-	jump := func() step {
-		return step{sql: fmt.Sprintf("SELECT * FROM %%s LIMIT 50 OFFSET %d", random.IntN(lineitemRows-50))}
-	}
+	jump := func() step { return step{sql: "SELECT * FROM %s", jump: 1 + random.IntN(lineitemRows-50)} }
 	return errors.Join(
 		r.compareOnEach("query 6, against Zstandard Parquet", paths, 1, 0.5, func() step { return query6 }),
 		r.compareOnEach("jump to a row, against Zstandard Parquet", paths, jumpsPerRound, 0.5, jump))

@@ -15,12 +15,35 @@ const mostRows = 20_000;
 
 let alone: Engine | undefined;
 
-/** Opens and queries the dropped files on an engine of its own, which no grid is attached to. */
-export async function timeEngine(sql: string): Promise<Run> {
+/** An engine of the benchmark's own, which no grid is attached to. */
+async function engineAlone(): Promise<Engine> {
   const { worker = "", engine = "", fullEngine = "" } = document.body.dataset;
   const { workers } = await window.lakeglass.diagnostics();
   alone ??= startEngine({ workerUrl: worker, builds: { lean: engine, full: fullEngine }, workers });
   await alone.ready;
+  return alone;
+}
+
+/** Makes the grid's requests: a cursor and its first screen, and then, timed, the screen at another row. */
+export async function timeJump(sql: string, row: number): Promise<Run> {
+  const screen = 50;
+  const engine = await engineAlone();
+  const [file] = await droppedFiles();
+  if (!file) throw new Error("no file was dropped");
+  const table = await engine.open({ name: file.name, folder: false, files: [{ path: file.name, file }] });
+  const cursor = await engine.query(sql);
+  await cursor.rows(0, screen);
+  const start = performance.now();
+  const { rows, stats } = await cursor.rows(row, screen);
+  const milliseconds = performance.now() - start;
+  cursor.close();
+  await engine.close(table.name);
+  return { milliseconds, rows, bytesRead: stats.bytesRead };
+}
+
+/** Opens and queries the dropped files with no grid. */
+export async function timeEngine(sql: string): Promise<Run> {
+  const alone = await engineAlone();
   const files = await droppedFiles();
   const start = performance.now();
   const tables = [];
