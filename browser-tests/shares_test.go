@@ -246,7 +246,7 @@ func TestBadProfilesSayWhyAndHoldUpNothing(t *testing.T) {
 
 	// Other text files are no profiles, and stay on this device.
 	b.drop(writeFile(t, t.TempDir(), "notes.json", []byte(`{"fruit": "quince"}`)), writeFile(t, t.TempDir(), "huge.share", bytes.Repeat([]byte("quince"), 20_000)))
-	b.find(".notice.failure", "^notes.json")
+	equal(t, "the JSON file's rows", b.awaitTable("notes").Rows, [][]string{{"quince"}})
 	b.find(".notice.failure", "^huge.share: too large")
 	equal(t, "requests with their content", traffic.holding("quince"), []string{})
 	b.dismissAlerts()

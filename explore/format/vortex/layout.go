@@ -16,7 +16,6 @@ const (
 	structLayout
 	dictionaryLayout
 	zonedLayout
-	listLayout
 )
 
 // layout says which segments hold one column. It never changes.
@@ -24,7 +23,7 @@ type layout struct {
 	kind  layoutKind
 	dtype *dtype
 	rows  int
-	// children has the chunks; the members that are read; values and codes; the zoned data; or elements and offsets.
+	// children has the chunks; the members that are read; values and codes; or the zoned data.
 	children []*layout
 	validity *layout
 	// starts has the first row of each chunk, and the end of the last.
@@ -86,12 +85,6 @@ func (f *file) parseLayout(a *allowance, t table, d *dtype) *layout {
 	case "vortex.zoned", "vortex.stats":
 		l.kind, l.children = zonedLayout, []*layout{alongside(0, d)}
 		optional(func() { l.zones = parseZoneMap(id, metadata, d, func(d *dtype) *layout { return child(1, d) }) })
-	case "vortex.list":
-		need(d.kind == listKind, "a list's layout does not fit its type")
-		l.kind, l.children = listLayout, []*layout{child(0, d.fields[0]), child(1, indexType(metadata.ptype(1)))}
-		if need(l.children[1].rows == l.rows+1, "a list has too few or too many offsets"); children > 2 {
-			l.validity = alongside(2, boolType)
-		}
 	default:
 		refuse("layout", id)
 	}
@@ -110,8 +103,7 @@ func (d *dtype) members(yield func(int, *dtype) bool) {
 // chunkAt finds the chunk that has a row, passing over empty ones.
 func chunkAt(starts []int, row int) int { return sort.SearchInts(starts, row+1) - 1 }
 
-// eachSegment visits the segments that the rows from up to to need, but for a
-// list's elements, which only its offsets can place. Skip, if set, spares a dictionary.
+// eachSegment visits the segments that the rows from up to to need. Skip, if set, spares a dictionary.
 func (l *layout) eachSegment(from, to int, skip func(values *layout) bool, visit func(segment)) {
 	if l == nil || from >= to {
 		return
@@ -129,8 +121,6 @@ func (l *layout) eachSegment(from, to int, skip func(values *layout) bool, visit
 			values.eachSegment(0, values.rows, skip, visit)
 		}
 		l.children[1].eachSegment(from, to, skip, visit)
-	case listLayout:
-		l.children[1].eachSegment(from, to+1, skip, visit)
 	default:
 		for _, child := range l.children {
 			child.eachSegment(from, to, skip, visit)
@@ -152,7 +142,6 @@ const unplaced = -1
 
 // open returns the layout as an array, whose first row is at a place in the file. It reads nothing yet.
 func (l *layout) open(s *reading, owner *scope, place int) array {
-	var opened array
 	switch l.kind {
 	case flatLayout:
 		return owner.chunked(l.dtype.typ, []int{0, l.rows}, func(s *reading, _ int, inner *scope) array {
@@ -177,16 +166,12 @@ func (l *layout) open(s *reading, owner *scope, place int) array {
 			codes:  asIndexes(l.children[1].open(s, owner, place), l.children[1].dtype),
 			decode: func(s *reading) *entries { return s.entriesOf(l.children[0], owner) },
 		}
-	case listLayout:
-		offsets := asIndexes(l.children[1].open(s, owner, unplaced), l.children[1].dtype)
-		opened = lists{typ: l.dtype.typ, elements: l.children[0].open(s, owner, unplaced), count: l.children[0].rows, offsets: offsets}
-	case structLayout:
-		var members []array
-		for _, child := range l.children {
-			members = append(members, child.open(s, owner, place))
-		}
-		opened = structsOf(l.dtype, members)
 	}
+	var members []array
+	for _, child := range l.children {
+		members = append(members, child.open(s, owner, place))
+	}
+	opened := structsOf(l.dtype, members)
 	if l.validity != nil {
 		return masked{l.dtype.typ, opened, l.validity.open(s, owner, place)}
 	}
