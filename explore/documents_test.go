@@ -43,9 +43,9 @@ func eachWay(t *testing.T, data []byte, check func(l *lab)) {
 // failureOf reads the whole of a file, in little memory.
 func failureOf(t *testing.T, data []byte) error {
 	l, err := labOfAll(t, explore.Options{Workers: 1, Memory: 64 << 20}, map[string][]byte{"t": data})
-	defer l.Close()
 	if err == nil {
 		_, _, err = queryText(t.Context(), l.Session, "SELECT * FROM t")
 	}
+	l.Close()
 	return err
 }

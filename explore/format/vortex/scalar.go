@@ -105,10 +105,10 @@ func (a *allowance) appendNested(dst *vector.Vector, d *dtype, items message) {
 }
 
 func floatOf(p ptype, f protoField) float64 {
-	switch {
-	case f.tag == floatValue:
+	switch f.tag {
+	case floatValue:
 		return float64(math.Float32frombits(uint32(f.number)))
-	case f.tag == doubleValue:
+	case doubleValue:
 		return math.Float64frombits(f.number)
 	}
 	// Older releases wrote a half's bits as an unsigned integer.

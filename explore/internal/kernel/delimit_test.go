@@ -19,9 +19,10 @@ func TestDelimitersAreFoundWhereTheyAre(t *testing.T) {
 				if text[i] = alphabet[random.IntN(len(alphabet))]; i >= length {
 					continue
 				}
-				if text[i] == '\n' || text[i] == '"' {
+				switch text[i] {
+				case '\n', '"':
 					wantAll, wantBreaks = append(wantAll, int32(i)), append(wantBreaks, int32(i))
-				} else if text[i] == ',' {
+				case ',':
 					wantAll = append(wantAll, int32(i))
 				}
 			}
