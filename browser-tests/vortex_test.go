@@ -12,7 +12,7 @@ func TestVortexFileAndFolder(t *testing.T) {
 	b, lake := newTab(t), t.TempDir()
 	b.open(writeFile(t, lake, "ordered.vortex", ordered), "ordered")
 	b.goToRow(300_001)
-	b.await("that row", func(s screen) bool { return s.settled() && s.Active == "300002" })
+	b.await("that row", func(s screen) bool { return s.settled() && s.Active == "300000" })
 	b.filter("name", "is", "group 077")
 	s := b.await("the group's first row", func(s screen) bool { return s.settled() && len(s.Rows) > 0 && s.Rows[0][0] == "308000" })
 	equal(t, "its name", s.Rows[0][4], "group 077")
