@@ -21,6 +21,7 @@ tasks:
 
   run:
     desc: Build, serve the page with its sample as a live share, and open the browser. Arguments for "serve" follow --.
+    deps: [install:npm]
     cmds:
       # Over loopback, strong compression would cost a minute and save nothing.
       - go run ./internal/build -quick
@@ -35,6 +36,7 @@ tasks:
 
   page:
     internal: true
+    deps: [install:npm]
     # A profile from "bench" needs the engine's function names.
     cmd: go run ./internal/build {{if contains "-profile" .CLI_ARGS}}-quick -symbols{{end}}
 
@@ -48,6 +50,7 @@ tasks:
 
   dist:
     desc: Write release archives, their checksums and the static site to dist/.
+    deps: [install:npm]
     cmds:
       - go run ./internal/build -release
       - go run ./internal/dist
@@ -193,7 +196,6 @@ tasks:
     cmd: GOBIN="{{.LINTER_FOLDER}}" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.LINTER_VERSION}}
 
   install:npm:
-    internal: true
     sources: [package-lock.json]
     generates: [node_modules/.package-lock.json]
     cmd: npm ci

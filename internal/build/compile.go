@@ -7,6 +7,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"lakeglass/internal/site"
 	"lakeglass/internal/toolchain"
 )
 
@@ -25,8 +26,22 @@ func compileModule(name, tags, scratch string, symbols bool) ([]byte, error) {
 	return os.ReadFile(module)
 }
 
-func bundleScript() ([]byte, error) {
-	return bundle("assets/src/main.ts", api.BuildOptions{Format: api.FormatESModule})
+// bundleScripts gives the page's script, and a file for each part that it imports on first use.
+// They name each other by relative paths, so they share one hash and with it one folder.
+func bundleScripts() (site.Site, error) {
+	outputs, err := bundleAll("assets/src/main.ts", api.BuildOptions{Format: api.FormatESModule, Splitting: true, Outdir: "scripts"})
+	if err != nil {
+		return nil, err
+	}
+	var all []byte
+	for _, output := range outputs {
+		all = append(all, output.Contents...)
+	}
+	scripts, hash := make(site.Site, len(outputs)), site.Hash(all)
+	for i, output := range outputs {
+		scripts[i] = site.File{Name: filepath.Base(output.Path), Hash: hash, Content: site.BodyOf(output.Contents)}
+	}
+	return scripts, nil
 }
 
 func bundleStyles() ([]byte, error) {
@@ -45,6 +60,14 @@ func bundleWorker(entry string) ([]byte, error) {
 }
 
 func bundle(entry string, options api.BuildOptions) ([]byte, error) {
+	outputs, err := bundleAll(entry, options)
+	if err != nil {
+		return nil, err
+	}
+	return outputs[0].Contents, nil
+}
+
+func bundleAll(entry string, options api.BuildOptions) ([]api.OutputFile, error) {
 	options.EntryPoints = []string{entry}
 	options.Bundle = true
 	options.Engines = []api.Engine{
@@ -59,5 +82,5 @@ func bundle(entry string, options api.BuildOptions) ([]byte, error) {
 	if len(result.Errors) > 0 {
 		return nil, errors.New("esbuild failed")
 	}
-	return result.OutputFiles[0].Contents, nil
+	return result.OutputFiles, nil
 }

@@ -36,7 +36,7 @@ func compress(file *site.File, e effort) (err error) {
 }
 
 func encode(file *site.File, extension string, e effort, newWriter func(io.Writer, effort) io.WriteCloser) (*site.Body, error) {
-	cachePath := filepath.Join(cacheFolder, file.Hash+extension)
+	cachePath := filepath.Join(cacheFolder, file.Hash+"-"+file.Name+extension)
 	if best, err := os.ReadFile(cachePath); err == nil {
 		return site.BodyOf(best), nil
 	}

@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	pageOnly = flag.Bool("page-only", false, "keep the WebAssembly modules and their workers from the last build")
+	pageOnly = flag.Bool("page-only", false, "keep the WebAssembly modules from the last build")
 	quick    = flag.Bool("quick", false, "compress lightly, which saves about a minute")
 	release  = flag.Bool("release", false, "compress at the highest level also the modules that load on first use")
 	symbols  = flag.Bool("symbols", false, "keep the engine's function names, for profiles")
@@ -48,30 +48,28 @@ func build() error {
 	}
 	defer os.RemoveAll(scratch)
 
-	workers := []step{
-		{site.Worker, func() ([]byte, error) { return bundleWorker("assets/src/engine/worker.ts") }},
-		{site.Engine, func() ([]byte, error) { return compileModule("engine", "lean", scratch, *symbols) }},
-		{site.FullEngine, func() ([]byte, error) { return compileModule("engine", "", scratch, *symbols) }},
-		{site.ViewsWorker, func() ([]byte, error) { return bundleWorker("assets/src/history/worker.ts") }},
-		{site.Views, func() ([]byte, error) { return compileModule("views", "", scratch, false) }},
-		{site.ExportWorker, func() ([]byte, error) { return bundleWorker("assets/src/exports/worker.ts") }},
-		{site.Export, func() ([]byte, error) { return compileModule("export", "", scratch, false) }},
-	}
-	if *pageOnly {
-		last, err := site.Load(os.DirFS("assets"))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+	module := func(name, command, tags string, symbols bool) step {
+		if *pageOnly {
+			return kept(name)
 		}
-		for i := range workers {
-			workers[i].make = keep(last, workers[i].name)
-		}
+		return made(name, func() ([]byte, error) { return compileModule(command, tags, scratch, symbols) })
 	}
-	built, err := run(append(workers,
-		step{site.Script, bundleScript},
-		step{site.Styles, bundleStyles},
-		step{site.Icon, func() ([]byte, error) { return os.ReadFile("assets/icon.svg") }},
-		step{site.Sample, packSample},
-	))
+	worker := func(name, entry string) step {
+		return made(name, func() ([]byte, error) { return bundleWorker(entry) })
+	}
+	built, err := run([]step{
+		module(site.Engine, "engine", "lean", *symbols),
+		module(site.FullEngine, "engine", "", *symbols),
+		module(site.Views, "views", "", false),
+		module(site.Export, "export", "", false),
+		worker(site.Worker, "assets/src/engine/worker.ts"),
+		worker(site.ViewsWorker, "assets/src/history/worker.ts"),
+		worker(site.ExportWorker, "assets/src/exports/worker.ts"),
+		bundleScripts,
+		made(site.Styles, bundleStyles),
+		made(site.Icon, func() ([]byte, error) { return os.ReadFile("assets/icon.svg") }),
+		made(site.Sample, packSample),
+	})
 	if err != nil {
 		return err
 	}
@@ -79,30 +77,61 @@ func build() error {
 	return publish(built, scratch)
 }
 
-type step struct {
-	name string
-	make func() ([]byte, error)
+// A step gives some of the site's files.
+type step func() (site.Site, error)
+
+func made(name string, produce func() ([]byte, error)) step {
+	return func() (site.Site, error) {
+		content, err := produce()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return site.Site{{Name: name, Hash: site.Hash(content), Content: site.BodyOf(content)}}, nil
+	}
+}
+
+// kept takes a file from the last build, with its compressed forms.
+func kept(name string) step {
+	return func() (site.Site, error) {
+		last, err := site.Load(os.DirFS("assets"))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		file, ok := last.Find(name)
+		if !ok {
+			return nil, fmt.Errorf("no earlier build has %s; leave out -page-only", name)
+		}
+		return site.Site{file}, nil
+	}
 }
 
 // run makes the files one by one. Compressing takes the longest, so each is compressed while the next is made.
 func run(steps []step) (site.Site, error) {
-	built := make(site.Site, len(steps))
+	files := make([]site.Site, len(steps))
 	errs := make([]error, len(steps))
 	var compressing sync.WaitGroup
 	for i, step := range steps {
-		content, err := step.make()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", step.name, err)
+		var err error
+		if files[i], err = step(); err != nil {
+			return nil, err
 		}
-		built[i] = site.File{Name: step.name, Hash: site.Hash(content), Content: site.BodyOf(content)}
-		compressing.Go(func() {
-			if err := compress(&built[i], effortFor(step.name)); err != nil {
-				errs[i] = fmt.Errorf("%s: %w", step.name, err)
-			}
-		})
+		compressing.Go(func() { errs[i] = compressAll(files[i]) })
 	}
 	compressing.Wait()
-	return built, errors.Join(errs...)
+	return slices.Concat(files...), errors.Join(errs...)
+}
+
+func compressAll(files site.Site) error {
+	for i := range files {
+		file := &files[i]
+		if file.Brotli != nil {
+			continue
+		}
+		if err := compress(file, effortFor(file.Name)); err != nil {
+			return fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	return nil
 }
 
 func effortFor(name string) effort {
@@ -113,17 +142,6 @@ func effortFor(name string) effort {
 		return moderate
 	}
 	return highest
-}
-
-func keep(last site.Site, name string) func() ([]byte, error) {
-	return func() ([]byte, error) {
-		file, ok := last.Find(name)
-		if !ok {
-			log.Printf("No earlier build has %s, so the page will not work.", name)
-			return nil, nil
-		}
-		return file.Content.Bytes()
-	}
 }
 
 // packSample writes the sample's folder in the plain tar format that assets/src/files/sample.ts reads.

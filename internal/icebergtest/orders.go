@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
+
+	"lakeglass/internal/toolchain"
 )
 
 // The numbers of some of the table's metadata files, by what each is the first to have.
@@ -34,8 +35,11 @@ type Orders struct {
 // ReadOrders takes the ids, which Spark draws at random, from the table's metadata.
 func ReadOrders(t testing.TB) Orders {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	o := Orders{Folder: filepath.Join(filepath.Dir(here), "..", "..", "explore", "table", "iceberg", "testdata", "written", "orders")}
+	root, err := toolchain.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := Orders{Folder: filepath.Join(root, "explore", "table", "iceberg", "testdata", "written", "orders")}
 	var metadata struct {
 		Snapshots []struct {
 			ID json.Number `json:"snapshot-id"`
