@@ -72,6 +72,7 @@ export function paintHeader(target: Element, column: Column, view: View | null):
     element("span", { class: "title" }, element("span", { class: "name" }, column.name), marks),
     " ",
     element("span", { class: "type" }, column.type),
+    element("div", { class: "chart-slot" }),
     element("button", { type: "button", class: "icon-button column-menu", tabindex: -1, "aria-label": "Column menu", title: "Sort, filter or group" }, icon("chevron")),
     element("span", { class: "resizer" }),
   );

@@ -5,6 +5,7 @@ import { formatCount } from "../ui/format";
 import type { View } from "../view/view";
 import { makeCell, makeHeader, makeRow, paintCell, paintHeader, slideChildren } from "./cells";
 import { ColumnLayout } from "./column-layout";
+import type { ChartSlot, HeaderCharts } from "./header-charts";
 import { type GridActions, listenForInput } from "./input";
 import type { Place } from "./keys";
 import { areaBetween, holds } from "./selection";
@@ -12,7 +13,7 @@ import { VerticalScroll } from "./vertical-scroll";
 
 // grid.css has the same two heights.
 const rowHeight = 30;
-const headerHeight = 48;
+const titleHeight = 48;
 /** Fetched beyond what is visible, so that steady scrolling meets no blanks. */
 const spareRows = 32;
 const spareColumns = 2;
@@ -36,6 +37,7 @@ export class Grid {
   private answer: Answer | null = null;
   private columns: readonly Column[] = [];
   private viewOf: (column: Column) => View | null = () => null;
+  private charts: HeaderCharts | null = null;
   private gutter = 0;
   private holdUntil = 0;
   /** A row asked for before it was known to exist. The active cell follows the count towards it. */
@@ -79,7 +81,19 @@ export class Grid {
   }
 
   private get bodyHeight(): number {
-    return Math.max(0, this.element.clientHeight - headerHeight);
+    return Math.max(0, this.element.clientHeight - this.headerHeight);
+  }
+
+  private get headerHeight(): number {
+    return titleHeight + (this.charts?.height ?? 0);
+  }
+
+  showCharts(charts: HeaderCharts | null): void {
+    if (charts === this.charts) return;
+    this.charts = charts;
+    this.element.style.setProperty("--chart-height", `${charts?.height ?? 0}px`);
+    for (const slot of this.head.querySelectorAll(".chart-slot")) slot.replaceChildren();
+    this.repaint();
   }
 
   /** `keep` says what carries over from the answer before: nothing, the columns' places, or the rows' too. */
@@ -132,7 +146,7 @@ export class Grid {
   /** The cell at a point of the screen, in sight or not. */
   placeAt(x: number, y: number): Place {
     const { left, top } = this.element.getBoundingClientRect();
-    const row = Math.floor((this.scroll.position + y - top - headerHeight) / rowHeight);
+    const row = Math.floor((this.scroll.position + y - top - this.headerHeight) / rowHeight);
     return { row: clamp(row, 0, (this.answer?.known ?? 0) - 1), column: this.layout.at(this.element.scrollLeft + x - left - this.gutter) };
   }
 
@@ -260,7 +274,13 @@ export class Grid {
         if (column) paint(target, column, index);
       });
     };
-    paintRow(this.head, -1, makeHeader, (target, column) => paintHeader(target, column, this.viewOf(column)));
+    const slots: ChartSlot[] = [];
+    paintRow(this.head, -1, makeHeader, (target, column, index) => {
+      paintHeader(target, column, this.viewOf(column));
+      const slot = this.charts && target.querySelector<HTMLElement>(".chart-slot");
+      if (slot) slots.push({ column, slot, width: this.layout.width(index) });
+    });
+    this.charts?.paint(slots);
     let whole = true;
     slideChildren(this.body, 0, firstRow, columns.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
       const row = firstRow + offset;

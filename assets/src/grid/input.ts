@@ -22,7 +22,7 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     handle: (place: Place, target: Element, event: HTMLElementEventMap[Type]) => void,
   ): void => {
     grid.element.addEventListener(type, (event) => {
-      if (!(event.target instanceof Element)) return;
+      if (!(event.target instanceof Element) || (type !== "contextmenu" && event.target.closest(".chart-slot"))) return;
       const place = placeOf(event.target, grid.active.column);
       if (place) handle(place, event.target, event);
     });

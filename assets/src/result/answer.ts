@@ -2,6 +2,7 @@ import type { Column, Cursor, Engine, Progress, QueryOptions, Stats } from "../e
 import { asError, isAbort } from "../errors";
 import { isExplain } from "../view/quote";
 import { BlockCache, blockRows, type Cell } from "./blocks";
+import { userWork } from "./user-work";
 
 /** More than the widest column can show. */
 const cellBytes = 256;
@@ -57,9 +58,10 @@ export class Answer {
     private readonly engine: Engine,
     readonly sql: string,
     private readonly options: QueryOptions,
-    private readonly onChange: () => void,
+    private readonly listener: () => void,
   ) {
     this.plan();
+    userWork.report(this, true);
   }
 
   get preview(): boolean {
@@ -135,6 +137,12 @@ export class Answer {
     this.closed = true;
     this.stopWork();
     this.cursor?.close();
+    userWork.report(this, false);
+  }
+
+  private onChange(): void {
+    userWork.report(this, this.busy);
+    this.listener();
   }
 
   private plan(): void {

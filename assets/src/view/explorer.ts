@@ -1,7 +1,9 @@
+import { Broadcast } from "../broadcast";
 import type { Column, Engine, Parameters } from "../engine/types";
 import { copyArea } from "../exports/copy";
 import { exportButton } from "../exports/dialog";
 import { Grid } from "../grid/grid";
+import type { HeaderCharts } from "../grid/header-charts";
 import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
 import { Answer } from "../result/answer";
@@ -13,10 +15,11 @@ import { button, element, fill, icon } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import { showError, showWarning, showWhile } from "../ui/notices";
 import { allColumns, chosenNames, withColumn } from "./column-choice";
+import { operatorFor } from "./filter";
 import { showCellMenu, showColumnMenu } from "./menus";
 import { sameView } from "./spec";
 import { Toolbar, type ViewControl } from "./toolbar";
-import { applicable, isPlain, plainView, type View, viewSql, withNextSort } from "./view";
+import { applicable, filterSql, isPlain, plainView, rowConditions, type View, viewSql, withFilter, withNextSort } from "./view";
 
 /** What an explorer looks at: a table, or a statement's result. */
 export interface Subject {
@@ -37,6 +40,16 @@ export interface Subject {
   onRowHistory?: ((cells: Cell[]) => void) | undefined;
 }
 
+/** The subject's rows that pass the view's filters, before any grouping and with every column. */
+export interface FilteredRows {
+  /** A quoted table name, perhaps with a version, or a subquery. */
+  from: string;
+  /** To be joined by AND. */
+  conditions: string[];
+  parameters: Parameters | undefined;
+  columns: readonly Column[];
+}
+
 export interface ExplorerEvents {
   onEditSql(sql: string): void;
   /** The view or the row in sight may have changed. */
@@ -49,8 +62,14 @@ export interface ExplorerEvents {
 /** A grid with its toolbar, cell viewer and status line. It turns view changes into queries. */
 export class Explorer implements ViewControl {
   readonly element: HTMLElement;
+  /** Sent when `filtered` or `result` may have changed. */
+  readonly changes = new Broadcast();
+  /** Grows when the same SQL may give other rows than before. */
+  revision = 0;
+  private charts: HeaderCharts | null = null;
   private subject: Subject | null = null;
   private answer: Answer | null = null;
+  private planned: Answer | null = null;
   /** Where to go once the answer reaches that far. */
   private sought: { row: number; quietly?: boolean } | { column: string } | null = null;
   private usable = new Set<Column>();
@@ -121,21 +140,50 @@ export class Explorer implements ViewControl {
     return this.view.counter === null && this.usable.size === 0 ? this.sourceColumns : [...this.usable];
   }
 
+  /** Null until the subject's columns are final, and for a result that can have no view. */
+  get filtered(): FilteredRows | null {
+    const { subject } = this;
+    if (!subject?.columns || subject.from === null || subject.loading) return null;
+    return { from: subject.from, conditions: rowConditions(this.applied), parameters: subject.parameters, columns: this.sourceColumns };
+  }
+
+  /** What the grid shows, under the whole view. Null until that is planned. */
+  get result(): { sql: string; parameters: Parameters | undefined; columns: readonly Column[] } | null {
+    const { answer } = this;
+    return answer?.columns ? { sql: answer.sql, parameters: this.subject?.parameters, columns: answer.columns } : null;
+  }
+
+  /** The charts rest while the view is grouped. */
+  showCharts(charts: HeaderCharts | null): void {
+    this.charts = charts;
+    this.grid.showCharts(this.applied.counter === null ? charts : null);
+  }
+
+  /** Adds a filter by the name that links give its operator, in place of one like it. It throws if that cannot apply to the column. */
+  addFilter(column: Column, operator: string, values: string[]): void {
+    const { view } = this;
+    const filter = { column, operator: operatorFor(column, operator, values.length), values };
+    filterSql(view, filter);
+    this.change(withFilter(view, filter, view.filters.find((old) => old.column.name === column.name && old.operator === filter.operator)));
+  }
+
   /** Shows a subject, or nothing. The explorer keeps the subject's `view` up to date. */
   show(subject: Subject | null): void {
+    this.revision++;
     this.subject = subject;
     this.run("nothing");
   }
 
   /** Shows another version of the same subject, with the columns as they were left. */
   reload(): void {
+    this.revision++;
     this.run("columns");
   }
 
   /** Runs the statement again, and stays at the same row if there still is one. */
   reloadInPlace(): void {
     const { row } = this;
-    this.run("columns");
+    this.reload();
     if (row > 0) this.sought = { row, quietly: true };
   }
 
@@ -147,6 +195,7 @@ export class Explorer implements ViewControl {
   /** Swaps first rows for the whole table, in place. Other views were answered from all footers. */
   finishPreview(): void {
     if (this.answer?.preview) this.run("place");
+    else this.changes.send();
   }
 
   readonly change = (view: View): void => {
@@ -225,7 +274,10 @@ export class Explorer implements ViewControl {
     this.usable = new Set();
     this.viewer.hide();
     this.element.hidden = !subject;
-    if (!subject) return;
+    if (!subject) {
+      this.changes.send();
+      return;
+    }
     const { applied } = this;
     const plain = isPlain(applied);
     const sql = plain || subject.from === null ? subject.sql : viewSql(applied, subject.from);
@@ -233,17 +285,23 @@ export class Explorer implements ViewControl {
     subject.mayChangeViews = false;
     this.answer = new Answer(this.engine, sql, { preview: plain && subject.loading, parameters, mayChangeViews }, this.refresh);
     this.grid.show(this.answer, (column) => (this.usable.has(column) ? applied : null), keep);
+    this.showCharts(this.charts);
     this.toolbar.refresh();
     this.events.onChange();
+    this.changes.send();
     this.refresh();
   }
 
   private readonly refresh = (): void => {
     const { answer, subject } = this;
     if (!answer || !subject) return;
-    if (answer.columns && subject.from !== null && this.usable.size === 0) {
-      subject.columns ??= answer.columns;
-      this.usable = new Set(unambiguous(answer.columns));
+    if (answer.columns && answer !== this.planned) {
+      this.planned = answer;
+      if (subject.from !== null) {
+        subject.columns ??= answer.columns;
+        this.usable = new Set(unambiguous(answer.columns));
+      }
+      this.changes.send();
     }
     this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
     // A result that can have no view has no toolbar.

@@ -52,6 +52,14 @@ const between: Operator = {
   sql: (subject, column, [low = "", high = ""]) => `${subject} BETWEEN ${literal(column, low)} AND ${literal(column, high)}`,
 };
 
+/** Half open, as the bins of a histogram are. */
+const within: Operator = {
+  id: "within",
+  label: "is from, and less than",
+  arity: 2,
+  sql: (subject, column, [low = "", high = ""]) => `${subject} >= ${literal(column, low)} AND ${subject} < ${literal(column, high)}`,
+};
+
 const containsInAnyCase: Operator = {
   id: "icontains",
   label: "contains, in any case",
@@ -60,7 +68,7 @@ const containsInAnyCase: Operator = {
 };
 
 const equality = [equals, differs, oneOf];
-const order = [comparison("ge", "is at least", ">="), comparison("gt", "is more than", ">"), comparison("le", "is at most", "<="), comparison("lt", "is less than", "<"), between];
+const order = [comparison("ge", "is at least", ">="), comparison("gt", "is more than", ">"), comparison("le", "is at most", "<="), comparison("lt", "is less than", "<"), between, within];
 const searches = [search("contains", "contains", "contains"), containsInAnyCase, search("starts", "starts with", "startswith")];
 const truth = [test("true", "is true", "= TRUE"), test("false", "is false", "= FALSE")];
 const presence = [isNull, isNotNull];

@@ -34,6 +34,11 @@ export function sortSql(key: SortKey): string {
   return quoteName(key.name) + (key.descending ? " DESC" : "");
 }
 
+/** The conditions on the rows before any grouping. */
+export function rowConditions(view: View): string[] {
+  return view.filters.filter(({ column }) => column.name !== view.counter).map((filter) => filterSql(view, filter));
+}
+
 /** `from` is a quoted table name or a subquery. */
 export function viewSql(view: View, from: string): string {
   const groups = view.groups.map(quoteName);
