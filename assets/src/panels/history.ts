@@ -5,6 +5,7 @@ import { exportButton } from "../exports/dialog";
 import type { Renderer } from "../history/renderer";
 import { type HistoryTab, routeTo, sectionOf } from "../history/routes";
 import { describeFailure } from "../result/failure";
+import type { Catalog } from "../tables/catalog";
 import { button, byId, element, fill, icon, setAttribute, setText } from "../ui/dom";
 import { type TabName, tabLabel } from "../ui/tabs";
 
@@ -41,7 +42,7 @@ export class HistoryPanel {
   private readonly bar = element("progress", { max: 1, "aria-label": "Progress" });
   private readonly progress = element("div", { class: "work notice pending", role: "status", hidden: true }, "Working…", this.bar, button({ class: "button small" }, () => this.cancel(), "Cancel"));
 
-  constructor(private readonly tab: HistoryTab, private readonly renderer: Renderer, private readonly events: HistoryEvents) {
+  constructor(private readonly tab: HistoryTab, private readonly renderer: Renderer, private readonly events: HistoryEvents, readonly catalog?: Catalog) {
     this.panel = byId(`panel-${tab}`, HTMLElement);
     this.panel.append(this.content, this.progress);
     // The version bar has room to spare in these tabs.
