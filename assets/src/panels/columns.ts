@@ -1,7 +1,9 @@
-import type { Column, Detail, Property, TableInfo } from "../engine/types";
+import type { Column, Detail, Engine, Property, TableInfo } from "../engine/types";
+import type { Catalog } from "../tables/catalog";
 import { button, byId, element, fill, icon, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import { matchingColumns } from "../view/column-picker";
+import type { Explorer } from "../view/explorer";
 
 /** The Columns tab: the chosen table's schema, and the rules that its log states. */
 export class ColumnsPanel {
@@ -11,7 +13,7 @@ export class ColumnsPanel {
   private readonly count = element("span", { class: "hint" });
   private readonly schema = element("div", { class: "schema", tabindex: 0 });
 
-  constructor(private readonly onChoose: (name: string) => void) {
+  constructor(private readonly onChoose: (name: string) => void, readonly parts?: { engine: Engine; catalog: Catalog; explorer: Explorer }) {
     this.panel.append(element("div", { class: "toolbar" }, element("label", { class: "search" }, icon("search"), this.search), this.count), this.schema);
     this.search.addEventListener("input", () => this.refresh());
   }
