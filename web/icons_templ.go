@@ -35,11 +35,15 @@ var icons = []struct{ name, path string }{
 	{"guest", "M8 2.25a2.75 2.75 0 1 0 0 5.5 2.75 2.75 0 0 0 0-5.5zM2.75 13.75c.5-2.4 2.5-3.75 5.25-3.75s4.75 1.35 5.25 3.75"},
 	{"history", "M2.25 8a5.75 5.75 0 1 0 1.9-4.25L2.25 5.5m0-3v3h3M8 5.25V8l2 1.25"},
 	{"info", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 7.5v3.75M8 5v.01"},
+	{"keyboard", "M2.75 4h10.5a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1H2.75a1 1 0 0 1-1-1V5a1 1 0 0 1 1-1zM4.5 6.75v.01m2.33 0v-.01m2.34 0v.01m2.33 0v-.01M5.5 9.5h5"},
 	{"left", "M13 8H3m3.5-3.5L3 8l3.5 3.5"},
 	{"light", "M8 5.25a2.75 2.75 0 1 0 0 5.5 2.75 2.75 0 0 0 0-5.5zM8 1.5v1m0 11v1M1.5 8h1m11 0h1M3.4 3.4l.7.7m7.8 7.8.7.7m0-9.2-.7.7m-7.8 7.8-.7.7"},
 	{"link", "m6.25 9.75 3.5-3.5M7 4.5l1.4-1.4a3.18 3.18 0 0 1 4.5 4.5L11.5 9M9 11.5l-1.4 1.4a3.18 3.18 0 0 1-4.5-4.5L4.5 7"},
 	{"lock", "M4.25 7h7.5a1 1 0 0 1 1 1v4.75a1 1 0 0 1-1 1h-7.5a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zM5.25 7V5a2.75 2.75 0 0 1 5.5 0v2"},
 	{"next", "m6.25 4 4 4-4 4"},
+	{"panel", "M2.5 3h11v10h-11zM9.5 3v10"},
+	{"pin", "M6 2.5h4l-.5 4 2.5 3H4l2.5-3zM8 9.5v4"},
+	{"pivot", "M2.5 2.5h11v11h-11zM2.5 6h11M6 2.5v11"},
 	{"play", "M4.75 3v10l8-5z"},
 	{"previous", "m9.75 4-4 4 4 4"},
 	{"refresh", "M13.75 8a5.75 5.75 0 1 1-1.9-4.25l1.9 1.75m0-3v3h-3"},
@@ -47,6 +51,7 @@ var icons = []struct{ name, path string }{
 	{"search", "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zm3.5 8 3 3"},
 	{"share", "M4.5 12.75a3 3 0 0 1-.4-5.97 4 4 0 0 1 7.8 0 3 3 0 0 1-.4 5.97z"},
 	{"sort", "M5 13V3M2.5 5.5 5 3l2.5 2.5M11 3v10m-2.5-2.5L11 13l2.5-2.5"},
+	{"sum", "M12 4.5V3H4l4.5 5L4 13h8v-1.5"},
 	{"system", "M3 2.75h10a1.25 1.25 0 0 1 1.25 1.25v5.5a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM5.5 13.5h5M8 11v2.5"},
 	{"table", "M3.5 2.75h9a1.25 1.25 0 0 1 1.25 1.25v8a1.25 1.25 0 0 1-1.25 1.25h-9a1.25 1.25 0 0 1-1.25-1.25V4a1.25 1.25 0 0 1 1.25-1.25zM2.5 6.25h11m-7.25 0V13"},
 	{"tag", "M2.25 2.25h5.5l6 6-5.5 5.5-6-6zM5.25 5.25v.01"},
@@ -82,7 +87,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("icon-" + each.name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 50, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 55, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -95,7 +100,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(each.path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 50, Col: 77}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 55, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -138,7 +143,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#icon-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 56, Col: 65}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 61, Col: 65}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {

@@ -407,7 +407,7 @@ func NotBuilt() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "<!doctype html><html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><meta name=\"color-scheme\" content=\"light dark\"><title>Lakeglass: the page is not built</title></head><body><h1>This binary was built without the page</h1><p>The page and its engine are built first and then embedded. In the project's folder, run:</p><pre><code>go run ./internal/build &amp;&amp; go build -o bin/lakeglass ./cmd/lakeglass</code></pre><p>The <code>build</code> task does the same. <code>lakeglass query</code> works without the page.</p></body></html>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "<!doctype html><html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><meta name=\"color-scheme\" content=\"light dark\"><title>Lakeglass: the page is not built</title></head><body><h1>This binary was built without the page</h1><p>The page and its engine are built first and then embedded. In the project's folder, run:</p><pre><code>npm ci &amp;&amp; go run ./internal/build &amp;&amp; go build -o bin/lakeglass ./cmd/lakeglass</code></pre><p>The <code>build</code> task does the same. <code>lakeglass query</code> works without the page.</p></body></html>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

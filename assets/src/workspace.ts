@@ -10,6 +10,7 @@ import { prepareScene } from "./links/prepare";
 import { ColumnsPanel } from "./panels/columns";
 import { DataPanel } from "./panels/data";
 import { type HistoryEvents, HistoryPanel } from "./panels/history";
+import { LayoutPanel } from "./panels/layout";
 import { SqlPanel } from "./panels/sql";
 import { Catalog } from "./tables/catalog";
 import { Heading } from "./tables/heading";
@@ -35,6 +36,7 @@ export class Workspace {
   private readonly data: DataPanel;
   private readonly sql: SqlPanel;
   private readonly columns: ColumnsPanel;
+  private readonly layout: LayoutPanel;
   private readonly histories: Record<HistoryTab, HistoryPanel>;
 
   constructor(engine: Engine, renderer: Renderer) {
@@ -62,7 +64,8 @@ export class Workspace {
       onLeave: this.bringForward,
       onChange: this.changes.send,
     };
-    this.histories = { history: new HistoryPanel("history", renderer, events), changes: new HistoryPanel("changes", renderer, events) };
+    this.histories = { history: new HistoryPanel("history", renderer, events, this.catalog), changes: new HistoryPanel("changes", renderer, events, this.catalog) };
+    this.layout = new LayoutPanel(engine, this.catalog, this.editSql);
     this.tabs = new Tabs(() => {
       this.columns.refresh();
       this.showAroundTab();
@@ -102,7 +105,7 @@ export class Workspace {
     const scene = { ...firstScene, tab, version: this.catalog.pinnedVersion, options: this.catalog.chosen?.reading?.options ?? {}, view: specOf(this.data.explorer.view) };
     if (tab === "data") return { ...scene, row: this.data.explorer.row };
     if (tab === "sql") return { ...scene, ...this.sql.scene };
-    return tab === "columns" ? scene : { ...scene, section: this.histories[tab].section };
+    return tab === "history" || tab === "changes" ? { ...scene, section: this.histories[tab].section } : scene;
   }
 
   /** Shows a scene of an open table, and returns a sentence for each part that it had to leave out. */
@@ -159,14 +162,15 @@ export class Workspace {
     else this.sql.clearResult();
   }
 
-  /** An earlier version holds only for Data and Columns. The other tabs name their versions themselves. */
+  /** An earlier version holds only for Data, Columns and Layout. The other tabs name their versions themselves. */
   private showAroundTab(): void {
     const { chosen, shown } = this.catalog;
-    const versioned = this.tabs.selected === "data" || this.tabs.selected === "columns";
+    const versioned = ["data", "columns", "layout"].includes(this.tabs.selected);
     const described = versioned ? shown : chosen;
     if (described) this.heading.show(described);
     this.versions.show(versioned);
     for (const panel of Object.values(this.histories)) panel.show(chosen, this.catalog.oneVersion);
+    this.layout.show();
     this.changes.send();
   }
 }

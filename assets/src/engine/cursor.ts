@@ -167,6 +167,11 @@ export class EngineCursor implements Cursor {
     return this.users <= 0;
   }
 
+  async reads(): Promise<string | null> {
+    const { cluster, id } = this.opened;
+    return this.closed || cluster.failure ? null : cluster.call<string>(Operation.reads, [id]);
+  }
+
   retain(): Cursor {
     if (!this.closed) this.users++;
     return this;

@@ -19,6 +19,7 @@ export const Operation = {
   stream: 14,
   more: 15,
   readAs: 16,
+  reads: 17,
 } as const;
 
 export type Argument = number | boolean | string;

@@ -225,6 +225,8 @@ export interface Cursor {
   count(options?: WorkOptions): Promise<{ total: number; stats: Stats }>;
   /** Hands rows to `take` piece by piece, each once the last was taken. `guarded` counts the values that were given an apostrophe. */
   stream(take: (bytes: Uint8Array<ArrayBuffer>) => Promise<void> | void, options: StreamOptions): Promise<{ written: number; guarded: number }>;
+  /** What the result has read so far, as the layout procedures take it. Null if it is closed, or the engine has been restarted since. */
+  reads(): Promise<string | null>;
   /** Keeps the result open for one more call of `close`. */
   retain(): Cursor;
   /** Frees what the result holds and cancels its work. */

@@ -1,6 +1,6 @@
 import { byId } from "./dom";
 
-const names = ["data", "sql", "columns", "history", "changes"] as const;
+const names = ["data", "sql", "columns", "history", "changes", "layout"] as const;
 
 export type TabName = (typeof names)[number];
 
