@@ -183,7 +183,7 @@ func TestTimeTravelKeepsTheView(t *testing.T) {
 	contains(t, b.awaitAlert("ledger"), "4", "0 to 3")
 	shows(2)
 	b.click(shown+".toolbar button", "Edit as SQL")
-	contains(t, b.find("#sql", "").MustText(), "FROM `ledger` VERSION AS OF 2")
+	contains(t, b.statement(), "FROM `ledger` VERSION AS OF 2")
 }
 
 func TestFilterRestsWhileItsColumnIsMissing(t *testing.T) {

@@ -248,6 +248,24 @@ func (b *tab) runSQL(sql string) {
 	b.press(input.ControlLeft, input.Enter)
 }
 
+// statement is all the text in the SQL editor.
+func (b *tab) statement() (text string) {
+	b.t.Helper()
+	b.find("#sql", "")
+	b.eval(&text, `() => document.getElementById("sql").value`)
+	return text
+}
+
+// selectedSQL is the text that is selected in the SQL editor.
+func (b *tab) selectedSQL() (text string) {
+	b.t.Helper()
+	b.eval(&text, `() => {
+		const {value, selectionStart, selectionEnd} = document.getElementById("sql");
+		return value.slice(selectionStart, selectionEnd);
+	}`)
+	return text
+}
+
 func (b *tab) goToRow(row int) {
 	b.t.Helper()
 	b.click(shown+"[aria-label='Go to row']", "")

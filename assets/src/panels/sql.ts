@@ -1,7 +1,8 @@
 import { type Column, type Engine, EngineError } from "../engine/types";
 import { lackedTable } from "../errors";
 import type { Scene, Statement } from "../links/format";
-import { byId, element, fill } from "../ui/dom";
+import type { Catalog } from "../tables/catalog";
+import { byId, element, fill, icon } from "../ui/dom";
 import { showWarning } from "../ui/notices";
 import { Explorer, type Subject, unambiguous } from "../view/explorer";
 import { asSubquery, isPlainQuery, quoteName } from "../view/quote";
@@ -19,7 +20,7 @@ type Result = Subject & Pick<Statement, "parameters">;
 
 /** The SQL tab: a statement over any open table, and its result. */
 export class SqlPanel {
-  private readonly editor = byId("sql", HTMLTextAreaElement);
+  private readonly editor = element("textarea", { id: "sql", "aria-label": "SQL statement", rows: 5, spellcheck: "false", autocapitalize: "off", autocomplete: "off" });
   private readonly parameters = new ParameterFields();
   private readonly explorer: Explorer;
   private readonly blank = element("div", { class: "blank" });
@@ -31,12 +32,13 @@ export class SqlPanel {
   private unmet: Asked | null = null;
   private suggestion = "";
 
-  constructor(private readonly engine: Engine, private readonly onChange: () => void) {
+  constructor(private readonly engine: Engine, private readonly onChange: () => void, readonly catalog?: Catalog) {
     this.explorer = new Explorer(engine, "Query result", { onEditSql: this.edit, onChange, onFailure: this.noteFailure });
-    byId("panel-sql", HTMLElement).append(this.blank, this.explorer.element);
+    const keys = element("span", { class: "hint" }, element("kbd", {}, navigator.userAgent.includes("Mac OS") ? "⌘" : "Ctrl"), element("kbd", {}, "Enter"));
+    const run = element("button", { id: "run-sql", type: "submit", class: "button primary" }, icon("play"), "Run");
+    const form = element("form", { class: "sql-form" }, element("div", { class: "sql-statement" }, this.editor), element("div", { class: "sql-actions" }, keys, run));
+    fill(byId("panel-sql", HTMLElement), form, this.blank, this.explorer.element);
     this.clearResult();
-    if (navigator.userAgent.includes("Mac OS")) byId("command-key", HTMLElement).textContent = "⌘";
-    const form = byId("sql-form", HTMLFormElement);
     this.editor.after(this.parameters.element);
     this.editor.addEventListener("input", () => this.parameters.show(this.editor.value));
     form.addEventListener("submit", (event) => {
