@@ -33,6 +33,8 @@ type tab struct {
 	expectsRefusals atomic.Bool
 	// expectsBlocks lets a request fail altogether, as one does that CORS forbids.
 	expectsBlocks atomic.Bool
+	// allowOfflineCopy gives later documents their service worker back. Its download would burden every other test.
+	allowOfflineCopy func() error
 }
 
 func newTab(t *testing.T) *tab {
@@ -74,6 +76,8 @@ func tabIn(t *testing.T, profile proto.BrowserBrowserContextID) *tab {
 
 	b := &tab{t: t, page: page, profile: profile}
 	b.failOnConsoleErrors()
+	b.allowOfflineCopy, err = page.EvalOnNewDocument(`delete Navigator.prototype.serviceWorker`)
+	check(t, err)
 	check(t, page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 1360, Height: 820, DeviceScaleFactor: 1}))
 	return b
 }
