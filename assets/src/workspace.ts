@@ -53,10 +53,7 @@ export class Workspace {
     this.data = new DataPanel(engine, { onEditSql: this.editSql, onChange: this.changes.send, exportName: () => this.catalog.chosen?.name }, (table, version, columns, cells) => {
       if (table === this.catalog.chosen?.name) this.showRoute(rowRoute(table, version, columns, cells), "data");
     });
-    this.columns = new ColumnsPanel((name) => {
-      this.tabs.select("data");
-      this.data.explorer.focusColumn(name);
-    });
+    this.columns = new ColumnsPanel(this.showColumn, { engine, catalog: this.catalog, explorer: this.data.explorer });
     const events: HistoryEvents = {
       onRoute: this.showRoute,
       onVersion: (version) => void this.showVersion(version),
@@ -128,6 +125,11 @@ export class Workspace {
     this.tabs.select(tab);
     if (tab === "data") this.data.explorer.focus();
     else byId(`tab-${tab}`, HTMLElement).focus();
+  };
+
+  private readonly showColumn = (name: string): void => {
+    this.tabs.select("data");
+    this.data.explorer.focusColumn(name);
   };
 
   private readonly editSql = (sql: string): void => {

@@ -6,6 +6,7 @@ import { EngineCursor, planOnly } from "./cursor";
 import { Files } from "./files";
 import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
+import type { SpareTime } from "./spare-time";
 import { type Builds, Supervisor } from "./supervisor";
 import { type Column, type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
 import { PointKind } from "./version";
@@ -42,6 +43,7 @@ class Client implements Engine {
   readonly ready: Promise<void>;
   readonly tableChanges = new Broadcast();
   readonly views: EngineViews;
+  readonly spareTime: SpareTime;
   private readonly files = new Files();
   private readonly tables = new Map<string, OpenTable>();
   private readonly listeners: ((table: TableInfo) => void)[] = [];
@@ -51,6 +53,7 @@ class Client implements Engine {
     const options = { workerUrl, instances: divideBudget(workers, memoryBytes), files: this.files, onTable: (table: TableInfo) => this.report(table) };
     this.supervisor = new Supervisor(builds, options, (cluster) => this.restore(cluster));
     this.views = new EngineViews(this.supervisor);
+    this.spareTime = this.supervisor.spareTime;
     this.ready = this.supervisor.ready;
   }
 

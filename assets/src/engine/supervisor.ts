@@ -2,6 +2,7 @@ import { asError, unlessAborted } from "../errors";
 import { download } from "../files/sources";
 import { Cluster, type ClusterOptions, NeedsFull, Superseded } from "./cluster";
 import { sweepScratch } from "./scratch";
+import { SpareTime } from "./spare-time";
 import { type Diagnostics, EngineError } from "./types";
 
 /** The address of each build's module. */
@@ -10,6 +11,11 @@ export type Builds = Record<Diagnostics["build"], string>;
 /** Keeps a cluster running. When one dies, or the full build is needed, the next is given the same state. */
 export class Supervisor {
   readonly ready: Promise<void>;
+  readonly spareTime = new SpareTime(async () => {
+    const { cluster } = this;
+    await this.restored.catch(() => undefined);
+    return cluster.failure ? null : cluster;
+  });
   onDownload: (ended: Promise<void>) => void = () => undefined;
   private build: Diagnostics["build"] = "lean";
   private module: Promise<WebAssembly.Module>;
@@ -26,7 +32,11 @@ export class Supervisor {
   }
 
   /** Does some work on a running cluster. If the build changes meanwhile or for its sake, the work starts again on the new one. */
-  async run<Result>(work: (cluster: Cluster) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  run<Result>(work: (cluster: Cluster) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return this.spareTime.giveWayTo(() => this.runToEnd(work, signal));
+  }
+
+  private async runToEnd<Result>(work: (cluster: Cluster) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     for (;;) {
       try {
         return await work(await this.connect());

@@ -1,4 +1,5 @@
 import type { Broadcast } from "../broadcast";
+import type { SpareTime } from "./spare-time";
 import type { Version } from "./version";
 import type { Reading, ReadOptions } from "../tables/reading";
 
@@ -9,6 +10,8 @@ export interface Engine {
   /** Sent when a table has come, gone or moved to another version. */
   readonly tableChanges: Broadcast;
   readonly views: Views;
+  /** Runs statements that nobody waits for. */
+  readonly spareTime: SpareTime;
   /** Opens one table. It resolves as soon as first rows can be shown; see `TableInfo.loading`. */
   open(source: TableSource, signal?: AbortSignal): Promise<TableInfo>;
   /** Makes a shared table known to SQL without reading it, and resolves to its name. `refresh` describes it. */
