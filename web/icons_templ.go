@@ -15,6 +15,7 @@ var icons = []struct{ name, path string }{
 	{"add-folder", "M1.75 4a1.25 1.25 0 0 1 1.25-1.25h3l1.5 1.75h5.5a1.25 1.25 0 0 1 1.25 1.25V12a1.25 1.25 0 0 1-1.25 1.25H3a1.25 1.25 0 0 1-1.25-1.25zM8 7v4M6 9h4"},
 	{"alert", "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 4.75V8.5M8 11v.01"},
 	{"bolt", "M9 1.75 3.25 9H7.5L7 14.25 12.75 7H8.5z"},
+	{"bookmark", "M4.75 2.25h6.5a1 1 0 0 1 1 1v10.5L8 10.75l-4.25 3V3.25a1 1 0 0 1 1-1z"},
 	{"branch", "M4.5 2v8.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5c0-3 7-1.5 7-5a1.75 1.75 0 1 0 0-3.5 1.75 1.75 0 0 0 0 3.5"},
 	{"check", "m3.5 8.5 3 3 6-7"},
 	{"chevron", "m4.5 6.5 3.5 3.5 3.5-3.5"},
@@ -45,6 +46,7 @@ var icons = []struct{ name, path string }{
 	{"pin", "M6 2.5h4l-.5 4 2.5 3H4l2.5-3zM8 9.5v4"},
 	{"pivot", "M2.5 2.5h11v11h-11zM2.5 6h11M6 2.5v11"},
 	{"play", "M4.75 3v10l8-5z"},
+	{"plus", "M8 3.25v9.5M3.25 8h9.5"},
 	{"previous", "m9.75 4-4 4 4 4"},
 	{"refresh", "M13.75 8a5.75 5.75 0 1 1-1.9-4.25l1.9 1.75m0-3v3h-3"},
 	{"right", "M3 8h10M9.5 4.5 13 8l-3.5 3.5"},
@@ -87,7 +89,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("icon-" + each.name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 55, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 57, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -100,7 +102,7 @@ func iconSprite() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(each.path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 55, Col: 77}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 57, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -143,7 +145,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#icon-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 61, Col: 65}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 63, Col: 65}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {

@@ -49,7 +49,7 @@ export class Workspace {
     this.versions = new VersionBar(this.catalog, (version) => {
       this.showRoute(commitRoute(this.catalog.chosen?.name ?? "", version), this.tabs.selected);
     });
-    this.sql = new SqlPanel(engine, this.changes.send);
+    this.sql = new SqlPanel(engine, this.changes.send, this.catalog);
     this.data = new DataPanel(engine, { onEditSql: this.editSql, onChange: this.changes.send, exportName: () => this.catalog.chosen?.name }, (table, version, columns, cells) => {
       if (table === this.catalog.chosen?.name) this.showRoute(rowRoute(table, version, columns, cells), "data");
     });

@@ -29,7 +29,14 @@ func compileModule(name, tags, scratch string, symbols bool) ([]byte, error) {
 // bundleScripts gives the page's script, and a file for each part that it imports on first use.
 // They name each other by relative paths, so they share one hash and with it one folder.
 func bundleScripts() (site.Site, error) {
-	outputs, err := bundleAll("assets/src/main.ts", api.BuildOptions{Format: api.FormatESModule, Splitting: true, Outdir: "scripts"})
+	functions, err := engineFunctions()
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := bundleAll("assets/src/main.ts", api.BuildOptions{
+		Format: api.FormatESModule, Splitting: true, Outdir: "scripts",
+		Define: map[string]string{"ENGINE_FUNCTIONS": functions},
+	})
 	if err != nil {
 		return nil, err
 	}

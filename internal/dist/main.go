@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -17,8 +18,11 @@ import (
 
 const distFolder = "dist"
 
+var siteOnly = flag.String("site", "", "write only the static site, to this folder")
+
 func main() {
 	log.SetFlags(0)
+	flag.Parse()
 	if err := dist(); err != nil {
 		log.Fatal("dist: ", err)
 	}
@@ -28,6 +32,9 @@ func dist() error {
 	page, err := site.Load(os.DirFS("assets"))
 	if err != nil {
 		return fmt.Errorf("build the page first: %w", err)
+	}
+	if *siteOnly != "" {
+		return writeSite(page, *siteOnly)
 	}
 	if err := os.RemoveAll(distFolder); err != nil {
 		return err

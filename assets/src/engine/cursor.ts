@@ -32,6 +32,9 @@ interface Opened extends Planned {
 
 type OnChange = (change: ViewChange) => void;
 
+/** The engine changed its build after some rows of a stream had been taken. */
+export class Interrupted extends EngineError {}
+
 function release(cluster: Cluster, id: number): void {
   // A cluster that has died holds nothing.
   cluster.call(Operation.closeQuery, [id]).catch(() => undefined);
@@ -119,7 +122,7 @@ export class EngineCursor implements Cursor {
           signal,
           // A call is sent again after a change of build, and would repeat its rows.
           onSent: () => {
-            if (taken) throw new EngineError("the engine was restarted midway; try again");
+            if (taken) throw new Interrupted("the engine was restarted midway; try again");
           },
           onPiece: (bytes, rows, more) => {
             taken = Promise.resolve(taken).then(async () => {

@@ -9,7 +9,7 @@ export function acceptPastes(onPaste: (pasted: Openable[]) => void): void {
     const text = data.getData("text/plain");
     // A spreadsheet adds a picture of the range, and a file manager adds the files' names.
     const hasFiles = [...data.files].some((file) => text === "" || !file.type.startsWith("image/"));
-    const inField = event.target instanceof Element && event.target.closest("input, textarea, dialog, [contenteditable]") !== null;
+    const inField = event.target instanceof Element && event.target.closest("input, textarea, dialog, [data-field]") !== null;
     if (!hasFiles && (inField || text.trim() === "")) return;
     event.preventDefault();
     if (hasFiles) onPaste(openableItems(data));

@@ -22,7 +22,7 @@ export class UrlOpener {
 
   private takePaste(event: ClipboardEvent): void {
     const text = event.clipboardData?.getData("text/plain").trim() ?? "";
-    const inField = event.target instanceof Element && event.target.closest("input, textarea, dialog, [contenteditable]") !== null;
+    const inField = event.target instanceof Element && event.target.closest("input, textarea, dialog, [data-field]") !== null;
     if (inField || !/^(https?|s3[an]?):\/\/[^\t\r\n]+$/i.test(text)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
