@@ -3,7 +3,9 @@ package explore
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
@@ -11,30 +13,38 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// explained returns a plan's lines as a result.
-func (s *Session) explained(ctx context.Context, p *plan.Plan, tables *catalog) (*Result, error) {
-	lines := p.Lines()
+// explained returns a plan's lines or steps as a result.
+func (s *Session) explained(ctx context.Context, p *plan.Plan, tables *catalog) (_ *Result, err error) {
+	var costs map[exec.Source]exec.Step
+	var stats Stats
 	if p.Analyze {
-		var err error
-		if lines, err = s.measure(ctx, p, tables); err != nil {
+		if costs, stats, err = s.measure(ctx, p, tables); err != nil {
 			return nil, err
 		}
+	}
+	if edition.Full && p.Steps {
+		run := plan.Run{Steps: costs, Rows: stats.Rows, Elapsed: time.Duration(stats.ElapsedMs * float64(time.Millisecond))}
+		return s.newResult(p.StepTable(run), &catalog{})
+	}
+	lines := p.Measured(costs)
+	if p.Analyze {
+		lines = append(lines, stats.lines()...)
 	}
 	return s.newResult(&plan.Plan{Query: linesQuery(lines), Names: []string{"plan"}, Notices: p.Notices}, &catalog{})
 }
 
-func (s *Session) measure(ctx context.Context, p *plan.Plan, tables *catalog) ([]string, error) {
+func (s *Session) measure(ctx context.Context, p *plan.Plan, tables *catalog) (map[exec.Source]exec.Step, Stats, error) {
 	result, err := s.newResult(p, tables)
 	if err != nil {
-		return nil, err
+		return nil, Stats{}, err
 	}
 	defer result.Close()
 	for _, err := range result.Batches(ctx) {
 		if err != nil {
-			return nil, err
+			return nil, Stats{}, err
 		}
 	}
-	return append(p.Measured(result.cursor.Steps()), result.Stats().lines()...), nil
+	return result.cursor.Steps(), result.Stats(), nil
 }
 
 func (s Stats) lines() []string {

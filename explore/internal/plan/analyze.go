@@ -4,54 +4,66 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
 )
 
-// note adds what was measured to the last line.
-func (o *outline) note(facts ...string) {
-	if o.steps != nil && len(facts) > 0 {
-		o.lines[len(o.lines)-1] += "  [" + strings.Join(facts, "; ") + "]"
-	}
-}
+// Lines shows the plan as an indented tree.
+func (p *Plan) Lines() []string { return p.Measured(nil) }
 
-func spillFacts(step exec.Step) []string {
-	if step.Spilled == 0 {
-		return nil
-	}
-	return []string{memory.Size(step.Spilled) + " spilled"}
-}
-
-func (o *outline) noteSpill(step exec.Step) { o.note(spillFacts(step)...) }
-
-func (o *outline) notePassed(from exec.Source) { o.note(counted(int(o.steps[from].Passed), "row")) }
-
-func (o *outline) noteCost(pipeline exec.Pipeline) {
-	step := o.steps[pipeline.Source]
-	facts := []string{fmt.Sprintf("%s in %.1f ms", counted(int(step.Rows), "row"), float64(step.Elapsed.Microseconds())/1000)}
-	_, isScan := pipeline.Source.(*exec.TableScan)
-	if isScan {
-		facts = append(facts, memory.Size(step.Read)+" read",
-			fmt.Sprintf("%d of %s", step.FilesRead, counted(step.FilesTotal, "file")),
-			fmt.Sprintf("%d of %s", step.ChunksRead, counted(step.ChunksTotal, "row group")))
-	}
-	if step.Note != "" {
-		facts = append(facts, step.Note)
-	}
-	if o.note(append(facts, spillFacts(step)...)...); !isScan || o.steps == nil {
-		return
-	}
-	list := func(label string, conditions []*expr.Expr) {
-		if len(conditions) > 0 {
-			o.lines = append(o.lines, o.indent+label+": "+strings.Join(mapped(conditions, abridged), ", "))
+// Measured is Lines with what each step cost when the plan ran.
+func (p *Plan) Measured(costs map[exec.Source]exec.Step) (lines []string) {
+	for _, step := range p.outline(costs) {
+		indent := strings.Repeat("  ", step.depth)
+		line := indent + step.name + step.rest
+		if facts := step.facts(); len(facts) > 0 {
+			line += "  [" + strings.Join(facts, "; ") + "]"
 		}
+		if lines = append(lines, line); step.role != scanning {
+			continue
+		}
+		list := func(label string, conditions []*expr.Expr) {
+			if len(conditions) > 0 {
+				lines = append(lines, indent+"  "+label+": "+strings.Join(mapped(conditions, abridged), ", "))
+			}
+		}
+		list("pushed", step.pushed)
+		list("pushed while running", step.cost.Runtime)
+		list("residual", step.residual())
 	}
-	list("pushed", pipeline.Filter)
-	list("pushed while running", step.Runtime)
-	list("residual", slices.DeleteFunc(slices.Concat(pipeline.Filter, step.Runtime), func(e *expr.Expr) bool { return !slices.Contains(step.Residual, e) }))
+	return lines
 }
+
+func (s outlined) facts() (facts []string) {
+	cost := s.cost
+	if s.role == filtering {
+		return []string{counted(int(cost.Passed), "row")}
+	}
+	if s.role == making || s.role == scanning {
+		facts = []string{fmt.Sprintf("%s in %.1f ms", counted(int(cost.Rows), "row"), milliseconds(cost.Elapsed))}
+	}
+	if s.role == scanning {
+		facts = append(facts, memory.Size(cost.Read)+" read",
+			fmt.Sprintf("%d of %s", cost.FilesRead, counted(cost.FilesTotal, "file")),
+			fmt.Sprintf("%d of %s", cost.ChunksRead, counted(cost.ChunksTotal, "row group")))
+	}
+	if cost.Note != "" && s.role != sorting {
+		facts = append(facts, cost.Note)
+	}
+	if cost.Spilled > 0 {
+		facts = append(facts, memory.Size(cost.Spilled)+" spilled")
+	}
+	return facts
+}
+
+func (s outlined) residual() []*expr.Expr {
+	return slices.DeleteFunc(slices.Concat(s.pushed, s.cost.Runtime), func(e *expr.Expr) bool { return !slices.Contains(s.cost.Residual, e) })
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // abridged counts the values of a long list.
 func abridged(e *expr.Expr) string {

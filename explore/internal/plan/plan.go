@@ -23,6 +23,8 @@ type Plan struct {
 	// Names has one entry for each of the query's outputs. They may repeat.
 	Names            []string
 	Explain, Analyze bool
+	// Steps asks for the explanation as a table, and not as lines.
+	Steps bool
 	// Notices are sentences to show with the answer.
 	Notices []string
 	// Change is nil unless the statement creates or drops a view. Planning it changes nothing.
@@ -86,7 +88,10 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine, par
 	}
 	plan := &Plan{}
 	if explain, ok := statement.(*sql.Explain); ok {
-		plan.Explain, plan.Analyze, statement = true, explain.Analyze, explain.Statement
+		plan.Explain, plan.Analyze, plan.Steps, statement = true, explain.Analyze, explain.Steps, explain.Statement
+	}
+	if plan.Steps {
+		needFull()
 	}
 	result := p.statement(statement, plan)
 	plan.Names, plan.Notices = namesOf(result.fields), p.notices

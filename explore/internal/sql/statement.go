@@ -34,7 +34,7 @@ func (p *parser) statement() Statement {
 }
 
 func (p *parser) explain(start int) Statement {
-	explain := &Explain{Analyze: p.accept("ANALYZE")}
+	explain := &Explain{Analyze: p.accept("ANALYZE"), Steps: p.accept("STEPS")}
 	if t := p.peek(0); oneOf(t.key, "EXTENDED CODEGEN COST FORMATTED EXPLAIN") {
 		p.fail(t.Span, "EXPLAIN %s is not supported", t.key)
 	}

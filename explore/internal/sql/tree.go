@@ -26,6 +26,7 @@ type Statement interface{ Node }
 type Explain struct {
 	Span
 	Analyze   bool
+	Steps     bool
 	Statement Statement
 }
 
