@@ -40,6 +40,33 @@ func TestWorkbookIsATableForEachSheet(t *testing.T) {
 	})
 }
 
+func TestWorkbookNamesWhatMayBeMisread(t *testing.T) {
+	book := excelize.NewFile()
+	for at, row := range map[string][]any{
+		"A1": {"item", "price", "sold_on", "units", "id"}, "A2": {"tea", "$1234.5", 46085, 2, "17"}, "A4": {"Total:", nil, nil, 2},
+	} {
+		if err := book.SetSheetRow("Sheet1", at, &row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var file bytes.Buffer
+	if err := book.Write(&file); err != nil {
+		t.Fatal(err)
+	}
+	eachWay(t, file.Bytes(), func(l *lab) {
+		l.expect("SELECT item FROM t", "tea", "Total:")
+		notices := l.notices("SELECT * FROM t")
+		labExpectError(t, errors.New(notices), "a unit: price ($1234.5).", "1899-12-30: sold_on (46085).", `labelled "Total"`)
+		if strings.Contains(notices, "id (") {
+			t.Errorf("a false alarm in %q", notices)
+		}
+		if _, err := l.OpenWith(t.Context(), "kept", "t", map[string]string{"empty-rows": "keep"}); err != nil {
+			t.Fatal(err)
+		}
+		l.expect("SELECT item FROM kept", "tea", "NULL", "Total:")
+	})
+}
+
 func TestSheetThatIsLargerThanTheCache(t *testing.T) {
 	book := excelize.NewFile()
 	sheet, err := book.NewStreamWriter("Sheet1")

@@ -21,7 +21,10 @@ type column struct {
 }
 
 // resolver notes the columns that are text for a reason that the user may not expect.
-type resolver struct{ mixed, crowded, overlong []string }
+type resolver struct {
+	mixed, crowded, overlong []string
+	disguises                infer.Disguises
+}
 
 func (r *resolver) resolve(s *shape, path string, isRoot bool) *column {
 	c := &column{shape: s, Reading: infer.Reading{Type: vector.Of(vector.String)}}
@@ -45,6 +48,8 @@ func (r *resolver) resolve(s *shape, path string, isRoot bool) *column {
 	default:
 		if c.Reading = s.values.Resolve(infer.Style{Mark: '.'}); s.kinds == isNumber && c.Type.Kind == vector.String {
 			r.overlong = append(r.overlong, path)
+		} else {
+			r.disguises.Add(path, &s.looks, c.Type)
 		}
 	}
 	c.nullSize += max(c.Type.Storage().Width(), 4)
@@ -66,6 +71,7 @@ func (d *dialect) Describe() (textfile.Description, error) {
 	note(r.mixed != nil, "kept as text, for holding JSON values of several kinds: %s.", textfile.Listed(r.mixed))
 	note(r.crowded != nil, "kept as JSON text, for having more than %d distinct keys: %s.", mostMembers, textfile.Listed(r.crowded))
 	note(r.overlong != nil, "kept as text, since no numeric type holds every digit: %s.", textfile.Listed(r.overlong))
+	described.Notices = append(described.Notices, r.disguises.Notices()...)
 	note(d.hasLegacyText, "some strings are not UTF-8, and were read as Windows-1252.")
 	note(d.hasRepeats, "some object has a key twice. The last value counts.")
 	for _, part := range root.parts {

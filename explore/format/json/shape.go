@@ -22,6 +22,7 @@ type shape struct {
 	name    string
 	kinds   kind
 	values  infer.Column
+	looks   infer.Disguise
 	element *shape
 	members []*shape
 	byName  map[string]int
@@ -77,6 +78,7 @@ func (s *shape) count() int {
 func (s *shape) merge(other *shape, isRoot bool) {
 	s.kinds, s.crowded, s.asText = s.kinds|other.kinds, s.crowded || other.crowded, s.asText || other.asText
 	s.values.Merge(other.values)
+	s.looks.Merge(other.looks)
 	if other.element != nil {
 		if s.element == nil {
 			s.element = &shape{}
@@ -99,6 +101,7 @@ func (s *shape) encode(w *wire.Writer) {
 	w.Bool(s.crowded)
 	w.Bool(s.asText)
 	s.values.Encode(w)
+	s.looks.Encode(w)
 	if w.Bool(s.element != nil); s.element != nil {
 		s.element.encode(w)
 	}
@@ -109,7 +112,7 @@ func (s *shape) encode(w *wire.Writer) {
 }
 
 func decodeShape(r *wire.Reader) *shape {
-	s := &shape{name: r.Text(), kinds: kind(r.Int()), crowded: r.Bool(), asText: r.Bool(), values: infer.DecodeColumn(r)}
+	s := &shape{name: r.Text(), kinds: kind(r.Int()), crowded: r.Bool(), asText: r.Bool(), values: infer.DecodeColumn(r), looks: infer.DecodeDisguise(r)}
 	if r.Bool() {
 		s.element = decodeShape(r)
 	}
@@ -155,10 +158,14 @@ func (s *surveyor) see(into *shape, at int) {
 	case isBoolean:
 		into.values.See(s.content(at, &s.buffer))
 	case isNumber:
-		into.values.SeeNumber(s.number(at))
+		number := s.number(at)
+		into.values.SeeNumber(number)
+		into.looks.SeeNumber(number)
 	case isString:
-		if !into.values.IsText() {
-			into.values.SeeString(s.content(at, &s.buffer))
+		if !into.values.IsText() || into.looks.Wants() {
+			content := s.content(at, &s.buffer)
+			into.values.SeeString(content)
+			into.looks.SeeText(content)
 		}
 	case isArray:
 		if into.element == nil {

@@ -27,12 +27,19 @@ func (b *block) add(column int, value []byte) {
 	b.columns[column], b.size = cells, b.size+int64(cap(cells)-cap(old))
 }
 
-// eachBlock gathers the rows from a number on, the same way each time.
-func (w *workbook) eachBlock(ctx context.Context, s sheet, firstRow int, see func(*row), visit func(*block) error) error {
-	b, filled, largest := &block{columns: map[int][]byte{}}, 0, int64(0)
+// eachBlock gathers a layout's rows, the same way each time.
+func (w *workbook) eachBlock(ctx context.Context, s sheet, l *layout, see func(*row), visit func(*block) error) error {
+	b, filled, largest, next := &block{columns: map[int][]byte{}}, 0, int64(0), l.firstRow
 	err := w.eachRow(ctx, s, func(r *row) error {
-		if r.number < firstRow {
+		if r.number < l.firstRow || !l.keepEmpty && len(r.cells)+r.uncached == 0 {
 			return nil
+		}
+		if l.keepEmpty {
+			// A sheet need not list a row that has nothing.
+			if r.number > mostRows {
+				return damaged("row %d is past the last that a sheet can have", r.number)
+			}
+			b.rows, next = b.rows+int64(r.number-next), r.number+1
 		}
 		see(r)
 		for _, c := range r.cells {

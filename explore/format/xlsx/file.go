@@ -20,8 +20,10 @@ import (
 type layout struct {
 	sheet    string
 	firstRow int
-	columns  []column
-	rows     []int64
+	// keepEmpty makes rows of those without a value.
+	keepEmpty bool
+	columns   []column
+	rows      []int64
 }
 
 type column struct {
@@ -34,12 +36,17 @@ func (c *column) reading() infer.Reading { return c.values.Resolve(infer.Style{M
 
 // key is the same for every layout that has the block.
 func (l *layout) key(r *source.Reader, chunk int) memory.Key {
-	return memory.Key{File: r.Object.ID(), Part: "sheet " + l.sheet, Start: int64(l.firstRow), Count: int64(chunk)}
+	part := "filled rows of "
+	if l.keepEmpty {
+		part = "all rows of "
+	}
+	return memory.Key{File: r.Object.ID(), Part: part + l.sheet, Start: int64(l.firstRow), Count: int64(chunk)}
 }
 
 func (l *layout) encode(w *wire.Writer) {
 	w.String(l.sheet)
 	w.Int(l.firstRow)
+	w.Bool(l.keepEmpty)
 	w.Int(len(l.columns))
 	for _, c := range l.columns {
 		w.String(c.name)
@@ -53,7 +60,7 @@ func (l *layout) encode(w *wire.Writer) {
 }
 
 func decodeLayout(r *wire.Reader) layout {
-	l := layout{sheet: r.Text(), firstRow: r.Int()}
+	l := layout{sheet: r.Text(), firstRow: r.Int(), keepEmpty: r.Bool()}
 	for range r.Count() {
 		l.columns = append(l.columns, column{r.Text(), r.Int(), infer.DecodeColumn(r)})
 	}
@@ -147,7 +154,7 @@ func (f *file) block(ctx context.Context, r *source.Reader, chunk int) (*block, 
 	// Reaching a block takes reading all before it, so the pass goes on for as long as the cache has room.
 	at := -1
 	f.last = nil
-	err = w.eachBlock(ctx, s, f.firstRow, func(*row) {}, func(b *block) error {
+	err = w.eachBlock(ctx, s, &f.layout, func(*row) {}, func(b *block) error {
 		if at++; at == chunk {
 			f.last, f.lastChunk = b, chunk
 		}

@@ -46,7 +46,7 @@ func (w *workbook) findTop(ctx context.Context, s sheet, options source.Options)
 		return top{skip: skip}, err
 	}
 	at := 0
-	if options["skip"] == "" {
+	if options["skip"] == "" && !w.exported {
 		at = firstOfTable(sample)
 	}
 	first := &sample[at]

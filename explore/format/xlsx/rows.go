@@ -11,10 +11,10 @@ import (
 	"lakeglass/explore/internal/zipfile"
 )
 
-// mostColumns is Excel's own limit.
-const mostColumns = 16384
+// These are Excel's own limits.
+const mostRows, mostColumns = 1 << 20, 1 << 14
 
-// row is a sheet's row that has some value. Its cells are in the order of their columns.
+// row is a sheet's row. Its cells are those with a value, in the order of their columns.
 type row struct {
 	number int
 	cells  []cell
@@ -58,7 +58,7 @@ type rowReader struct {
 	total           int64
 }
 
-// eachRow visits the rows that have a value or a formula. A row is good until the next.
+// eachRow visits the rows that the sheet lists. A row is good until the next.
 func (w *workbook) eachRow(ctx context.Context, s sheet, visit func(*row) error) error {
 	r := &rowReader{workbook: w}
 	return inSheet(s.name, w.scan(ctx, s.path, func(s *scanner) error {
@@ -76,7 +76,7 @@ func (w *workbook) eachRow(ctx context.Context, s sheet, visit func(*row) error)
 				return damaged("row %d follows row %d", number, r.number)
 			}
 			r.row, r.column = row{number: number, cells: r.cells[:0], text: r.text[:0], blanks: r.blanks[:0]}, -1
-		case s.closed("row") && len(r.cells)+r.uncached > 0:
+		case s.closed("row"):
 			// Cells can repeat a long shared string for a few bytes each.
 			if r.total += int64(len(r.text)); r.total > zipfile.LargestInflated {
 				return fmt.Errorf("its values come to more than the limit of %s", memory.Size(zipfile.LargestInflated))

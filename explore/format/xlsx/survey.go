@@ -18,8 +18,9 @@ type sighting struct {
 	kinds  kind
 	// mixedAt names the first cell of a second kind.
 	mixedAt string
-	// spelled is what the text cells would be in a CSV file.
-	spelled infer.Column
+	looks   infer.Disguise
+	// hasBlanks says that some cell is the empty text.
+	hasBlanks bool
 }
 
 func (s *sighting) see(r *row, c cell) {
@@ -29,9 +30,10 @@ func (s *sighting) see(r *row, c cell) {
 	switch s.kinds |= c.kind; c.kind {
 	case isNumber:
 		s.values.SeeNumber(r.value(c))
+		s.looks.SeeNumber(r.value(c))
 	case isText, isError:
 		s.values.SeeText()
-		s.spelled.See(r.value(c))
+		s.looks.SeeText(r.value(c))
 	default:
 		s.values.See(r.value(c))
 	}
@@ -46,19 +48,28 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	if err != nil {
 		return nil, err
 	}
-	l := layout{sheet: s.name, firstRow: t.firstRow()}
+	l := layout{sheet: s.name, firstRow: t.firstRow(), keepEmpty: options["empty-rows"] == "keep" || options["empty-rows"] == "" && w.exported}
 	seen, kept := map[int]*sighting{}, w.reader.Memory.Budget().Kept()
 	for place := range t.names {
 		seen[place] = &sighting{}
 	}
 	var uncached, zeros, rounded int
-	err = w.eachBlock(ctx, s, l.firstRow, func(r *row) {
+	var total string
+	err = w.eachBlock(ctx, s, &l, func(r *row) {
 		uncached, zeros, rounded = uncached+r.uncached, zeros+r.zeros, rounded+r.rounded
+		if total = ""; len(r.cells) > 1 && r.cells[0].kind == isText {
+			total = infer.TotalLabel(r.value(r.cells[0]))
+		}
 		for _, c := range r.cells {
 			if seen[c.column] == nil {
 				seen[c.column] = &sighting{}
 			}
 			seen[c.column].see(r, c)
+		}
+		for _, column := range r.blanks {
+			if seen[column] != nil {
+				seen[column].hasBlanks = true
+			}
 		}
 	}, func(b *block) error {
 		kept.Put(l.key(w.reader, len(l.rows)), b, b.size)
@@ -68,7 +79,8 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	if err != nil {
 		return nil, err
 	}
-	var mixed, disguised []string
+	var mixed []string
+	var disguises infer.Disguises
 	places := slices.Sorted(maps.Keys(seen))
 	fields := make([]vector.Field, len(places))
 	for i, place := range places {
@@ -78,21 +90,24 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 	}
 	vector.RenameDuplicates(fields)
 	for i, place := range places {
-		if at := seen[place].mixedAt; at != "" {
-			mixed = append(mixed, fields[i].Name+" (from "+at+")")
-		} else if spelled := &seen[place].spelled; !spelled.IsEmpty() && !spelled.IsText() {
-			disguised = append(disguised, fields[i].Name)
+		cells := seen[place]
+		c := column{fields[i].Name, place, cells.values}
+		switch {
+		case options["type:*"] != "" || options["type:"+c.name] != "" || cells.hasBlanks && c.values.IsEmpty():
+			c.values.SeeText()
+		case cells.mixedAt != "":
+			mixed = append(mixed, c.name+" (from "+cells.mixedAt+")")
+		case cells.kinds == isText || cells.kinds == isNumber && !c.values.IsText():
+			disguises.Add(c.name, &cells.looks, c.reading().Type)
 		}
-		if options["type:*"] != "" || options["type:"+fields[i].Name] != "" {
-			seen[place].values.SeeText()
-		}
-		l.columns = append(l.columns, column{fields[i].Name, place, seen[place].values})
+		l.columns = append(l.columns, c)
 	}
 	if mixed != nil {
 		t.remark("kept as text, for having cells of several types: %s.", textfile.Listed(mixed))
 	}
-	if disguised != nil {
-		t.remark("kept as text, as the workbook has them, though they look like numbers, dates or booleans: %s.", textfile.Listed(disguised))
+	t.notices = append(t.notices, disguises.Notices()...)
+	if total != "" {
+		t.notices = append(t.notices, infer.TotalNotice(total))
 	}
 	if uncached > 0 {
 		t.remark("formulas without a saved value are NULL, %d in all; save the workbook in a spreadsheet program to compute them.", uncached)
@@ -104,6 +119,9 @@ func (w *workbook) survey(ctx context.Context, s sheet, options source.Options) 
 		t.remark("numbers of more than %d digits may have lost their last ones when the workbook was written, %d in all.", excelDigits, rounded)
 	}
 	header := map[bool]string{true: "yes", false: "no"}[t.header]
-	settings := []source.Setting{{Name: "format", Value: format{}.Name()}, {Name: "sheet", Value: s.name}, {Name: "skip", Value: strconv.Itoa(t.skip)}, {Name: "header", Value: header}}
+	settings := []source.Setting{
+		{Name: "format", Value: format{}.Name()}, {Name: "sheet", Value: s.name}, {Name: "skip", Value: strconv.Itoa(t.skip)}, {Name: "header", Value: header},
+		{Name: "empty-rows", Value: map[bool]string{true: "keep", false: "skip"}[l.keepEmpty]},
+	}
 	return newFile(l, source.Reading{Settings: settings, Notices: t.notices}), nil
 }

@@ -23,7 +23,9 @@ type workbook struct {
 	// from1904 is set for the date system of early Macs.
 	from1904 bool
 	// uncomputed says that the writer has left the formulas for a spreadsheet program to work out.
-	uncomputed              bool
+	uncomputed bool
+	// exported says that Lakeglass wrote the file, so that its header is first and an empty row is one of NULLs.
+	exported                bool
 	stylesPath, stringsPath string
 
 	styles []style
@@ -129,6 +131,8 @@ func (w *workbook) readSheets(ctx context.Context) error {
 	err = w.scan(ctx, main, func(s *scanner) error {
 		if s.opened("calcPr") {
 			w.uncomputed, _ = strconv.ParseBool(s.attribute("fullCalcOnLoad"))
+		} else if s.opened("fileVersion") {
+			w.exported = s.attribute("appName") == "Lakeglass"
 		} else if s.opened("workbookPr") && !w.from1904 {
 			w.from1904, _ = strconv.ParseBool(s.attribute("date1904"))
 		}

@@ -59,6 +59,9 @@ func checkOptions(options source.Options) error {
 	if header := options["header"]; header != "" && header != "yes" && header != "no" {
 		return fmt.Errorf("header is %q, but must be yes or no", header)
 	}
+	if empty := options["empty-rows"]; empty != "" && empty != "skip" && empty != "keep" {
+		return fmt.Errorf("empty-rows is %q, but must be skip or keep", empty)
+	}
 	if _, err := strconv.ParseUint(options["skip"], 10, 31); err != nil && options["skip"] != "" {
 		return fmt.Errorf("skip is %q, but must be a number of rows", options["skip"])
 	}

@@ -102,7 +102,9 @@ func workbookParts(sheets int, s styles) []part {
 			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
 			`<Default Extension="xml" ContentType="application/xml"/>` + types + `</Types>`},
 		{"_rels/.rels", links(link("rId1", "officeDocument", "xl/workbook.xml"))},
-		{"xl/workbook.xml", `<workbook ` + spreadsheetML + ` xmlns:r="` + relationships + `"><bookViews><workbookView/></bookViews><sheets>` + listed + `</sheets></workbook>`},
+		// By the program's name, our reader knows that an empty row is one of NULLs.
+		{"xl/workbook.xml", `<workbook ` + spreadsheetML + ` xmlns:r="` + relationships + `"><fileVersion appName="Lakeglass"/>` +
+			`<bookViews><workbookView/></bookViews><sheets>` + listed + `</sheets></workbook>`},
 		{"xl/_rels/workbook.xml.rels", links(linked)},
 		{"xl/styles.xml", s.xml()},
 	}
