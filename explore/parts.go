@@ -16,7 +16,7 @@ import (
 // parts returns the tables in a workbook or a zip, and none for any other listing.
 func (s *Session) parts(ctx context.Context, listing source.Listing) (parts []source.Part, err error) {
 	containers := slices.Concat(containersAmong(s.env.Formats), containersAmong(s.env.Stores))
-	if len(containers) == 0 || listing.Folder || len(listing.Entries) != 1 || filetype.ByName(listing.Entries[0].Path).Columnar {
+	if len(containers) == 0 || listing.Folder || len(listing.Entries) != 1 {
 		return nil, nil
 	}
 	err = (&scan.Opener{Env: s.env}).Bytes(ctx, listing.Entries[0].Object, func(r *source.Reader) error {
@@ -36,6 +36,11 @@ func containersAmong[C source.Connector](connectors []C) (containers []source.Co
 		}
 	}
 	return containers
+}
+
+// soundsColumnar reports whether a listing is of a whole file with a name such as Parquet's.
+func soundsColumnar(listing source.Listing) bool {
+	return len(listing.Entries) == 1 && filetype.ByName(listing.Entries[0].Path).Columnar && !strings.Contains(listing.Name, "/")
 }
 
 // openPacked opens one table of a workbook or a zip, and returns nil and no error for any other listing.

@@ -27,6 +27,8 @@ type Result struct {
 	notices []string
 	// changedViews says that running the statement created, replaced or dropped a view.
 	changedViews bool
+	// overText says that a table has no metadata: even its row count comes from reading it.
+	overText bool
 
 	mu      sync.Mutex
 	reached int64 // one past the furthest row delivered
@@ -48,7 +50,7 @@ type Stats struct {
 	FilesSkipped     int `json:"filesSkipped"`
 	RowGroupsRead    int `json:"rowGroupsRead"`
 	RowGroupsSkipped int `json:"rowGroupsSkipped"`
-	// FromMetadata says that a table was queried and no data page was needed.
+	// FromMetadata says that a table was queried and no data page was needed. It never holds of CSV, JSON or a workbook.
 	FromMetadata bool `json:"fromMetadata"`
 	// ElapsedMs is the time spent inside the result's calls.
 	ElapsedMs float64 `json:"elapsedMs"`
@@ -57,6 +59,7 @@ type Stats struct {
 func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
 	r := &Result{session: s, cursor: s.node.Open(p.Query), types: p.Query.Types(), tables: tables, opening: tables.charge()}
 	r.notices, r.changedViews = append(tables.notices(), p.Notices...), p.Change != nil
+	r.overText = slices.ContainsFunc(tables.used, func(t *openTable) bool { return len(t.reading().Settings) > 0 })
 	for i, t := range r.types {
 		r.columns = append(r.columns, newColumn(p.Names[i], t))
 	}
@@ -145,7 +148,7 @@ func (r *Result) Stats() Stats {
 		BytesDownloaded: cost.Downloaded + r.opening.Downloaded, BytesSaved: cost.Saved + r.opening.Saved, BytesSpilled: cost.Spilled,
 		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
 		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
-		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0,
+		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0 && !r.overText,
 		ElapsedMs:    float64(cost.Elapsed.Microseconds()) / 1000,
 	}
 }

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -146,10 +147,19 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 	if t, err := s.openPinned(ctx, name, listing); t != nil || err != nil {
 		return t, err
 	}
-	if t, err := s.openPacked(ctx, name, listing); t != nil || err != nil {
-		return t, err
+	// Looking for a zip costs a read, which a Parquet file is spared unless it proves to be none.
+	columnar := soundsColumnar(listing)
+	if !columnar {
+		if t, err := s.openPacked(ctx, name, listing); t != nil || err != nil {
+			return t, err
+		}
 	}
 	t, err := s.load(ctx, name, listing)
+	if _, foreign := errors.AsType[*source.ForeignError](err); foreign && columnar {
+		if t, err := s.openPacked(ctx, name, listing); t != nil || err != nil {
+			return t, err
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
