@@ -1,0 +1,53 @@
+package browser_test
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// atRest waits for the next paint, and ends the transitions that a check or a picture would catch halfway.
+const atRest = `async () => {
+	await new Promise(requestAnimationFrame);
+	for (const each of document.getAnimations()) if (Number.isFinite(each.effect.getComputedTiming().endTime)) each.finish();
+	await new Promise(requestAnimationFrame);
+}`
+
+// Preloading would fetch the stylesheets again, for rules that are only experimental.
+const runAxe = `async (runOnly) => {
+	const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], ...(runOnly && { runOnly }) });
+	return violations.flatMap(({ id, nodes }) => nodes.filter(({ impact }) => impact === "serious" || impact === "critical")
+		.slice(0, 4).map(({ target, failureSummary }) => id + " at " + target + ": " + failureSummary.replace(/\s+/g, " ")));
+}`
+
+// useTheme sets the system's theme, which the page follows.
+func (b *tab) useTheme(theme string) {
+	b.t.Helper()
+	check(b.t, proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: theme}}}.Call(b.page))
+	b.eval(nil, atRest)
+}
+
+// accessible fails the test for each serious or critical violation that axe-core finds in what is on show, dark and light.
+func (b *tab) accessible(what string) {
+	b.t.Helper()
+	var loaded bool
+	if b.eval(&loaded, `() => "axe" in window`); !loaded {
+		source, err := os.ReadFile(filepath.Join("..", "node_modules", "axe-core", "axe.min.js"))
+		check(b.t, err)
+		_, err = proto.RuntimeEvaluate{Expression: string(source)}.Call(b.page)
+		check(b.t, err)
+	}
+	// A theme changes only colours, so the other rules run once.
+	for _, pass := range []struct {
+		theme string
+		rules []string
+	}{{"dark", []string{"color-contrast", "link-in-text-block"}}, {"light", nil}} {
+		b.useTheme(pass.theme)
+		var violations []string
+		b.eval(&violations, runAxe, pass.rules)
+		for _, violation := range violations {
+			b.t.Errorf("%s, %s: %s", what, pass.theme, violation)
+		}
+	}
+}
