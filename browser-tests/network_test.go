@@ -2,6 +2,7 @@ package browser_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -103,21 +104,33 @@ func (c countingConn) Write(data []byte) (int, error) {
 	return c.Conn.Write(data)
 }
 
-// ownFiles are the page and the addresses written in it, all fixed before any file is dropped.
-func ownFiles(t *testing.T) []string {
+func download(t *testing.T, address string) string {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL, http.NoBody)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, http.NoBody)
 	check(t, err)
 	response, err := http.DefaultClient.Do(request)
 	check(t, err)
-	html, err := io.ReadAll(response.Body)
-	check(t, err)
-	check(t, response.Body.Close())
-	files := []string{server.URL}
-	for _, match := range regexp.MustCompile(`(?:src|href|data-worker|data-engine|data-full-engine|data-views|data-views-worker|data-sources|data-shares)="([^"#]+)"`).FindAllSubmatch(html, -1) {
-		address, err := request.URL.Parse(string(match[1]))
-		check(t, err)
-		files = append(files, address.String())
+	body, err := io.ReadAll(response.Body)
+	check(t, errors.Join(err, response.Body.Close()))
+	equal(t, "the status of "+address, response.StatusCode, http.StatusOK)
+	return string(body)
+}
+
+// builtFiles are those that the service worker lists.
+func builtFiles(t *testing.T) (files []string) {
+	t.Helper()
+	for _, match := range regexp.MustCompile(`"/(_app/assets/[^"\\]+)"`).FindAllStringSubmatch(download(t, server.URL+"service-worker.js"), -1) {
+		files = append(files, server.URL+match[1])
+	}
+	return files
+}
+
+// ownFiles are the page, the addresses written in it and the files of its build, all fixed before any file is dropped.
+func ownFiles(t *testing.T) []string {
+	t.Helper()
+	files := append(builtFiles(t), server.URL)
+	for _, match := range regexp.MustCompile(`(?:href|data-sources|data-shares)="/?([^"#]+)"`).FindAllStringSubmatch(download(t, server.URL), -1) {
+		files = append(files, server.URL+match[1])
 	}
 	return files
 }

@@ -14,9 +14,20 @@ import (
 var contentTypes = map[string]string{
 	".css":  "text/css; charset=utf-8",
 	".js":   "text/javascript; charset=utf-8",
+	".png":  "image/png",
 	".svg":  "image/svg+xml",
 	".tar":  "application/x-tar",
 	".wasm": "application/wasm",
+
+	".webmanifest": "application/manifest+json",
+}
+
+// companionHandler serves a file whose name is the same in every build, so it keeps the default of no caching.
+func companionHandler(name string, content []byte) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
+		_, _ = w.Write(content)
+	})
 }
 
 // An asset serves one file of the page. Its path holds its hash, so browsers may keep it for ever.

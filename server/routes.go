@@ -38,6 +38,10 @@ func (a *app) routes(page site.Site) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	companions, err := page.Companions(appPrefix, true)
+	if err != nil {
+		return nil, err
+	}
 	routes := http.NewServeMux()
 
 	// Open to anyone, or with credentials of their own.
@@ -46,6 +50,9 @@ func (a *app) routes(page site.Site) (http.Handler, error) {
 	})
 	for _, file := range page {
 		routes.Handle("GET "+appPrefix+file.Path(), asset(file))
+	}
+	for name, content := range companions {
+		routes.Handle("GET /"+name, companionHandler(name, content))
 	}
 	routes.Handle("GET "+guestPage, guestShell)
 	routes.Handle("POST "+arrivalRoute, sameOriginOnly(http.HandlerFunc(a.admitGuest)))

@@ -20,6 +20,10 @@ type Assets struct {
 	Sources string
 	// Shares lists the sharing profiles and takes dropped ones. It is empty on the static site and for a guest.
 	Shares string
+	// Manifest, TouchIcon and ServiceWorker make the page installable and usable offline. They are empty for a guest.
+	Manifest, TouchIcon, ServiceWorker string
+	// ServerAway marks the offline copy of a page that has a server.
+	ServerAway bool
 	// Guest marks the page that a guest link opens.
 	Guest bool
 	// CSP, when not empty, goes in a meta tag, for hosts that cannot send headers.

@@ -3,6 +3,10 @@ export function isAbort(error: unknown): boolean {
 }
 
 export function asError(thrown: unknown): Error {
+  // Each browser has its own words for an import() that could not be fetched.
+  if (thrown instanceof TypeError && /dynamically imported module|Importing a module script failed/.test(thrown.message)) {
+    return new Error("A part of the page could not be loaded. Check the connection, and reload the page.", { cause: thrown });
+  }
   return thrown instanceof Error ? thrown : new Error(String(thrown));
 }
 

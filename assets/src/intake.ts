@@ -1,3 +1,4 @@
+import type { Freshness } from "./continuity/freshness";
 import type { Openable } from "./files/sources";
 import type { LinkFollower } from "./links/follower";
 import { isProfile } from "./shares/profile-file";
@@ -13,13 +14,16 @@ export interface Opened {
 
 /** Takes what the user hands over: profiles go to the server, and all else to the engine. */
 export class Intake {
-  constructor(private readonly workspace: Workspace, private readonly profiles: Profiles, private readonly follower: LinkFollower) {}
+  constructor(private readonly workspace: Workspace, private readonly profiles: Profiles, private readonly follower: LinkFollower, private readonly freshness: Freshness) {}
 
   async open(items: Openable[]): Promise<Opened> {
     const profiles = await Promise.all(items.map(async ({ file }) => (file && (await isProfile(file)) ? file : null)));
     const tables = items.filter((_, index) => !profiles[index]);
+    const refreshed = await Promise.all(tables.map((item) => this.freshness.takeBack(item)));
+    const fresh = tables.filter((_, index) => refreshed[index]?.length === 0);
     const outcomes = await Promise.all([
-      ...(tables.length > 0 ? [this.workspace.open(tables)] : []),
+      Promise.resolve({ names: refreshed.flat(), errors: [] }),
+      ...(fresh.length > 0 ? [this.workspace.open(fresh)] : []),
       ...profiles.filter((file) => file !== null).map((file, index) => this.openProfile(file, index === 0 && tables.length === 0)),
     ]);
     return { names: outcomes.flatMap(({ names }) => names), errors: outcomes.flatMap(({ errors }) => errors) };

@@ -1,18 +1,23 @@
 import { makeApi } from "./api";
+import { offerPageCommands } from "./commands/page";
+import { Continuity } from "./continuity/continuity";
+import { Freshness } from "./continuity/freshness";
 import { startEngine } from "./engine/client";
 import { acceptDrops } from "./files/drop";
+import { acceptPicks } from "./files/pickers";
 import { sample } from "./files/sample";
 import { fetchServedSources } from "./files/served";
-import { type Openable, openableFiles } from "./files/sources";
+import type { Openable } from "./files/sources";
 import { startVisit } from "./guests/visit";
 import { Renderer } from "./history/renderer";
 import { Intake, type Opened } from "./intake";
 import { Links } from "./links/links";
+import { keepOfflineCopy } from "./offline/copy";
 import { showProfileList } from "./shares/profile-list";
 import { type Profile, Profiles } from "./shares/profiles";
 import { keepViews } from "./tables/saved-views";
 import { assetUrl, byId } from "./ui/dom";
-import { showError, showUntil } from "./ui/notices";
+import { showError, showNote, showUntil } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
 import { Workspace } from "./workspace";
 
@@ -47,16 +52,21 @@ interface Page {
 
 function startForOwner(): Page {
   keepViews(engine.views);
-  const { follower } = new Links(workspace, profiles, sampleTable, null);
-  const intake = new Intake(workspace, profiles, follower);
+  const links = new Links(workspace, profiles, sampleTable, null);
+  const { follower } = links;
+  const continuity = new Continuity(workspace, profiles, links, sampleTable);
+  const intake = new Intake(workspace, profiles, follower, new Freshness(workspace.catalog, profiles, () => workspace.bringForward(workspace.tab)));
   showProfileList(profiles, workspace.catalog);
   byId("open-sample", HTMLElement).addEventListener("click", () => void intake.open([sampleTable]));
 
   const linked = location.hash !== "";
-  const opened = openServedSources().catch(showError);
+  const served = openServedSources();
+  const opened = served.catch(showError);
   const listed = profiles.start().catch(showError);
   const greeted = opened.then(() => (linked ? undefined : showFirstSharedTable(listed))).catch(showError);
-  return { started: Promise.all([listed, greeted]).then(() => follower.finishStart()), open: (items) => intake.open(items) };
+  const restored = continuity.start(Promise.all([served, listed]).then(() => !has("server-away"), () => false)).catch(showError);
+  if (has("server-away")) showNote("The server does not answer, so this is the page's offline copy. It opens files on this device.");
+  return { started: Promise.all([listed, greeted, restored]).then(() => follower.finishStart()), open: (items) => intake.open(items) };
 }
 
 async function openServedSources(): Promise<void> {
@@ -84,19 +94,11 @@ function startForGuest(): Page {
 
 const { started, open } = has("guest") ? startForGuest() : startForOwner();
 acceptDrops((dropped) => void open(dropped));
-for (const id of ["open-files", "open-folder"]) {
-  const input = byId(id, HTMLInputElement);
-  input.addEventListener("change", () => {
-    void open(openableFiles(input.files ?? []));
-    // Otherwise choosing the same file again would not count as a change.
-    input.value = "";
-  });
-  for (const picker of document.querySelectorAll(`[data-picker=${id}]`)) {
-    picker.addEventListener("click", () => input.click());
-  }
-}
+acceptPicks((picked) => void open(picked));
+offerPageCommands(workspace, profiles, has("guest"));
 
 const ready = engine.ready.then(() => started);
 // The failure is already on show. Scripts that wait for `ready` still get it.
 ready.catch(() => undefined);
+if (has("service-worker")) keepOfflineCopy(assetUrl("service-worker"), ready);
 window.lakeglass = makeApi(engine, open, ready);

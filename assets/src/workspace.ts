@@ -14,6 +14,7 @@ import { LayoutPanel } from "./panels/layout";
 import { SqlPanel } from "./panels/sql";
 import { Catalog } from "./tables/catalog";
 import { Heading } from "./tables/heading";
+import type { Provenance } from "./tables/origin";
 import { Sidebar } from "./tables/sidebar";
 import { VersionBar } from "./tables/versions";
 import { byId, oncePerFrame } from "./ui/dom";
@@ -21,6 +22,7 @@ import { formatCount, plural } from "./ui/format";
 import { showError, showNote, showWhile } from "./ui/notices";
 import { type TabName, Tabs } from "./ui/tabs";
 import { resolveView, specOf } from "./view/spec";
+import type { View } from "./view/view";
 
 const maxLeftOutNamed = 5;
 
@@ -38,6 +40,9 @@ export class Workspace {
   private readonly columns: ColumnsPanel;
   private readonly layout: LayoutPanel;
   private readonly histories: Record<HistoryTab, HistoryPanel>;
+  /** What tables get when they are next shown. */
+  private readonly presets = new Map<string, { view: View; row: number }>();
+  private onShow: { name: string; provenance: Provenance | undefined } | null = null;
 
   constructor(engine: Engine, renderer: Renderer) {
     this.catalog = new Catalog(engine);
@@ -45,7 +50,7 @@ export class Workspace {
       this.showChosen();
       this.refreshSidebar();
     });
-    this.sidebar = new Sidebar(this.catalog, (name) => this.close(name));
+    this.sidebar = new Sidebar(this.catalog, (name) => this.close(name), this.showColumn);
     this.versions = new VersionBar(this.catalog, (version) => {
       this.showRoute(commitRoute(this.catalog.chosen?.name ?? "", version), this.tabs.selected);
     });
@@ -89,6 +94,7 @@ export class Workspace {
 
   close(name: string): void {
     this.catalog.close(name).catch(showError);
+    this.presets.delete(name);
     for (const panel of [this.data, ...Object.values(this.histories)]) panel.forget(name);
   }
 
@@ -97,10 +103,20 @@ export class Workspace {
     this.bringForward("data");
   }
 
+  get tab(): TabName {
+    return this.tabs.selected;
+  }
+
+  /** The chosen table as the Data tab has it, whichever tab is in front. */
+  get tableScene(): Scene {
+    const { view, row } = this.data.explorer;
+    return { ...firstScene, version: this.catalog.pinnedVersion, options: this.catalog.chosen?.reading?.options ?? {}, view: specOf(view), row };
+  }
+
   get scene(): Scene {
     const tab = this.tabs.selected;
-    const scene = { ...firstScene, tab, version: this.catalog.pinnedVersion, options: this.catalog.chosen?.reading?.options ?? {}, view: specOf(this.data.explorer.view) };
-    if (tab === "data") return { ...scene, row: this.data.explorer.row };
+    if (tab === "data") return this.tableScene;
+    const scene = { ...this.tableScene, tab, row: 0 };
     if (tab === "sql") return { ...scene, ...this.sql.scene };
     return tab === "history" || tab === "changes" ? { ...scene, section: this.histories[tab].section } : scene;
   }
@@ -121,7 +137,18 @@ export class Workspace {
     return [...problems, ...resolved.problems];
   }
 
-  private readonly bringForward = (tab: TabName): void => {
+  /** Gives a table its `tableScene` without bringing it to the front, and returns a sentence for each part left out. */
+  async preset(name: string, scene: Scene): Promise<string[]> {
+    const { catalog } = this;
+    const { table, version, problems } = await prepareScene(catalog, name, scene, new AbortController().signal);
+    const resolved = resolveView(scene.view, (version ?? table).columns, table.columns);
+    catalog.pin(name, version);
+    this.presets.set(name, { view: resolved.view, row: scene.row });
+    if (catalog.chosen?.name === name) this.showChosen();
+    return [...problems, ...resolved.problems];
+  }
+
+  readonly bringForward = (tab: TabName): void => {
     this.tabs.select(tab);
     if (tab === "data") this.data.explorer.focus();
     else byId(`tab-${tab}`, HTMLElement).focus();
@@ -157,11 +184,30 @@ export class Workspace {
     const { chosen, shown } = this.catalog;
     document.body.setAttribute("data-view", chosen ? "workspace" : "landing");
     document.title = chosen ? `${chosen.name} · Lakeglass` : "Lakeglass";
+    const before = this.onShow;
+    this.onShow = chosen && !chosen.view ? { name: chosen.name, provenance: this.catalog.provenance(chosen.name) } : null;
     this.data.show(shown, shown?.detail?.version !== chosen?.detail?.version, this.catalog.oneVersion);
+    if (before && before.name === this.onShow?.name && before.provenance !== this.onShow.provenance) this.showOtherFiles(before.name);
+    const preset = chosen && this.presets.get(chosen.name);
+    if (preset && this.presets.delete(chosen.name)) this.data.explorer.restore(preset.view, preset.row);
     this.columns.show(shown);
     this.showAroundTab();
     if (chosen) this.sql.suggest(chosen.name);
     else this.sql.clearResult();
+  }
+
+  /** The table on show was read again. The grid keeps its view and its row, and the other tabs start afresh. */
+  private showOtherFiles(name: string): void {
+    const { explorer } = this.data;
+    const { row, view } = explorer;
+    explorer.reloadInPlace();
+    this.columns.show(null);
+    for (const panel of Object.values(this.histories)) panel.show(null, false);
+    if (row === 0 || !this.catalog.chosen?.loading) return;
+    // Its first rows may end before that row.
+    void this.catalog.whenLoaded(name).then((table) => {
+      if (table === this.catalog.chosen && row < table.rows && explorer.view === view) explorer.restore(view, row);
+    });
   }
 
   /** An earlier version holds only for Data, Columns and Layout. The other tabs name their versions themselves. */

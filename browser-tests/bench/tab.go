@@ -33,7 +33,8 @@ type diagnostics struct {
 func (l lab) openLakeglass(parameters string) (tab, error) {
 	t, err := l.openTab(l.server.URL+parameters, "lakeglass.ts")
 	if err == nil {
-		_, err = t.Eval("() => window.lakeglass.ready")
+		// The page would otherwise download its offline copy during a measurement.
+		_, err = t.Eval("() => { delete Navigator.prototype.serviceWorker; return window.lakeglass.ready }")
 	}
 	return t, err
 }

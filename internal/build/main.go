@@ -65,9 +65,12 @@ func build() error {
 		worker(site.Worker, "assets/src/engine/worker.ts"),
 		worker(site.ViewsWorker, "assets/src/history/worker.ts"),
 		worker(site.ExportWorker, "assets/src/exports/worker.ts"),
+		worker(site.OfflineWorker, "assets/src/offline/worker.ts"),
 		bundleScripts,
 		made(site.Styles, bundleStyles),
-		made(site.Icon, func() ([]byte, error) { return os.ReadFile("assets/icon.svg") }),
+		copied(site.Icon),
+		copied(site.SmallIcon),
+		copied(site.LargeIcon),
 		made(site.Sample, packSample),
 	})
 	if err != nil {
@@ -88,6 +91,10 @@ func made(name string, produce func() ([]byte, error)) step {
 		}
 		return site.Site{{Name: name, Hash: site.Hash(content), Content: site.BodyOf(content)}}, nil
 	}
+}
+
+func copied(name string) step {
+	return made(name, func() ([]byte, error) { return os.ReadFile(filepath.Join("assets", name)) })
 }
 
 // kept takes a file from the last build, with its compressed forms.

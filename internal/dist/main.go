@@ -5,7 +5,6 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
-	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -13,16 +12,12 @@ import (
 	"path/filepath"
 
 	"lakeglass/internal/site"
-	"lakeglass/web"
 )
 
 const distFolder = "dist"
 
-var siteOnly = flag.String("site", "", "write only the static site, to this folder")
-
 func main() {
 	log.SetFlags(0)
-	flag.Parse()
 	if err := dist(); err != nil {
 		log.Fatal("dist: ", err)
 	}
@@ -33,13 +28,10 @@ func dist() error {
 	if err != nil {
 		return fmt.Errorf("build the page first: %w", err)
 	}
-	if *siteOnly != "" {
-		return writeSite(page, *siteOnly)
-	}
 	if err := os.RemoveAll(distFolder); err != nil {
 		return err
 	}
-	if err := writeSite(page, filepath.Join(distFolder, "site")); err != nil {
+	if err := page.WriteStatic(filepath.Join(distFolder, "site")); err != nil {
 		return err
 	}
 	var checksums bytes.Buffer
@@ -49,40 +41,14 @@ func dist() error {
 			if err != nil {
 				return fmt.Errorf("%s/%s: %w", system, processor, err)
 			}
-			if err := writeFile(filepath.Join(distFolder, name), archive); err != nil {
+			if err := os.WriteFile(filepath.Join(distFolder, name), archive, 0o666); err != nil {
 				return err
 			}
 			fmt.Fprintf(&checksums, "%x  %s\n", sha256.Sum256(archive), name)
 			fmt.Println(filepath.Join(distFolder, name))
 		}
 	}
-	return writeFile(filepath.Join(distFolder, "SHA256SUMS"), checksums.Bytes())
-}
-
-// writeSite uses relative links, so that any folder of any host can publish the site.
-// The .br and .gz files are for hosts that serve precompressed twins.
-func writeSite(page site.Site, folder string) error {
-	shell, err := page.Shell("", web.Assets{CSP: site.Policy})
-	if err != nil {
-		return err
-	}
-	files := map[string]*site.Body{"index.html": site.BodyOf(shell)}
-	for _, file := range page {
-		files[file.Path()] = file.Content
-		if file.Brotli != nil {
-			files[file.Path()+".br"], files[file.Path()+".gz"] = file.Brotli, file.Gzip
-		}
-	}
-	for path, body := range files {
-		content, err := body.Bytes()
-		if err == nil {
-			err = writeFile(filepath.Join(folder, path), content)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return os.WriteFile(filepath.Join(distFolder, "SHA256SUMS"), checksums.Bytes(), 0o666)
 }
 
 // release compiles the binary for one platform and packs it the way that platform expects.
@@ -108,11 +74,4 @@ func release(system, processor string) (name string, archive []byte, err error) 
 	}
 	archive, err = pack(binary, program)
 	return "lakeglass-" + system + "-" + processor + extension, archive, err
-}
-
-func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
 }

@@ -26,11 +26,18 @@ const (
 	Views        = "views.wasm"
 	ExportWorker = "export.js"
 	Export       = "export.wasm"
+
+	// These are for installing the page. OfflineWorker is the service worker less its list of files.
+	SmallIcon     = "icon-192.png"
+	LargeIcon     = "icon-512.png"
+	OfflineWorker = "offline.js"
 )
+
+const assetFolder = "assets/"
 
 // Policy is the page's Content-Security-Policy, less the directives that a meta tag cannot carry.
 const Policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; " +
-	"img-src 'self' blob: data:; connect-src 'self' http: https:; base-uri 'none'; form-action 'self'"
+	"img-src 'self' blob: data:; manifest-src 'self'; connect-src 'self' http: https:; base-uri 'none'; form-action 'self'"
 
 // A Site is the files that the page loads.
 type Site []File
@@ -75,7 +82,7 @@ func Hash(content []byte) string {
 
 // Path changes whenever the content does, and still ends in the file's plain name.
 func (f File) Path() string {
-	return "assets/" + f.Hash + "/" + f.Name
+	return assetFolder + f.Hash + "/" + f.Name
 }
 
 // Find returns the file with that name.
@@ -88,19 +95,24 @@ func (s Site) Find(name string) (File, bool) {
 	return File{}, false
 }
 
+func (s Site) link(prefix, name string) string {
+	if file, ok := s.Find(name); ok {
+		return prefix + file.Path()
+	}
+	return ""
+}
+
 // Shell renders the page's HTML for files published below the URL prefix.
 // The links to files in settings are filled in here.
 func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
-	link := func(name string) string {
-		if file, ok := s.Find(name); ok {
-			return prefix + file.Path()
-		}
-		return ""
-	}
+	link := func(name string) string { return s.link(prefix, name) }
 	settings.Script, settings.Styles, settings.Icon = link(Script), link(Styles), link(Icon)
 	settings.Worker, settings.Engine, settings.Sample = link(Worker), link(Engine), link(Sample)
 	settings.FullEngine, settings.ViewsWorker, settings.Views = link(FullEngine), link(ViewsWorker), link(Views)
 	settings.ExportWorker, settings.Export = link(ExportWorker), link(Export)
+	if !settings.Guest {
+		settings.Manifest, settings.ServiceWorker, settings.TouchIcon = Manifest, ServiceWorker, link(SmallIcon)
+	}
 	var html bytes.Buffer
 	err := web.Shell(settings).Render(context.Background(), &html)
 	return html.Bytes(), err

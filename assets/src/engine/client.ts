@@ -8,7 +8,7 @@ import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
 import type { SpareTime } from "./spare-time";
 import { type Builds, Supervisor } from "./supervisor";
-import { type Column, type Cursor, type Diagnostics, type Engine, EngineError, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
+import { type Column, type Cursor, type Diagnostics, type Engine, EngineError, type PlainSource, type Point, type QueryOptions, type SharedSource, type TableInfo, type TableSource } from "./types";
 import { PointKind } from "./version";
 import { EngineViews } from "./views";
 
@@ -75,23 +75,45 @@ class Client implements Engine {
         if (table.readAs) await cluster.call(Operation.readAs, table.readAs);
       } catch (error) {
         if (cluster.failure) throw error;
-        const nothing = { columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false };
-        this.report({ name, ...nothing, error: causeOf(error) });
+        this.report(unreadable(name, error));
       }
     }
     this.tableChanges.send();
   }
 
   async open(source: TableSource, signal?: AbortSignal): Promise<TableInfo> {
+    const name = source.as ?? "";
     if ("logged" in source) {
       const id = this.files.add(source.logged);
-      return this.add({ files: [id], sources: [[id, source.name]], logged: true }, (cluster, options) => openLogged(cluster, ["", id, source.name], options), signal);
+      return this.add({ files: [id], sources: [[id, source.name]], logged: true }, (cluster, options) => openLogged(cluster, [name, id, source.name], options), signal);
     }
-    const files = source.files.map((file) => this.files.add(file));
-    const listing = [source.name, source.folder, files.length, ...source.files.flatMap(({ path }, i) => [path, files[i] ?? ""])];
-    const info = await this.add({ files, sources: [listing] }, (cluster, options) => cluster.call<TableInfo>(Operation.open, ["", ...listing], options), signal);
+    const { files, listing } = this.list(source);
+    const info = await this.add({ files, sources: [listing] }, (cluster, options) => cluster.call<TableInfo>(Operation.open, [name, ...listing], options), signal);
     if (!info.reading || !source.options) return info;
     return this.readAs(info.name, source.options).catch((error: unknown) => ({ ...info, notices: [causeOf(error), ...info.notices] }));
+  }
+
+  private list(source: PlainSource): { files: string[]; listing: Argument[] } {
+    const files = source.files.map((file) => this.files.add(file));
+    return { files, listing: [source.name, source.folder, files.length, ...source.files.flatMap(({ path }, i) => [path, files[i] ?? ""])] };
+  }
+
+  async replace(name: string, sources: PlainSource[]): Promise<TableInfo> {
+    const old = this.tables.get(name);
+    if (!old) throw new EngineError(`no table "${name}" is open`);
+    const listed = sources.map((source) => this.list(source));
+    const table = { ...old, files: listed.flatMap(({ files }) => files), sources: listed.map(({ listing }) => listing) };
+    this.tables.set(name, table);
+    const info = await this.supervisor
+      .run(async (cluster) => {
+        await cluster.call(Operation.closeTable, [name]).catch(() => undefined);
+        const opened = await reopen(cluster, name, table);
+        return table.readAs ? cluster.call<TableInfo>(Operation.readAs, table.readAs) : opened;
+      })
+      .catch((error: unknown) => unreadable(name, error));
+    this.supervisor.forget(this.files.release(old.files));
+    this.tableChanges.send();
+    return info;
   }
 
   async readAs(name: string, options: ReadOptions): Promise<TableInfo> {
@@ -198,6 +220,10 @@ class Client implements Engine {
   }
 }
 
+function unreadable(name: string, error: unknown): TableInfo {
+  return { name, columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false, error: causeOf(error) };
+}
+
 async function openLogged(cluster: Cluster, args: Argument[], options?: CallOptions<TableInfo | null>): Promise<TableInfo> {
   const table = await cluster.call(Operation.openLogged, args, options);
   if (!table) throw new EngineError(`${String(args.at(-1))}: its _delta_log or metadata folder is gone, or holds no log`);
@@ -205,15 +231,12 @@ async function openLogged(cluster: Cluster, args: Argument[], options?: CallOpti
 }
 
 /** A combined table is rebuilt from its sources, since the tables that it was made of may be closed. */
-async function reopen(cluster: Cluster, name: string, { sources, combinedAs }: OpenTable): Promise<void> {
-  if (combinedAs === undefined) {
-    await cluster.call(Operation.open, [name, ...sources.flat()]);
-    return;
-  }
+async function reopen(cluster: Cluster, name: string, { sources, combinedAs }: OpenTable): Promise<TableInfo> {
+  if (combinedAs === undefined) return cluster.call(Operation.open, [name, ...sources.flat()]);
   const parts = sources.map((_, i) => `${name}\0${String(i)}`);
   try {
     await Promise.all(sources.map((listing, i) => cluster.call(Operation.open, [parts[i] ?? "", ...listing])));
-    await cluster.call(Operation.combine, [name, combinedAs, parts.length, ...parts]);
+    return await cluster.call(Operation.combine, [name, combinedAs, parts.length, ...parts]);
   } finally {
     await Promise.allSettled(parts.map((part) => cluster.call(Operation.closeTable, [part])));
   }

@@ -18,6 +18,8 @@ export interface Engine {
   offer(source: SharedSource): Promise<string>;
   /** Opens the files of several open tables as one new table. The originals stay open. */
   combine(tables: string[], name: string): Promise<TableInfo>;
+  /** Gives an open table other files, under the same name and options. If they cannot be read, the table has that `error`. */
+  replace(table: string, sources: PlainSource[]): Promise<TableInfo>;
   /** Describes a table with versions as it was. The table itself stays at its latest. */
   tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo>;
   /** Takes in the commits made since a table was opened. */
@@ -65,7 +67,8 @@ export interface ViewChange {
 /** A version, branch or tag; or a time in milliseconds since 1970. */
 export type Point = { version: Version } | { time: number };
 
-export type TableSource = PlainSource | LoggedSource;
+/** With `as`, the table gets exactly that name, which must be free. */
+export type TableSource = (PlainSource | LoggedSource) & { as?: string };
 
 export interface PlainSource {
   /** The file's or folder's name. The table is named after it, less the extension, and made unique. */

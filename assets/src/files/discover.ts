@@ -7,6 +7,14 @@ const logName = "_delta_log";
 export interface Found {
   sources: TableSource[];
   leftOut?: string[];
+  /** Set if these are only some of its tables. */
+  partial?: boolean;
+}
+
+/** A table in a workbook or a zip goes by its file's name, a slash and its key. */
+export function sourceNamed({ sources }: Found, name: string): TableSource | undefined {
+  const source = sources.find((each) => each.name === name || name.startsWith(`${each.name}/`));
+  return source && { ...source, name };
 }
 
 interface Tree {

@@ -1,5 +1,5 @@
 import { Refused, refusalOf } from "../engine/reader";
-import type { Folder, ListedFile } from "./folder";
+import { type Folder, type ListedFile, nullIfAbsent } from "./folder";
 
 /** A folder that was dropped on the page. Each look at it is a round trip to the browser's own process. */
 export class DroppedFolder implements Folder {
@@ -59,12 +59,7 @@ export class DroppedFolder implements Folder {
   }
 }
 
-function openFile(entry: FileSystemFileEntry): Promise<File> {
+export function openFile(entry: FileSystemFileEntry): Promise<File> {
   return new Promise((resolve, reject) => entry.file(resolve, reject));
 }
 
-/** A mismatch is a file where a folder was wanted, or the reverse. */
-function nullIfAbsent(error: unknown): null {
-  if (error instanceof Error && ["NotFoundError", "TypeMismatchError"].includes(error.name)) return null;
-  throw error;
-}

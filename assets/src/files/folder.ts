@@ -16,6 +16,12 @@ export interface ListedFile {
   file: File | (() => Promise<File>);
 }
 
+/** A mismatch is a file where a folder was wanted, or the reverse. */
+export function nullIfAbsent(error: unknown): null {
+  if (error instanceof Error && ["NotFoundError", "TypeMismatchError"].includes(error.name)) return null;
+  throw error;
+}
+
 /** A folder made of files that came with their paths. */
 export class ListedFolder implements Folder {
   readonly live = false;

@@ -1,3 +1,4 @@
+import { isInField } from "../ui/dom";
 import { showNote } from "../ui/notices";
 import { type Openable, openableFile, openableItems } from "./sources";
 
@@ -9,8 +10,7 @@ export function acceptPastes(onPaste: (pasted: Openable[]) => void): void {
     const text = data.getData("text/plain");
     // A spreadsheet adds a picture of the range, and a file manager adds the files' names.
     const hasFiles = [...data.files].some((file) => text === "" || !file.type.startsWith("image/"));
-    const inField = event.target instanceof Element && event.target.closest("input, textarea, dialog, [data-field]") !== null;
-    if (!hasFiles && (inField || text.trim() === "")) return;
+    if (!hasFiles && (isInField(event) || text.trim() === "")) return;
     event.preventDefault();
     if (hasFiles) onPaste(openableItems(data));
     else if (/^[[{]|[\t\r\n]/.test(text.trim())) onPaste([openableFile(new File([text], isRange(data) ? "pasted.tsv" : "pasted.txt"))]);

@@ -17,9 +17,12 @@ interface ServedAnswer {
 }
 
 export async function fetchServedSources(url: string): Promise<Openable[]> {
-  const response = await download(url, "the server's tables");
-  const sources = (await response.json()) as ServedSource[];
-  return sources.map(openableServed);
+  const list = async (signal: AbortSignal | null): Promise<Openable[]> => {
+    const response = await download(url, "the server's tables", signal);
+    return ((await response.json()) as ServedSource[]).map(openableServed);
+  };
+  // The server lists its sources afresh each time, always in one order.
+  return (await list(null)).map((item, index) => ({ ...item, findAgain: async (signal) => (await list(signal))[index]?.find(signal) ?? { sources: [] } }));
 }
 
 export function openableServed(source: ServedSource): Openable {

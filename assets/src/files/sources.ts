@@ -1,8 +1,9 @@
 import type { TableSource } from "../engine/types";
 import type { Origin } from "../tables/origin";
 import { discover, type Found } from "./discover";
-import { DroppedFolder } from "./dropped-folder";
+import { DroppedFolder, openFile } from "./dropped-folder";
 import { type Folder, ListedFolder } from "./folder";
+import { HandleFolder, handleOf } from "./handles";
 
 /** A file or folder to open. Listing or fetching it takes a while, so that starts on demand. */
 export interface Openable {
@@ -11,27 +12,42 @@ export interface Openable {
   /** Set for a loose file, which may be a profile. */
   file?: File;
   find(signal: AbortSignal): Promise<Found>;
+  /** Finds it as it is now. It is missing where the page got only the files of one moment. */
+  findAgain?: ((signal: AbortSignal) => Promise<Found>) | undefined;
+  /** What can reach it after a reload, where the browser gives that. */
+  handle?: Promise<FileSystemHandle | null> | undefined;
 }
 
 export function openable(source: TableSource, origin: Origin): Openable {
   return { name: source.name, origin, find: () => Promise.resolve({ sources: [source] }) };
 }
 
-export function openableFile(file: File): Openable {
-  return { ...openable({ name: file.name, folder: false, files: [{ path: file.name, file }] }, { kind: "file", name: file.name }), file };
+/** `again` gives the file as it is by then. */
+export function openableFile(file: File, again?: () => Promise<File>): Openable {
+  const source = (now: File): TableSource => ({ name: file.name, folder: false, files: [{ path: file.name, file: now }] });
+  const findAgain = again && (async (): Promise<Found> => ({ sources: [source(await again())] }));
+  return { ...openable(source(file), { kind: "file", name: file.name }), file, findAgain };
 }
 
 export function openableFolder(folder: Folder): Openable {
-  return { name: folder.name, origin: { kind: "folder", name: folder.name }, find: (signal) => discover(folder, signal) };
+  const find = (signal: AbortSignal): Promise<Found> => discover(folder, signal);
+  return { name: folder.name, origin: { kind: "folder", name: folder.name }, find, findAgain: folder.live ? find : undefined };
+}
+
+export async function openableHandle(handle: FileSystemHandle): Promise<Openable> {
+  const getFile = (): Promise<File> => (handle as FileSystemFileHandle).getFile();
+  const item = handle.kind === "file" ? openableFile(await getFile(), getFile) : openableFolder(new HandleFolder(handle as FileSystemDirectoryHandle));
+  return { ...item, handle: Promise.resolve(handle) };
 }
 
 /** Items can be read only during the event that brings them. */
 export function openableItems({ items }: DataTransfer): Openable[] {
   return [...items].flatMap((item) => {
     const entry = item.webkitGetAsEntry();
-    if (entry?.isDirectory) return [openableFolder(new DroppedFolder(entry as FileSystemDirectoryEntry))];
+    if (entry?.isDirectory) return [{ ...openableFolder(new DroppedFolder(entry as FileSystemDirectoryEntry)), handle: handleOf(item) }];
     const file = item.getAsFile();
-    return file ? [openableFile(file)] : [];
+    if (!file) return [];
+    return entry ? [{ ...openableFile(file, () => openFile(entry as FileSystemFileEntry)), handle: handleOf(item) }] : [openableFile(file)];
   });
 }
 

@@ -21,8 +21,17 @@ function urlRequest(url: string, withheld: boolean): Request {
   return { title: `This link reads a file from ${host}`, text: `Your browser will ask that server for ${name}. Nothing has been loaded yet.`, url };
 }
 
+/** The tables of an earlier visit, which are on their way back. */
+export interface Returning {
+  /** Whether the link is to one of them, which no other table may then be taken for. */
+  reserves(link: Link): boolean;
+  /** Undefined leaves the asking to the link. Null means that it is too soon to tell. */
+  request(link: Link): Request | null | undefined;
+}
+
 /** Finds a link's table among what the page has, or says what to ask the user for. */
 export class TableFinder {
+  returning: Returning | undefined;
   private readonly catalog: Catalog;
 
   constructor(private readonly workspace: Workspace, readonly profiles: Profiles, private readonly sample: Openable) {
@@ -36,7 +45,9 @@ export class TableFinder {
   }
 
   /** A profile that is not among those from `before` was dropped for this link, and counts under any name. */
-  find({ table, origin }: Link, before: readonly Profile[] | null): Opener | null {
+  find(link: Link, before: readonly Profile[] | null): Opener | null {
+    if (this.returning?.reserves(link)) return null;
+    const { table, origin } = link;
     const open = (name: string | undefined): Opener | null => (name === undefined ? null : this.opener(name));
     switch (origin.kind) {
       case "server":
@@ -66,7 +77,10 @@ export class TableFinder {
   }
 
   /** Throws if there is nothing that the user could hand over. Null means that it is too soon to tell. */
-  request({ table, origin }: Link): Request | null {
+  request(link: Link): Request | null {
+    const own = this.returning?.request(link);
+    if (own !== undefined) return own;
+    const { table, origin } = link;
     const substitute = this.catalog.chosen?.name;
     const then = "and the link's view is restored. It is read on this device.";
     switch (origin.kind) {
@@ -121,7 +135,7 @@ export class TableFinder {
   }
 
   /** The open table of each file. Namesakes are taken in turn. */
-  private parts(files: string[]): (string | undefined)[] {
+  parts(files: string[]): (string | undefined)[] {
     const isLoose = (name: string): boolean => this.catalog.provenance(name)?.sources.every((source) => "folder" in source && !source.folder) ?? false;
     const loose = this.catalog.namesWhere(({ sources }) => sources.length === 1).filter(isLoose);
     const byFile = Map.groupBy(loose, (name) => this.catalog.provenance(name)?.sources[0]?.name);

@@ -4,10 +4,9 @@ import { showGuestDialog } from "../guests/dialog";
 import { eligibility } from "../guests/eligibility";
 import type { Guest } from "../guests/visit";
 import type { Profiles } from "../shares/profiles";
-import type { Origin } from "../tables/origin";
+import { lessSecret } from "../tables/origin";
 import { byId } from "../ui/dom";
 import { showError, showWhile } from "../ui/notices";
-import { withoutQuery } from "../urls/address";
 import { UrlOpener } from "../urls/opener";
 import type { Workspace } from "../workspace";
 import { AddressBar } from "./address-bar";
@@ -17,22 +16,20 @@ import { Fingerprints } from "./fingerprint";
 import { LinkFollower } from "./follower";
 import { type Link, writeLink } from "./format";
 
-/** The address bar is seen, synced and copied without a thought, so a URL's query stays out of it. */
-function lessSecret(origin: Origin): Origin {
-  return origin.kind === "url" && origin.url.includes("?") ? { kind: "url", url: withoutQuery(origin.url), withheld: true } : origin;
-}
-
 /** Joins the workspace to the address bar and to Copy link. */
 export class Links {
   readonly follower: LinkFollower;
+  readonly finder: TableFinder;
+  readonly urls: UrlOpener;
   private readonly fingerprints: Fingerprints;
 
   constructor(private readonly workspace: Workspace, private readonly profiles: Profiles, sample: Openable, private readonly guest: Guest | null) {
     const address = new AddressBar(() => this.current(), guest?.token ?? null);
     this.fingerprints = new Fingerprints(workspace.catalog, address.noteChange);
-    const urls = new UrlOpener((found) => workspace.open([found]));
-    if (!guest) urls.listen();
-    this.follower = new LinkFollower(workspace, new TableFinder(workspace, profiles, sample), this.fingerprints, address, urls, guest?.table);
+    this.urls = new UrlOpener((found) => workspace.open([found]));
+    if (!guest) this.urls.listen();
+    this.finder = new TableFinder(workspace, profiles, sample);
+    this.follower = new LinkFollower(workspace, this.finder, this.fingerprints, address, this.urls, guest?.table);
     workspace.changes.listen(address.noteChange);
     workspace.catalog.changes.listen(this.follower.look);
     profiles.changes.listen(this.follower.look);
@@ -47,7 +44,8 @@ export class Links {
     this.follower.follow(location.hash.slice(1));
   }
 
-  private current(): Link | null {
+  /** What is on show. It holds no URL's query. */
+  current(): Link | null {
     const { catalog, scene } = this.workspace;
     const name = catalog.chosen?.name ?? "";
     const origin = catalog.provenance(name)?.origin;

@@ -1,4 +1,5 @@
-import { button, byId, element, fill, icon, iconButton } from "../ui/dom";
+import { pick, type Picker } from "../files/pickers";
+import { button, element, fill, icon, iconButton } from "../ui/dom";
 import { hostOf } from "../urls/address";
 import type { UrlOpener } from "../urls/opener";
 
@@ -6,10 +7,11 @@ import type { UrlOpener } from "../urls/opener";
 export interface Request {
   title: string;
   text: string;
-  /** The id of the input that picks what is missing. */
-  picker?: "open-files" | "open-folder";
+  picker?: Picker;
   /** The URL to load once the user agrees, or null if the user has to enter it. */
   url?: string | null;
+  /** Gets what is missing in a way of its own. */
+  action?: { label: string; run: () => void };
   /** An open table that might serve instead. */
   substitute?: string | undefined;
 }
@@ -31,11 +33,12 @@ export class RequestBanner {
     }
   }
 
-  private content({ title, text, picker, url, substitute }: Request): Node[] {
+  private content({ title, text, picker, url, action, substitute }: Request): Node[] {
     const actions = element(
       "div",
       { class: "actions" },
-      picker && button({ class: "button primary small" }, () => byId(picker, HTMLElement).click(), "Choose…"),
+      action && button({ class: "button primary small" }, action.run, action.label),
+      picker && button({ class: "button primary small" }, () => pick(picker), "Choose…"),
       url && button({ class: "button primary small" }, () => this.urls.open(url), element("span", {}, `Load from ${hostOf(url)}`)),
       url === null && button({ class: "button primary small" }, (self) => this.urls.ask(self), "Enter the URL…"),
       substitute !== undefined && button({ class: "button small" }, () => this.onSubstitute(substitute), element("span", {}, `Use ${substitute} instead`)),

@@ -28,6 +28,8 @@ export interface SharedTable {
   path: string;
   /** As SQL has it. */
   name: string;
+  /** Where the server answers for it. */
+  url: string;
 }
 
 /** How the server was started, as far as links depend on it. */
@@ -88,7 +90,7 @@ export class Profiles {
       const { tables } = await askServerFor<{ tables: { name: string; url: string }[] }>(`${this.urlOf(profile)}/tables`, { signal });
       for (let first = 0; first < tables.length; first += offersAtOnce) {
         const batch = tables.slice(first, first + offersAtOnce).map(async ({ name: path, url }) => {
-          return { profile, path, name: await this.engine.offer({ name: path, catalog: profile.name, url }) };
+          return { profile, path, url, name: await this.engine.offer({ name: path, catalog: profile.name, url }) };
         });
         const outcomes = await Promise.allSettled(batch);
         offered.push(...outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : [])));

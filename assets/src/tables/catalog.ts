@@ -1,5 +1,5 @@
 import { Broadcast } from "../broadcast";
-import type { Engine, Point, TableInfo, TableSource } from "../engine/types";
+import type { Engine, PlainSource, Point, TableInfo, TableSource } from "../engine/types";
 import type { Version } from "../engine/version";
 import type { Openable } from "../files/sources";
 import { Branches } from "./branches";
@@ -7,7 +7,7 @@ import type { Origin, Provenance } from "./origin";
 import { type ReadOptions, sameOptions } from "./reading";
 import { ViewList } from "./view-list";
 
-type Attempt = { source: TableSource; table: TableInfo; origin: Origin; alone: boolean } | { error: unknown };
+type Attempt = { source: TableSource; table: TableInfo; item: Openable; alone: boolean } | { error: unknown };
 
 /** The open tables and the views, and the one that the page shows. */
 export class Catalog {
@@ -26,6 +26,7 @@ export class Catalog {
   /** Tables whose version a link named. The address keeps it even if it is the latest. */
   private readonly pinned = new Set<string>();
   private readonly provenances = new Map<string, Provenance>();
+  private readonly replacing = new Set<string>();
   private opening = 0;
 
   constructor(private readonly engine: Engine) {
@@ -64,7 +65,7 @@ export class Catalog {
   }
 
   provenance(name: string): Provenance | undefined {
-    return this.provenances.get(name) ?? (this.views.get(name) && { origin: { kind: "view" }, sources: [], alone: true });
+    return this.provenances.get(name) ?? (this.views.get(name) && { origin: { kind: "view" }, sources: [], items: [], alone: true });
   }
 
   namesWhere(wanted: (provenance: Provenance) => boolean): string[] {
@@ -94,9 +95,9 @@ export class Catalog {
     const leftOut: string[][] = [];
     // Namesakes open in turn, so that the same one gets the "_2" here as in the server's links.
     const turns = new Map<string, Promise<Attempt>>();
-    const attempt = (source: TableSource, origin: Origin, alone: boolean): Promise<Attempt> => {
+    const attempt = (source: TableSource, item: Openable, alone: boolean): Promise<Attempt> => {
       const stem = source.name.toLowerCase().replace(/\.[a-z][^.]*$/, "");
-      const open = async (): Promise<Attempt> => ({ source, origin, alone, table: await this.engine.open(source, signal) });
+      const open = async (): Promise<Attempt> => ({ source, item, alone, table: await this.engine.open(source, signal) });
       const turn = (turns.get(stem)?.then(open) ?? open()).catch((error: unknown) => ({ error }));
       turns.set(stem, turn);
       return turn;
@@ -106,7 +107,7 @@ export class Catalog {
       item.find(signal).then(
         (found) => {
           leftOut.push(found.leftOut ?? []);
-          return found.sources.map((source) => attempt(source, item.origin, found.sources.length === 1));
+          return found.sources.map((source) => attempt(source, item, found.sources.length === 1 && !found.partial));
         },
         (error: unknown) => [Promise.resolve({ error })],
       ),
@@ -119,11 +120,13 @@ export class Catalog {
           errors.push(outcome.error);
           continue;
         }
-        const { source, table, origin, alone } = outcome;
-        const others = table.others ?? [];
-        queue.push(...others.map((key) => attempt({ ...source, name: `${source.name}/${key}` }, origin, false)));
-        if ("folder" in source && !source.folder && !table.versioned && !source.name.includes("/")) loose.push(table.name);
-        this.add(table, { origin, sources: [source], alone });
+        const { source, table, item, alone } = outcome;
+        // A table that comes back under its old name brings nothing with it.
+        if (source.as === undefined) {
+          queue.push(...(table.others ?? []).map((key) => attempt({ ...source, name: `${source.name}/${key}` }, item, false)));
+          if ("folder" in source && !source.folder && !table.versioned && !source.name.includes("/")) loose.push(table.name);
+        }
+        this.add(table, { origin: item.origin, sources: [source], items: [item], alone });
         if (names.length === 0) onFirst(table.name);
         names.push(table.name);
       }
@@ -136,7 +139,7 @@ export class Catalog {
   /** Reads a shared table that the engine has been offered, and lists it. */
   async openOffered(name: string, origin: Origin, signal: AbortSignal): Promise<void> {
     const table = await this.engine.refresh(name, signal);
-    if (!this.byName.has(name)) this.add(table, { origin, sources: [], alone: true });
+    if (!this.byName.has(name)) this.add(table, { origin, sources: [], items: [], alone: true });
   }
 
   async travel(name: string, point: Point, signal: AbortSignal): Promise<void> {
@@ -159,13 +162,36 @@ export class Catalog {
 
   /** Shows a table at a version from `describe`, or at its latest. */
   chooseAt(name: string, version: TableInfo | null): void {
+    this.pin(name, version);
+    this.choose(name);
+  }
+
+  /** Sets the version that a table will have when it is next chosen. */
+  pin(name: string, version: TableInfo | null): void {
     this.visited.delete(name);
     this.pinned.delete(name);
     if (version) {
       this.visited.set(name, version);
       this.pinned.add(name);
     }
-    this.choose(name);
+  }
+
+  /** Gives a table the files that it has now. It gets a new provenance, by which panels know to drop what they hold of it. */
+  async replace(name: string, sources: PlainSource[], items: Openable[]): Promise<void> {
+    const old = this.provenances.get(name);
+    if (!old) return;
+    this.opening++;
+    this.replacing.add(name);
+    try {
+      const table = await this.engine.replace(name, sources);
+      if (this.provenances.get(name) !== old) return;
+      this.visited.delete(name);
+      this.pinned.delete(name);
+      this.add(table, { ...old, sources, items });
+    } finally {
+      this.replacing.delete(name);
+      this.endOpening();
+    }
   }
 
   async refresh(name: string, signal: AbortSignal): Promise<TableInfo> {
@@ -184,7 +210,7 @@ export class Catalog {
   /** Whoever looks at the latest version moves on with it, unless a link pinned it. */
   private update(table: TableInfo): void {
     const old = this.byName.get(table.name);
-    if (!old) {
+    if (!old || this.replacing.has(table.name)) {
       if (this.opening > 0) this.early.set(table.name, table);
       return;
     }
@@ -194,13 +220,15 @@ export class Catalog {
     this.changes.send();
   }
 
-  async combine(names: string[]): Promise<string> {
-    const sources = names.flatMap((name) => this.provenances.get(name)?.sources ?? []);
+  /** With `modest`, the table on show stays there. */
+  async combine(names: string[], modest = false): Promise<string> {
+    const parts = names.flatMap((name) => this.provenances.get(name) ?? []);
+    const [sources, items] = [parts.flatMap((part) => part.sources), parts.flatMap((part) => part.items)];
     this.opening++;
     try {
       const table = await this.engine.combine(names, "combined");
-      this.add(table, { origin: { kind: "combined", files: sources.map(({ name }) => name) }, sources, alone: true });
-      this.choose(table.name);
+      this.add(table, { origin: { kind: "combined", files: sources.map(({ name }) => name) }, sources, items, alone: true });
+      if (!modest) this.choose(table.name);
       this.offer([]);
       return table.name;
     } finally {
@@ -239,6 +267,7 @@ export class Catalog {
     this.early.delete(table.name);
     this.byName.set(table.name, table);
     this.provenances.set(table.name, provenance);
+    if (this.chosen?.name === table.name && !this.chosen.view) this.chosen = table;
     this.changes.send();
   }
 }

@@ -4,15 +4,18 @@ import { button, byId, element, fill, icon, iconButton, setAttribute, setText } 
 import { formatBytes, formatCount, plural } from "../ui/format";
 import { offerUndo, showError } from "../ui/notices";
 import type { Catalog } from "./catalog";
+import { ColumnBranch } from "./column-branch";
+import { moveInTree } from "./tree-keys";
 import { viewFacts } from "./view-list";
 
 interface Entry {
   item: HTMLElement;
   choose: HTMLElement;
   summary: HTMLElement;
+  branch: ColumnBranch;
 }
 
-/** The list of open tables and of views, and the offer to combine some of them. */
+/** The tree of open tables and views with their columns, and the offer to combine some of them. */
 export class Sidebar {
   private readonly list = byId("tables", HTMLElement);
   private readonly offer = byId("combine-offer", HTMLElement);
@@ -20,7 +23,8 @@ export class Sidebar {
   /** Entries are updated in place: one replaced between a press and its release would lose the click. */
   private readonly entries = new Map<string, Entry>();
 
-  constructor(private readonly catalog: Catalog, private readonly onClose: (name: string) => void) {
+  constructor(private readonly catalog: Catalog, private readonly onClose: (name: string) => void, private readonly onColumn: (name: string) => void) {
+    moveInTree(this.list);
     const combine = button({ class: "button primary small" }, (self) => {
       self.disabled = true;
       catalog.combine(catalog.combinable).catch(showError).finally(() => (self.disabled = false));
@@ -30,7 +34,7 @@ export class Sidebar {
   }
 
   refresh(): void {
-    const { tables, views, chosen, combinable } = this.catalog;
+    const { tables, views, chosen, shown, combinable } = this.catalog;
     const listed = new Map([...tables, ...views.all].map((table) => [`${table.view ? "view" : "table"} ${table.name}`, table]));
     for (const [key, { item }] of this.entries) {
       if (listed.has(key)) continue;
@@ -48,7 +52,13 @@ export class Sidebar {
       entry.item.classList.toggle("failed", table.error !== undefined && !(table.view && lackedTable(table.error)));
       setText(entry.summary, table.view ? summarizeView(table, names.has(table.name.toLowerCase())) : summarize(table));
       setAttribute(entry.choose, "title", table.view ? `${table.name}\n${table.error ?? table.view.query}` : table.name);
+      entry.branch.show(table === chosen ? (shown ?? table) : table);
     }
+    // Tab stops at one table, and the arrows lead to the others.
+    const entries = [...this.entries.values()];
+    const stop = entries.find(({ choose }) => choose.hasAttribute("aria-current")) ?? entries[0];
+    for (const entry of entries) for (const control of entry.item.querySelectorAll(":scope > button")) setAttribute(control, "tabindex", entry === stop ? 0 : -1);
+    document.body.toggleAttribute("data-tables", tables.length > 0);
     document.body.toggleAttribute("data-sql-views", listed.size > tables.length);
     this.offer.hidden = combinable.length === 0;
     setText(this.question, `${plural(combinable.length, "file")} opened as separate tables. Combine them into one?`);
@@ -62,7 +72,11 @@ export class Sidebar {
     const close = view
       ? iconButton("close", `Drop the view ${name}`, () => offerUndo(`Dropped the view ${name}.`, this.catalog.views.drop(name)))
       : iconButton("close", `Close ${name}`, () => this.onClose(name));
-    return { item: element("li", {}, choose, close), choose, summary };
+    const branch = new ColumnBranch(name, () => void this.catalog.views.complete(name), (column) => {
+      this.catalog.choose(name);
+      this.onColumn(column);
+    });
+    return { item: element("li", {}, branch.toggle, choose, close, branch.list), choose, summary, branch };
   }
 }
 

@@ -51,6 +51,11 @@ export function assetUrl(name: string): string {
   return new URL(document.body.getAttribute(`data-${name}`) ?? "", document.baseURI).href;
 }
 
+/** Whether what is typed or pasted belongs to a field. `data-field` marks the host of one in a shadow root. */
+export function isInField({ target }: Event): boolean {
+  return target instanceof Element && target.closest("input, textarea, select, dialog, [data-field]") !== null;
+}
+
 /** Writes only on a change: an equal write would still cost a layout. */
 export function setText(target: Element, text: string): void {
   if (target.textContent !== text) target.textContent = text;

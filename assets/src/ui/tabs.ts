@@ -1,11 +1,11 @@
 import { byId } from "./dom";
 
-const names = ["data", "sql", "columns", "history", "changes", "layout"] as const;
+export const tabNames = ["data", "sql", "columns", "history", "changes", "layout"] as const;
 
-export type TabName = (typeof names)[number];
+export type TabName = (typeof tabNames)[number];
 
 export function isTabName(text: string): text is TabName {
-  return names.some((name) => name === text);
+  return tabNames.some((name) => name === text);
 }
 
 export function tabLabel(name: TabName): string {
@@ -16,13 +16,13 @@ export class Tabs {
   selected: TabName = "data";
 
   constructor(private readonly onSelect: (name: TabName) => void) {
-    names.forEach((name, index) => {
+    tabNames.forEach((name, index) => {
       const tab = byId(`tab-${name}`, HTMLElement);
       tab.addEventListener("click", () => this.select(name));
       tab.addEventListener("keydown", (event) => {
-        const moves: Record<string, number> = { ArrowLeft: index - 1, ArrowRight: (index + 1) % names.length, Home: 0, End: -1 };
+        const moves: Record<string, number> = { ArrowLeft: index - 1, ArrowRight: (index + 1) % tabNames.length, Home: 0, End: -1 };
         const move = moves[event.key];
-        const next = move === undefined ? undefined : names.at(move);
+        const next = move === undefined ? undefined : tabNames.at(move);
         if (!next) return;
         event.preventDefault();
         this.select(next);
@@ -33,7 +33,7 @@ export class Tabs {
 
   select(chosen: TabName): void {
     this.selected = chosen;
-    for (const name of names) {
+    for (const name of tabNames) {
       const tab = byId(`tab-${name}`, HTMLElement);
       tab.ariaSelected = String(name === chosen);
       tab.tabIndex = name === chosen ? 0 : -1;

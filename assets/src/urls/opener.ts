@@ -1,12 +1,14 @@
+import type { TableSource } from "../engine/types";
 import { request } from "../engine/web-file";
 import { asError, isAbort } from "../errors";
+import type { Found } from "../files/discover";
 import { type Openable, openable, openableFile } from "../files/sources";
-import { element, setText } from "../ui/dom";
+import { element, isInField, setText } from "../ui/dom";
 import { formatBytes } from "../ui/format";
 import { offerAction, showError, showWarning, showWhile } from "../ui/notices";
 import { showPopover } from "../ui/popover";
 import { fileNameOf, hostOf, parseUrl } from "./address";
-import { type OnlyWhole, probe } from "./probe";
+import { type OnlyWhole, probe, type Ranged } from "./probe";
 
 /** Opens the file at a URL, from a field, a paste or a link. */
 export class UrlOpener {
@@ -22,8 +24,7 @@ export class UrlOpener {
 
   private takePaste(event: ClipboardEvent): void {
     const text = event.clipboardData?.getData("text/plain").trim() ?? "";
-    const inField = event.target instanceof Element && event.target.closest("input, textarea, dialog, [data-field]") !== null;
-    if (inField || !/^(https?|s3[an]?):\/\/[^\t\r\n]+$/i.test(text)) return;
+    if (isInField(event) || !/^(https?|s3[an]?):\/\/[^\t\r\n]+$/i.test(text)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     try {
@@ -57,19 +58,27 @@ export class UrlOpener {
 
   /** Takes a URL from `parseUrl`. */
   open(url: string): void {
+    this.run(url, `Asking ${hostOf(url)} for ${fileNameOf(url)}…`, (signal) => this.reach(url, signal));
+  }
+
+  /** Null means that the file can only be had whole, which the user has been offered. */
+  async reach(url: string, signal: AbortSignal): Promise<Openable | null> {
     const name = fileNameOf(url);
-    this.run(url, `Asking ${hostOf(url)} for ${name}…`, async (signal) => {
-      const found = await probe(url, signal);
-      if ("reason" in found) {
-        this.offerDownload(url, found);
-        return null;
-      }
-      const { size, version } = found;
-      if (version.etag === null && version.modified === null) {
-        showWarning(`${hostOf(url)} shows this page no ETag or Last-Modified for ${name}, so a change to the file may go unnoticed while it is open.`);
-      }
-      return openable({ name, folder: false, files: [{ path: name, url, size, remote: true, version }] }, { kind: "url", url });
-    });
+    const found = await probe(url, signal);
+    if ("reason" in found) {
+      this.offerDownload(url, found);
+      return null;
+    }
+    if (found.version.etag === null && found.version.modified === null) {
+      showWarning(`${hostOf(url)} shows this page no ETag or Last-Modified for ${name}, so a change to the file may go unnoticed while it is open.`);
+    }
+    const source = ({ size, version }: Ranged): TableSource => ({ name, folder: false, files: [{ path: name, url, size, remote: true, version }] });
+    const findAgain = async (later: AbortSignal): Promise<Found> => {
+      const now = await probe(url, later);
+      if ("reason" in now) throw new Error(`${name}: ${now.reason}`);
+      return { sources: [source(now)] };
+    };
+    return { ...openable(source(found), { kind: "url", url }), findAgain };
   }
 
   private offerDownload(url: string, { reason, size }: OnlyWhole): void {

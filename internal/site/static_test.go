@@ -1,4 +1,4 @@
-package main
+package site_test
 
 import (
 	"html"
@@ -17,7 +17,7 @@ func TestStaticSiteCarriesItsPolicyAndLinksRelativelyToEveryFile(t *testing.T) {
 		page = append(page, site.File{Name: name, Hash: site.Hash([]byte(name)), Content: site.BodyOf([]byte(name))})
 	}
 	folder := t.TempDir()
-	if err := writeSite(page, folder); err != nil {
+	if err := page.WriteStatic(folder); err != nil {
 		t.Fatal(err)
 	}
 	index, err := os.ReadFile(filepath.Join(folder, "index.html"))

@@ -1,0 +1,97 @@
+import { firstScene, type Link, type Scene, writeLink } from "../links/format";
+import { lessSecret, type Provenance } from "../tables/origin";
+import type { Workspace } from "../workspace";
+import { forget, isWorthOffering, type SavedTable, saveHandle, saveLast, saveOwn } from "./stored";
+
+/** Scrolling changes the scene in every frame. */
+const saveGapMs = 400;
+
+type Handle = Promise<FileSystemHandle | null>;
+
+/** Writes down the open tables and their views whenever they change. */
+export class Keeper {
+  /** The tables that have not come back yet. They stay saved meanwhile. */
+  awaited: () => SavedTable[] = () => [];
+  private readonly scenes = new Map<string, Scene>();
+  /** Null while a handle is on its way, or if the browser gave none. */
+  private readonly keys = new WeakMap<Handle, string | null>();
+  private keysInUse = new Set<string>();
+  private shown = "";
+  private written = "";
+  private wroteLast = false;
+  private timer: number | undefined;
+
+  constructor(private readonly workspace: Workspace, private readonly currentLink: () => Link | null) {
+    const { catalog } = workspace;
+    workspace.changes.listen(() => {
+      if (catalog.chosen) this.scenes.set(catalog.chosen.name, workspace.tableScene);
+      this.saveSoon();
+    });
+    catalog.changes.listen(() => {
+      for (const name of this.scenes.keys()) if (!catalog.tableOrView(name)) this.scenes.delete(name);
+    });
+    addEventListener("pagehide", this.save);
+    document.addEventListener("visibilitychange", this.save);
+  }
+
+  /** Takes over what an earlier page saved, so that its handles are forgotten once their tables are. */
+  inherit(tables: SavedTable[], shown: string): void {
+    for (const { handle } of tables) if (handle !== null) this.keysInUse.add(handle);
+    this.shown = shown;
+    this.wroteLast = true;
+  }
+
+  knowHandle(handle: Handle, key: string): void {
+    this.keys.set(handle, key);
+  }
+
+  knowScene(name: string, scene: Scene): void {
+    this.scenes.set(name, scene);
+  }
+
+  readonly saveSoon = (): void => {
+    this.timer ??= window.setTimeout(this.save, saveGapMs);
+  };
+
+  private readonly save = (): void => {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const { catalog } = this.workspace;
+    const open = catalog.tables.flatMap(({ name }) => this.describe(name, catalog.provenance(name)));
+    const tables = [...open, ...this.awaited()];
+    // The address is not used, since a link in it may hold a signed URL.
+    const link = this.currentLink();
+    if (link) this.shown = writeLink(link);
+    const saved = { tables, shown: tables.length > 0 ? this.shown : "" };
+    const text = JSON.stringify(saved);
+    if (text === this.written) return;
+    this.written = text;
+    saveOwn(saved);
+    this.wroteLast ||= isWorthOffering(saved);
+    if (this.wroteLast) saveLast(saved);
+
+    const inUse = new Set(tables.flatMap(({ handle }) => handle ?? []));
+    for (const key of this.keysInUse) if (!inUse.has(key)) forget(key);
+    this.keysInUse = inUse;
+  };
+
+  private describe(name: string, provenance: Provenance | undefined): SavedTable[] {
+    if (!provenance) return [];
+    const { origin, sources, items, alone } = provenance;
+    const link = writeLink({ ...(this.scenes.get(name) ?? firstScene), table: name, origin: lessSecret(origin), fingerprint: null });
+    const handle = origin.kind === "combined" ? undefined : items[0]?.handle;
+    return [{ name, link, source: sources[0]?.name ?? "", alone, handle: handle ? this.keyOf(handle) : null }];
+  }
+
+  private keyOf(handle: Handle): string | null {
+    if (!this.keys.has(handle)) {
+      this.keys.set(handle, null);
+      void handle.then((found) => {
+        if (!found) return;
+        this.keys.set(handle, saveHandle(found));
+        this.save();
+      });
+    }
+    return this.keys.get(handle) ?? null;
+  }
+}
