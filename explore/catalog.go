@@ -14,6 +14,7 @@ import (
 
 // catalog is one statement's view of the session's tables.
 type catalog struct {
+	session    *Session
 	tables     []*openTable
 	views      *[]plan.View
 	procedural []source.Procedural

@@ -34,6 +34,7 @@ const (
 	pageStream            // as pageRows, with columns in order; then a text format or "", header, guard. Pieces come before the result
 	pageMore              // the call with this number has had a piece taken
 	pageReadAs            // table, count, then each option's name and value
+	pageReads             // cursor; the result is the text of its footprint
 )
 
 const (
@@ -146,6 +147,10 @@ func (p *pageServer) runOnCursor(ctx context.Context, call int64, operation int,
 	if operation == pageCloseQuery {
 		result.Close()
 		reply.null()
+		return nil
+	}
+	if operation == pageReads {
+		reply.raw(`"` + result.cursor.Footprint().Text() + `"`)
 		return nil
 	}
 	defer repeat(progressEvery, func() {

@@ -118,7 +118,7 @@ func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parame
 		s.mu.Lock()
 		tables = &catalog{
 			tables: slices.Clone(s.tables), views: s.defined, procedural: s.procedural, preview: r.preview, outlines: outlines,
-			heads: heads, latest: map[*openTable]*source.Snapshot{},
+			session: s, heads: heads, latest: map[*openTable]*source.Snapshot{},
 		}
 		s.mu.Unlock()
 		return pace.Guard(func() (err error) {

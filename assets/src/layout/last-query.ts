@@ -23,6 +23,7 @@ const quietMs = 150;
 class LastQuery {
   readonly changes = new Broadcast();
   private footprint: Footprint | null = null;
+  private traced: Traced | null = null;
   private due: (() => Promise<void>) | null = null;
   private fetching = Promise.resolve();
   private timer: number | undefined;
@@ -30,6 +31,8 @@ class LastQuery {
   note(sql: string, cursor: Traced, stats: Stats): void {
     this.due = async () => {
       const reads = await cursor.reads().catch(() => null);
+      if (reads === null && cursor === this.traced) return;
+      this.traced = cursor;
       this.footprint = reads === null ? null : { sql, reads, stats };
       this.changes.send();
     };

@@ -55,7 +55,8 @@ type chunk struct {
 	statistics                       statistics
 	// listed is what the list of encodings names, and counted what the counts of data pages do.
 	listed, counted encodingSet
-	dataPages       int64 // 0 if not stated
+	encodings       uint64 // a bit for each that is listed
+	dataPages       int64  // 0 if not stated
 
 	physical physical
 	parsed   bool
@@ -106,7 +107,9 @@ func (c *chunk) parseMetadata(f fields) {
 			c.physical, c.parsed = physical(f.int32()), true
 		case 2:
 			for range f.list(thriftInt32) {
-				c.listed.add(encoding(f.t.int()))
+				e := encoding(f.t.int())
+				c.listed.add(e)
+				c.encodings |= 1 << uint(e)
 			}
 		case 4:
 			c.codec = codec(f.int32())

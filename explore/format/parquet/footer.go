@@ -20,6 +20,7 @@ type file struct {
 	entries []uint32
 	root    *node
 	leaves  []*leaf
+	writer  string
 	quirks  quirks
 	memory  int64
 }
@@ -86,7 +87,8 @@ func (p *footerParser) parse(ctx context.Context) (err error) {
 				p.keyValue()
 			}
 		case 6:
-			p.file.quirks = quirksOf(string(f.binary()))
+			p.file.writer = string(f.binary())
+			p.file.quirks = quirksOf(p.file.writer)
 		case 7:
 			p.orders = make([]columnOrder, f.list(thriftStruct))
 			for i := range p.orders {

@@ -174,6 +174,7 @@ func (r *relation) refine(ctx context.Context, shares []*share, least int64) ([]
 
 func (r *relation) describe(ctx context.Context, s split, pass int64) ([]split, error) {
 	file, err := r.node.env.OpenFile(s.file, r.base.columns, pass)
+	file.Footprint = &r.meter.footprint
 	defer func() { r.meter.addBytes(file.Close()) }()
 	if err != nil {
 		return nil, err

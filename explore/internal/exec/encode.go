@@ -55,6 +55,7 @@ func (p *reply) encode(w *wire.Writer) {
 	w.Bool(p.exchanged)
 	encodeMarks(w, p.decoded)
 	encodeMarks(w, p.described)
+	p.footprint.Encode(w)
 	p.batch.Encode(w)
 	p.high.Encode(w)
 	encodeParts(w, p.parts)
@@ -76,7 +77,7 @@ func decodeReply(r *wire.Reader) *reply {
 	p := &reply{
 		count: r.Int64(), below: r.Int64(), next: r.Int64(),
 		traffic:   source.Traffic{Read: r.Int64(), Downloaded: r.Int64(), Saved: r.Int64()},
-		exchanged: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r),
+		exchanged: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r), footprint: source.DecodeFootprint(r),
 		batch: vector.DecodeBatch(r), high: vector.DecodeBatch(r), parts: decodeParts(r), answer: r.Bytes(),
 	}
 	for range r.Count() {

@@ -119,7 +119,7 @@ func (l *link) answer(ctx context.Context, id callID, r *wire.Reader) {
 
 	failure := ""
 	if err != nil {
-		failure, p = err.Error(), &reply{traffic: p.traffic, decoded: p.decoded, described: p.described, build: p.build}
+		failure, p = err.Error(), &reply{traffic: p.traffic, footprint: p.footprint, decoded: p.decoded, described: p.described, build: p.build}
 	}
 	l.post(id, messageReply, func(w *wire.Writer) {
 		w.String(failure)

@@ -123,6 +123,7 @@ type reply struct {
 	build *reply
 
 	traffic   source.Traffic
+	footprint *source.Footprint
 	decoded   []chunkMark // the chunks whose data was needed
 	described []chunkMark // the last chunk of each whole file whose footer was read
 }

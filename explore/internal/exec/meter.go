@@ -41,6 +41,8 @@ type totals struct {
 	mu    sync.Mutex
 	cost  Cost
 	steps map[Source]*Step
+	// footprint has a lock of its own.
+	footprint source.Footprint
 	// root is the cursor's own query. Only its preparation touches shared.
 	root   Source
 	shared map[*Shared]*relation
@@ -144,6 +146,7 @@ func (m *meter) record(q *request, p *reply) {
 		m.addChunks(q.splits[last.split].file, last.chunk+1)
 	}
 	m.addBytes(p.traffic)
+	m.footprint.Merge(p.footprint)
 	m.updateScan(func(c *Cost, step *Step) {
 		for _, mark := range p.decoded {
 			decoded := m.use(q.splits[mark.split].file).decoded
@@ -157,6 +160,9 @@ func (m *meter) record(q *request, p *reply) {
 		}
 	})
 }
+
+// Footprint is where in its files the cursor has read. It grows as the cursor works.
+func (c *Cursor) Footprint() *source.Footprint { return &c.meter.footprint }
 
 // busy runs the clock until the returned function is called. Overlapping calls count once.
 func (m *meter) busy() func() {

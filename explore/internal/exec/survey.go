@@ -56,7 +56,7 @@ func (r *relation) survey(ctx context.Context, shares []*share, begin func(share
 			data := splits[0].file
 			var file *scan.File
 			file, err = r.node.env.OpenFile(data, r.base.columns, pass)
-			if err == nil && splits[0].chunk != scan.WholeFile {
+			if file.Footprint = &r.meter.footprint; err == nil && splits[0].chunk != scan.WholeFile {
 				_, err = file.ChunkRows(ctx)
 			}
 			for ; len(splits) > 0 && splits[0].file == data && err == nil; splits = splits[1:] {

@@ -30,7 +30,7 @@ type task struct {
 
 func (n *Node) newTask(q *request) *task {
 	t := &task{node: n, request: q, memory: n.env.Budget.NewAccount(), since: time.Now()}
-	t.reply = reply{next: -1, steps: make([]stepReport, len(q.stages)+2)}
+	t.reply = reply{next: -1, footprint: &source.Footprint{}, steps: make([]stepReport, len(q.stages)+2)}
 	if q.op == opAggregate || q.op == opKeep {
 		t.step = len(q.stages) + 1
 	}
@@ -95,7 +95,7 @@ func (t *task) openFiles(ctx context.Context) (map[*source.DataFile]*scan.File, 
 			continue
 		}
 		file, err := t.node.env.OpenFile(s.file, t.columns, t.pass)
-		if files[s.file] = file; err != nil {
+		if files[s.file], file.Footprint = file, t.reply.footprint; err != nil {
 			return files, err
 		}
 		if t.op != opFetch && (t.op != opCount || !s.counted()) {

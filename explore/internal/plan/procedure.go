@@ -22,10 +22,12 @@ func (p *planner) callProcedure(s *sql.CallProcedure) (r *relation) {
 	needFull()
 	procedure := p.procedure(s.Name, "")
 	given := p.matchArguments(s, procedure)
-	call := p.subject(given[0], s.Name)
-	// Two kinds may each have a procedure of this name.
-	procedure = p.procedure(s.Name, call.Name)
-	given = p.matchArguments(s, procedure)
+	call := p.subject(given[0], s.Name, procedure.RowsOnly)
+	if !procedure.RowsOnly {
+		// Two kinds may each have a procedure of this name.
+		procedure = p.procedure(s.Name, call.Name)
+		given = p.matchArguments(s, procedure)
+	}
 	for i, parameter := range procedure.Parameters {
 		if syntax := given[i+1]; syntax != nil && !p.argumentValue(syntax, parameter.Name).Null {
 			call.Arguments[parameter.Name] = p.argument(syntax, parameter, call)
@@ -36,7 +38,9 @@ func (p *planner) callProcedure(s *sql.CallProcedure) (r *relation) {
 		must(answer, err)
 	}
 	p.check(s.Name, err)
-	if p.notice(answer.Notices...); answer.Query == "" {
+	if p.notice(answer.Notices...); answer.Batch != nil {
+		return &relation{node: &valuesNode{namesOf(answer.Fields), answer.Batch}, fields: answer.Fields}
+	} else if answer.Query == "" {
 		return valuesOf(answer.Fields, answer.Rows)
 	}
 	p.within(s.Name, procedure.Name, answer.Query, func() {
@@ -149,7 +153,7 @@ func (p *planner) argument(syntax sql.Expr, parameter source.Parameter, call *so
 				}
 				a.Columns = append(a.Columns, target.fields[i].Name)
 			}
-			a.From = from
+			a.From, a.Schema = from, target.fields
 		})
 	}
 	return a
@@ -162,7 +166,7 @@ func (p *planner) withTable(syntax sql.Expr, name string, use func(t *sql.Table,
 		p.fail(syntax, "%s needs a table's name, as a string", name)
 	}
 	text := string(value.Bytes)
-	if indexFold(p.tables, text) >= 0 {
+	if indexFold(p.tables, text) >= 0 || indexFold(p.viewNames(), text) >= 0 {
 		text = sqltext.QuoteName(text)
 	}
 	p.within(syntax, "the argument "+name, text, func() {
@@ -173,18 +177,23 @@ func (p *planner) withTable(syntax sql.Expr, name string, use func(t *sql.Table,
 }
 
 // subject starts a call with its table.
-func (p *planner) subject(syntax sql.Expr, procedure *sql.Name) *source.Call {
-	call := &source.Call{Arguments: map[string]*source.Argument{}}
+func (p *planner) subject(syntax sql.Expr, procedure *sql.Name, rowsOnly bool) *source.Call {
+	call := &source.Call{Arguments: map[string]*source.Argument{}, Trace: p.catalog.Trace}
 	var rows *relation
 	p.withTable(syntax, tableParameter, func(t *sql.Table, columns []sql.Identifier, from string) {
 		if t.Changes != nil || columns != nil {
 			p.fail(t, "a procedure takes a whole table, or one version of it")
 		}
+		if rowsOnly {
+			rows = p.table(t)
+			call.Name, call.From, call.Snapshot = rows.name, from, &source.Snapshot{Schema: rows.fields}
+			return
+		}
 		call.Name, call.From = p.tableName(t.Name), from
 		call.Snapshot, call.Files = p.listedAt(call.Name, t.AsOf), p.catalog.Files(call.Name)
 		rows = p.table(t)
+		call.Metadata = rows.metadata.Name
 	})
-	call.Metadata = rows.metadata.Name
 	call.Condition = func(label, text string) (condition string, columns []string, err error) {
 		defer catch(&err)
 		p.within(procedure, label, text, func() { condition, columns = p.rowCondition(rows) })

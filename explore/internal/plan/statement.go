@@ -23,6 +23,8 @@ type Catalog interface {
 	Views() []View
 	// Procedures returns those of a table's kind, or of every kind for "".
 	Procedures(name string) []source.Procedure
+	// Trace runs a query to its end, and returns what it read.
+	Trace(ctx context.Context, query string) (*source.Footprint, error)
 	Files(name string) source.FileOpener
 }
 

@@ -2,6 +2,8 @@
 package procedure
 
 import (
+	"slices"
+
 	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/source"
 )
@@ -11,7 +13,7 @@ func Common() []source.Procedure {
 	if !edition.Full {
 		return nil
 	}
-	return []source.Procedure{{
+	return slices.Concat([]source.Procedure{{
 		Name: "table_health", Plan: tableHealth,
 		Doc: "Counts small files, deleted rows, files without statistics, and missing or unreadable files.",
 		Parameters: []source.Parameter{
@@ -30,5 +32,5 @@ func Common() []source.Procedure {
 			{Name: "check", Kind: source.TextParameter},
 			{Name: "table_constraints", Kind: source.FlagParameter},
 		},
-	}}
+	}}, layoutProcedures(), compareProcedures())
 }

@@ -13,6 +13,10 @@ const WholeFile = -1
 // File is a data file seen through a table's columns. Its footer is loaded
 // only when something needs it. One goroutine uses it.
 type File struct {
+	// Footprint, if set, is told on closing what was read and needed.
+	Footprint *source.Footprint
+	needs     []source.Need
+
 	env       *Env
 	data      *source.DataFile
 	columns   []Column
@@ -38,6 +42,7 @@ func (e *Env) OpenFile(data *source.DataFile, columns []Column, pass int64) (*Fi
 // Close releases the file's memory and returns the bytes that were read through it.
 func (f *File) Close() source.Traffic {
 	f.reader.Memory.Close()
+	f.Footprint.Record(f.data.Object, f.reader.Asked(), f.needs)
 	traffic := f.reader.Traffic()
 	traffic.Add(f.selectionTraffic)
 	return traffic

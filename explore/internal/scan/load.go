@@ -21,6 +21,7 @@ const (
 type slot struct {
 	column      int
 	started     bool
+	needed      bool
 	binding     *binding
 	key         memory.Key
 	decoder     source.Decoder
@@ -99,7 +100,9 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 		case slot.binding.path == nil:
 			slot.block = s.seriesBlock(&slot.filled, *slot.binding.series, nil, nil)
 		default:
-			s.Decoded = true
+			if s.Decoded = true; !slot.needed {
+				slot.needed, s.file.needs = true, append(s.file.needs, source.Need{Chunk: s.chunk, Path: slot.binding.path})
+			}
 			if cached := s.recall(slot); cached != nil {
 				err = s.set(slot, cached, nil)
 			} else if slot.decoder == nil {

@@ -67,6 +67,18 @@ func (o *Opener) Columns(ctx context.Context, object source.Object, formatName s
 	})
 }
 
+func (o *Opener) Footer(ctx context.Context, data *source.DataFile, use func(source.File, *source.Reader) error) error {
+	file, err := o.Env.OpenFile(data, nil, 0)
+	defer func() { o.count(file.Close()) }()
+	if err == nil {
+		err = file.LoadFooter(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return file.fail(use(file.footer, file.reader))
+}
+
 func (o *Opener) Describe(ctx context.Context, object source.Object, only string) (described *source.DataFile, schema []vector.Field, err error) {
 	err = o.lend(ctx, object, func(r *source.Reader) error {
 		format, file, err := o.Env.detect(ctx, r, only, o.Options)

@@ -17,7 +17,9 @@ type Procedure struct {
 	Name, Doc string
 	// Parameters follow the table, and may all be left out.
 	Parameters []Parameter
-	Plan       func(ctx context.Context, call *Call) (*Answer, error)
+	// RowsOnly says that it needs no files. It then takes a view too, and its Snapshot has only a Schema.
+	RowsOnly bool
+	Plan     func(ctx context.Context, call *Call) (*Answer, error)
 }
 
 type Parameter struct {
@@ -41,7 +43,8 @@ type Argument struct {
 	Value   vector.Scalar
 	Columns []string
 	// From is how a FROM clause names a table, with any version.
-	From string
+	From   string
+	Schema []vector.Field
 }
 
 // Call is one use of a procedure.
@@ -57,12 +60,16 @@ type Call struct {
 	// Condition checks a boolean expression over the table's columns. The label names it in an error.
 	// It returns the expression as it is safe to put in a query, and the columns that it reads.
 	Condition func(label, text string) (sql string, columns []string, err error)
+	// Trace runs a query to its end, and returns what it read.
+	Trace func(ctx context.Context, query string) (*Footprint, error)
 }
 
 // Answer is a query, which the engine runs like any other, or else rows that are known already.
 type Answer struct {
-	Query   string
-	Fields  []vector.Field
-	Rows    [][]vector.Scalar
+	Query  string
+	Fields []vector.Field
+	Rows   [][]vector.Scalar
+	// Batch, if set, takes the place of Rows, which are costly when there are many.
+	Batch   *vector.Batch
 	Notices []string
 }

@@ -27,6 +27,9 @@ type Reader struct {
 
 	read, downloaded, saved atomic.Int64
 
+	asking sync.Mutex
+	asked  Ranges
+
 	loading    sync.Mutex
 	whole      []byte // of a small file
 	prefetched []*window
@@ -45,8 +48,14 @@ func (r *Reader) Traffic() Traffic {
 	return Traffic{r.read.Load(), r.downloaded.Load(), r.saved.Load()}
 }
 
+// Asked is where in the file that was. No read may be starting meanwhile.
+func (r *Reader) Asked() Ranges { return r.asked }
+
 func (r *Reader) ask(ctx context.Context, into []byte, offset int64) <-chan error {
 	r.read.Add(int64(len(into)))
+	r.asking.Lock()
+	r.asked.Add(ByteRange{offset, offset + int64(len(into))})
+	r.asking.Unlock()
 	remote, ok := r.Store.(RemoteStore)
 	if !ok {
 		return r.Store.Read(ctx, r.Object, offset, into)
