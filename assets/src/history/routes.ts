@@ -17,7 +17,7 @@ export function sectionOf(route: string): string {
 }
 
 export function isSection(text: string): boolean {
-  return /^(history|changes|rows|versions\/\d+)(\?[^#]*)?$/.test(text);
+  return /^(history|changes|compare|rows|versions\/\d+)(\?[^#]*)?$/.test(text);
 }
 
 export function commitRoute(table: string, version: Version): string {
@@ -35,5 +35,9 @@ export function rowRoute(table: string, version: Version, columns: readonly Colu
 }
 
 export function tabOfSection(section: string): HistoryTab {
-  return /^(changes|rows)\b/.test(section) ? "changes" : "history";
+  return /^(changes|compare|rows)\b/.test(section) ? "changes" : "history";
+}
+
+export function isComparison(section: string): boolean {
+  return /^compare\b/.test(section);
 }

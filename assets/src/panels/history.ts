@@ -1,12 +1,13 @@
-import type { TableInfo } from "../engine/types";
+import { offerCommands } from "../commands/registry";
+import type { TableInfo, WorkOptions } from "../engine/types";
 import { readVersion, type Version } from "../engine/version";
-import { asError } from "../errors";
 import { exportButton } from "../exports/dialog";
+import type { Comparer } from "../history/compare/comparer";
 import type { Renderer } from "../history/renderer";
-import { type HistoryTab, routeTo, sectionOf } from "../history/routes";
-import { describeFailure } from "../result/failure";
+import { type HistoryTab, isComparison, routeTo, sectionOf } from "../history/routes";
+import { blankView, Work } from "../history/work";
 import type { Catalog } from "../tables/catalog";
-import { button, byId, element, fill, icon, setAttribute, setText } from "../ui/dom";
+import { button, byId, element, fill, icon, setText } from "../ui/dom";
 import { type TabName, tabLabel } from "../ui/tabs";
 
 export interface HistoryEvents {
@@ -26,43 +27,69 @@ interface Stop {
   scrollTop: number;
 }
 
-/** The History or the Changes tab: it shows what wasm/views renders, and follows the links in that. */
+/** The History or the Changes tab: it shows what wasm/views or the Comparer renders, and follows the links in that. */
 export class HistoryPanel {
   private table: TableInfo | null = null;
   private readonly trails = new Map<string, Stop[]>();
   /** What the content shows, or is about to. */
   private wanted: Stop | null = null;
   private painted: Stop | null = null;
-  private work: AbortController | null = null;
+  private comparer: Comparer | undefined;
+  /** The tables and views that the comparer last saw. */
+  private compared: TableInfo[] = [];
 
   private readonly panel: HTMLElement;
-  private readonly content = element("div", { class: "history-content" });
+  private readonly work: Work;
+  private readonly content: HTMLElement;
   private readonly backLabel = element("span");
   private readonly back = button({ class: "button quiet back", hidden: true }, () => this.goBack(), icon("left"), this.backLabel);
-  private readonly bar = element("progress", { max: 1, "aria-label": "Progress" });
-  private readonly progress = element("div", { class: "work notice pending", role: "status", hidden: true }, "Working…", this.bar, button({ class: "button small" }, () => this.cancel(), "Cancel"));
 
-  constructor(private readonly tab: HistoryTab, private readonly renderer: Renderer, private readonly events: HistoryEvents, readonly catalog?: Catalog) {
+  constructor(private readonly tab: HistoryTab, private readonly renderer: Renderer, private readonly events: HistoryEvents, private readonly catalog: Catalog) {
     this.panel = byId(`panel-${tab}`, HTMLElement);
-    this.panel.append(this.content, this.progress);
+    this.work = new Work(this.panel, () => this.stayAfterCancel());
+    this.content = this.work.content;
     // The version bar has room to spare in these tabs.
     byId("versions", HTMLElement).prepend(this.back);
     this.content.addEventListener("click", this.followLink);
     this.content.addEventListener("submit", this.submit);
-    addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !this.panel.hidden) this.cancel();
-    });
+    if (tab === "changes") offerCommands(() => [{ group: "Changes", label: "Compare two tables", ...(this.table && mayCompare() && { run: this.startComparing }) }]);
+  }
+
+  /** Whether a comparison in front waits for a table, so that opening one should leave it there. */
+  get lacksTable(): boolean {
+    return !this.panel.hidden && this.painted !== null && this.compares(this.painted) && (this.comparer?.lacksTable ?? false);
   }
 
   /** Called whenever the chosen table or the tab in front changes. A hidden panel does no new work. */
   show(table: TableInfo | null, oneVersion: boolean): void {
     if (table?.name !== this.table?.name || table?.detail?.version !== this.table?.detail?.version) this.clear();
     this.table = table;
+    this.noteTables();
     this.showWayBack();
     if (!table || this.panel.hidden) return;
-    if (oneVersion) fill(this.content, blank("This guest link has no history or changes", "It is to one version of the table. Ask its sender for a link to every version."));
-    else if (table.versioned) this.load(false);
-    else fill(this.content, noHistory(table));
+    if (oneVersion) fill(this.content, blankView("This guest link has no history or changes", "It is to one version of the table. Ask its sender for a link to every version."));
+    else if (table.versioned || (this.tab === "changes" && mayCompare())) this.load(false);
+    else fill(this.content, noHistory(table, this.compareButton()));
+  }
+
+  /** A table without versions has no other changes to show. */
+  private compares({ route }: Stop): boolean {
+    return isComparison(sectionOf(route)) || !this.table?.versioned;
+  }
+
+  /** A comparison is out of date once any table has come, gone or changed. */
+  private noteTables(): void {
+    const now = [...this.catalog.tables, ...this.catalog.views.all].filter((table) => !table.loading);
+    if (now.length === this.compared.length && now.every((table, index) => table === this.compared[index])) return;
+    this.compared = now;
+    if (this.wanted && this.compares(this.wanted)) this.clear();
+    this.comparer?.forget();
+  }
+
+  private readonly startComparing = (): void => this.events.onRoute(routeTo(this.table?.name ?? "", "compare"), this.tab);
+
+  private compareButton(): HTMLElement | false {
+    return mayCompare() && button({ class: "button small" }, this.startComparing, "Compare with another table");
   }
 
   /** Adds a step. The panel renders it once it is in front. */
@@ -114,26 +141,17 @@ export class HistoryPanel {
   }
 
   private clear(): void {
-    this.stopWork();
+    this.work.stop();
     this.wanted = this.painted = null;
     fill(this.content);
   }
 
-  private stopWork(): void {
-    this.work?.abort();
-    this.work = null;
-    this.progress.hidden = true;
-    this.content.ariaBusy = "false";
-  }
-
   /** Stays on the view that is on show, with its form as the user left it. */
-  private cancel(): void {
-    if (!this.work) return;
-    this.stopWork();
+  private stayAfterCancel(): void {
     const trail = this.trail();
     const kept = this.painted ? trail.indexOf(this.painted) : -1;
     if (kept < 0) {
-      this.offerRetry("Run again", element("p", {}, "Cancelled"));
+      this.offerRetry(null);
       return;
     }
     trail.length = kept + 1;
@@ -141,13 +159,13 @@ export class HistoryPanel {
     this.showWayBack();
   }
 
-  private offerRetry(label: string, message: HTMLElement): void {
+  private offerRetry(error: Error | null): void {
     const retry = (): void => {
       this.clear();
       this.load(true);
     };
     this.painted = null;
-    fill(this.content, element("div", { class: "blank" }, message, button({ class: "button small" }, retry, label)));
+    this.work.offerRetry(error, retry);
   }
 
   private showWayBack(): void {
@@ -161,35 +179,37 @@ export class HistoryPanel {
   private load(takeFocus: boolean): void {
     const stop = this.trail().at(-1);
     if (!stop || stop === this.wanted) return;
-    this.stopWork();
     this.wanted = stop;
     this.showWayBack();
-    const { signal } = (this.work = new AbortController());
-    this.content.ariaBusy = "true";
-    this.progress.hidden = false;
-    setAttribute(this.bar, "value", null);
-    this.renderer.render(stop.route, { signal, onProgress: ({ fraction }) => setAttribute(this.bar, "value", fraction || null) }).then(
-      ({ html }) => {
-        if (!signal.aborted) this.paint(stop, html, takeFocus || stop.from !== this.tab);
-      },
-      (error: unknown) => {
-        if (signal.aborted) return;
-        this.stopWork();
-        this.offerRetry("Try again", describeFailure(asError(error), ""));
-      },
-    );
+    const render = async (signal: AbortSignal, onProgress: NonNullable<WorkOptions["onProgress"]>): Promise<void> => {
+      const view = this.compares(stop) ? await this.compare(stop, { signal, onProgress }) : (await this.renderer.render(stop.route, { signal, onProgress })).html;
+      if (!signal.aborted) this.paint(stop, view, takeFocus || stop.from !== this.tab);
+    };
+    this.work.run(render, (error) => this.offerRetry(error));
   }
 
-  private paint(stop: Stop, html: string, takeFocus: boolean): void {
-    this.stopWork();
+  private async compare({ route }: Stop, work: WorkOptions & { signal: AbortSignal }): Promise<HTMLElement> {
+    const { Comparer } = await import("../history/compare/comparer");
+    this.comparer ??= new Comparer(this.renderer.engine, this.catalog, (next) => this.events.onRoute(next, this.tab));
+    return this.comparer.render(this.table?.name ?? "", isComparison(sectionOf(route)) ? sectionOf(route) : "", work);
+  }
+
+  private paint(stop: Stop, view: HTMLElement | string, takeFocus: boolean): void {
     this.painted = stop;
+    if (typeof view === "string") this.paintRendered(view);
+    else fill(this.content, view);
+    if (takeFocus) this.content.querySelector<HTMLElement>("h2[tabindex]")?.focus({ preventScroll: true });
+    this.content.firstElementChild?.scrollTo({ top: stop.scrollTop });
+  }
+
+  private paintRendered(html: string): void {
     // eslint-disable-next-line no-restricted-properties -- templ has escaped every name and cell, and the CSP runs no inline script.
     this.content.innerHTML = html;
     const asQuery = this.content.querySelector<HTMLElement>("a[data-sql]");
     const sql = asQuery?.dataset.sql ?? "";
     asQuery?.after(exportButton("small", () => ({ name: `${this.table?.name ?? ""}-changes`, open: (signal) => this.renderer.engine.query(sql, { signal }) })));
-    if (takeFocus) this.content.querySelector<HTMLElement>("h2[tabindex]")?.focus({ preventScroll: true });
-    this.content.firstElementChild?.scrollTo({ top: stop.scrollTop });
+    const compare = this.tab === "changes" && this.compareButton();
+    if (compare) this.content.querySelector(".view-head .actions")?.append(compare);
   }
 
   private readonly followLink = (event: MouseEvent): void => {
@@ -204,7 +224,7 @@ export class HistoryPanel {
 
   private readonly submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    if (!(event.target instanceof HTMLFormElement)) return;
+    if (!(event.target instanceof HTMLFormElement) || !event.target.hasAttribute("data-route")) return;
     const query = new URLSearchParams();
     new FormData(event.target, event.submitter).forEach((value, name) => {
       if (typeof value === "string") query.append(name, value);
@@ -213,12 +233,13 @@ export class HistoryPanel {
   };
 }
 
-function noHistory({ name, error, view }: TableInfo): HTMLElement {
-  if (view) return blank(`${name} has no history`, "It is a view. Choose one of the tables that it reads.");
-  const hint = error ?? "Plain files keep none. Open a Delta or Iceberg table to see its versions, and the rows that each one changed.";
-  return blank(error === undefined ? `${name} has no history` : `${name} cannot be read`, hint);
+/** A guest has one table. */
+function mayCompare(): boolean {
+  return !document.body.hasAttribute("data-guest");
 }
 
-function blank(title: string, hint: string): HTMLElement {
-  return element("div", { class: "blank" }, element("p", {}, title), element("span", { class: "hint" }, hint));
+function noHistory({ name, error, view }: TableInfo, compare: HTMLElement | false): HTMLElement {
+  if (view) return blankView(`${name} has no history`, "It is a view. Choose one of the tables that it reads.", compare);
+  if (error !== undefined) return blankView(`${name} cannot be read`, error);
+  return blankView(`${name} has no history`, "Plain files keep none. Open a Delta or Iceberg table to see its versions, and the rows that each one changed.", compare);
 }
