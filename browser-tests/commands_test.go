@@ -40,7 +40,7 @@ func TestPaletteAndTreeWorkByKeyboard(t *testing.T) {
 	b.find(".palette [role=status]", "No command matches")
 	b.press(input.Escape)
 	equal(t, "the focus after the palette", b.focusedLabel(), "Columns")
-	b.press(input.ShiftLeft, input.Slash)
+	b.press(input.ShiftLeft, input.Key('?'))
 	b.find(".shortcuts dl > div", "^Layout tab(Alt|⌥)6$")
 	b.press(input.Escape)
 

@@ -72,6 +72,21 @@ func TestReloadBringsBackEveryTableAndItsView(t *testing.T) {
 	b.click("#tables button", "ledger")
 	showsOrders(t, b.awaitVersion(1), ledgerAt(1))
 	equal(t, "messages", b.look().Alerts, []string{})
+
+	// A browser that has been restarted asks first. Its question cannot be answered from here, so this stands in for it.
+	_, err := b.page.EvalOnNewDocument(`{
+		let state = "prompt";
+		FileSystemHandle.prototype.queryPermission = async () => state;
+		FileSystemHandle.prototype.requestPermission = async () => state = navigator.userActivation.isActive ? "granted" : state;
+	}`)
+	check(t, err)
+	b.reload()
+	b.find("#awaited button", "^orders_2Click to reopen")
+	b.pointAt(b.find("#awaited button", "^ordersClick"))
+	b.click("[aria-label='Forget orders']", "")
+	b.click(".link-request button", "Reopen")
+	showsOrders(t, b.awaitVersion(1), ledgerAt(1))
+	b.awaitListed("ledger", "orders_2")
 }
 
 // These texts were saved by the first release that saved any. Every later release must read them.

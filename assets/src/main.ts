@@ -65,6 +65,8 @@ function startForOwner(): Page {
   const listed = profiles.start().catch(showError);
   const greeted = opened.then(() => (linked ? undefined : showFirstSharedTable(listed))).catch(showError);
   const restored = continuity.start(Promise.all([served, listed]).then(() => !has("server-away"), () => false)).catch(showError);
+  // By now the link knows which tables are on their way back, and opens none of them a second time.
+  links.followAddress();
   if (has("server-away")) showNote("The server does not answer, so this is the page's offline copy. It opens files on this device.");
   return { started: Promise.all([listed, greeted, restored]).then(() => follower.finishStart()), open: (items) => intake.open(items) };
 }
@@ -83,7 +85,12 @@ async function showFirstSharedTable(listed: Promise<void>): Promise<void> {
 }
 
 function startForGuest(): Page {
-  const started = startVisit(engine, workspace).then((guest) => (guest ? new Links(workspace, profiles, sampleTable, guest).follower.finishStart() : undefined));
+  const started = startVisit(engine, workspace).then(async (guest) => {
+    if (!guest) return;
+    const links = new Links(workspace, profiles, sampleTable, guest);
+    links.followAddress();
+    await links.follower.finishStart();
+  });
   const refuse = (): Promise<Opened> => {
     const error = new Error("A guest view shows its one table, and opens no others.");
     showError(error);

@@ -75,12 +75,13 @@ export class Workspace {
     this.tabs.select("data");
   }
 
-  /** Opens all that it can, and shows a message for each of the rest. A table on show stays there with `modest`, or if the query in front lacks a table. */
+  /** Opens all that it can, and shows a message for each of the rest. A table on show stays there with `modest`, or if the query or comparison in front lacks a table. */
   async open(items: Openable[], modest = false): Promise<Opened> {
     const what = items.length === 1 ? (items[0]?.name ?? "") : plural(items.length, "table");
     const forQuery = this.tabs.selected === "sql" && this.sql.lacksTable;
+    const forComparison = this.histories.changes.lacksTable;
     const onFirst = (name: string): void => {
-      if (!(modest || forQuery) || !this.catalog.chosen) this.showTable(name);
+      if (!(modest || forQuery || forComparison) || !this.catalog.chosen) this.showTable(name);
     };
     const outcome = await showWhile(`Opening ${what}…`, (signal) => this.catalog.open(items, signal, onFirst));
     if (forQuery && outcome.names.length > 0) this.sql.retry();

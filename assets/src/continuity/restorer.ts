@@ -93,7 +93,7 @@ export class Restorer implements Returning {
 
   /** A link names a shared table as its provider does, which may lack the profile's name in front. */
   private entryFor({ table, origin }: Link): Awaited | undefined {
-    return this.awaited.find(({ saved, link }) => sameOrigin(link.origin, origin) && (saved.name === table || (origin.kind === "profile" && saved.name.endsWith(`.${table}`))));
+    return this.awaited.find(({ saved, link }) => sameOrigin(link.origin, origin) && (saved.name === table || origin.kind === "sample" || (origin.kind === "profile" && saved.name.endsWith(`.${table}`))));
   }
 
   private tablesFrom(origin: Origin): string[] {

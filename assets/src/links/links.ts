@@ -37,10 +37,9 @@ export class Links {
     addEventListener("popstate", () => this.followAddress());
     const copy = byId("copy-link", HTMLElement);
     copy.addEventListener("click", () => void this.offerLink(copy).catch(showError));
-    this.followAddress();
   }
 
-  private followAddress(): void {
+  followAddress(): void {
     this.follower.follow(location.hash.slice(1));
   }
 
