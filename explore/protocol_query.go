@@ -2,14 +2,23 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/wire"
 )
 
-func readRequest(r *wire.Reader) request {
+// pageRequest is a statement from the page.
+type pageRequest struct {
+	request
+	// glanceCell may follow the parameters. It makes the request a glance, and is the longest cell wanted.
+	glanceCell int
+}
+
+func readRequest(r *wire.Reader) pageRequest {
 	q := request{text: r.Text(), preview: r.Bool(), readOnly: !r.Bool(), parameters: map[string]any{}}
 	for range r.Count() {
 		name, value := r.Text(), Typed{Type: r.Text(), Text: r.Text()}
@@ -22,7 +31,10 @@ func readRequest(r *wire.Reader) request {
 			q.parameters[name] = value
 		}
 	}
-	return q
+	if len(r.Data) == 0 {
+		return pageRequest{request: q}
+	}
+	return pageRequest{request: q, glanceCell: r.Int()}
 }
 
 func readView(r *wire.Reader) plan.View {
@@ -33,10 +45,13 @@ func readView(r *wire.Reader) plan.View {
 	return view
 }
 
-func (p *pageServer) query(ctx context.Context, call int64, q request, reply *jsonWriter) error {
-	result, err := p.session.run(ctx, q)
+func (p *pageServer) query(ctx context.Context, call int64, q pageRequest, reply *jsonWriter) error {
+	result, err := p.session.run(ctx, q.request)
 	if err != nil {
 		return err
+	}
+	if q.glanceCell > 0 {
+		return glance(ctx, result, q.glanceCell, reply)
 	}
 	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result))
 	if result.changedViews {
@@ -54,6 +69,21 @@ func (p *pageServer) query(ctx context.Context, call int64, q request, reply *js
 	defer p.mu.Unlock()
 	p.cursors[call] = result
 	return nil
+}
+
+// glance replies with an aggregate's row if footers and logs state it, and otherwise with null. It leaves no cursor.
+func glance(ctx context.Context, result *Result, longestCell int, reply *jsonWriter) error {
+	defer result.Close()
+	_, err := result.Count(exec.WithMetadataOnly(ctx))
+	if errors.Is(err, exec.ErrNeedsData) {
+		reply.null()
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer reply.end()
+	return reply.begin().rows(ctx, result, rowsRequest{limit: 1, longestCell: longestCell})
 }
 
 // extent is the size of the files under a new result. If it differs when the page runs the statement

@@ -1,11 +1,19 @@
 import { isAbort } from "../errors";
 import { type Cluster, Superseded } from "./cluster";
 import { Operation } from "./protocol";
+import type { Rows } from "./types";
 
-type Cells = (string | null)[][];
+type Cells = Rows["rows"];
 
-/** How long the engine must have had nothing else to do. Scrolling and typing leave shorter gaps. */
-const lullMs = 300;
+interface SpareOptions {
+  /** Longer cells are cut. */
+  maxCellBytes: number;
+  /** How long the engine must have had nothing else to do. */
+  lullMs: number;
+  signal: AbortSignal;
+}
+
+const lookAgainMs = 50;
 
 /**
  * Runs statements that nobody waits for, while the engine has nothing else to do. Any other call cancels them, and they start again
@@ -31,29 +39,34 @@ export class SpareTime {
     }
   }
 
-  /** A statement's first rows, with each cell cut to about `maxCellBytes`. */
-  rows(sql: string, limit: number, maxCellBytes: number, signal: AbortSignal): Promise<Cells> {
-    return this.run(signal, lullMs, async (cluster, signal) => {
+  /** A statement's first rows, and how many it has. */
+  rows(sql: string, limit: number, options: SpareOptions): Promise<{ rows: Cells; total: number }> {
+    return this.run(options, async (cluster, signal) => {
       let id = 0;
       const close = (): void => void cluster.call(Operation.closeQuery, [id]).catch(() => undefined);
       await cluster.call(Operation.query, [sql, false, false, 0], { signal, onSent: (call) => (id = call), onLate: close });
-      return (await cluster.call<{ rows: Cells }>(Operation.rows, [id, 0, limit, maxCellBytes, -1], { signal }).finally(close)).rows;
+      try {
+        const { rows, total } = await cluster.call<Rows>(Operation.rows, [id, 0, limit, options.maxCellBytes, -1], { signal });
+        return { rows, total: total ?? (await cluster.call<{ total: number }>(Operation.count, [id], { signal })).total };
+      } finally {
+        close();
+      }
     });
   }
 
   /** The row of a statement that aggregates one table, if footers and logs state it, and otherwise null. It reads no data page. */
-  glance(sql: string, maxCellBytes: number, signal: AbortSignal): Promise<Cells[number] | null> {
-    return this.run(signal, 0, async (cluster, signal) => {
-      const answer = await cluster.call<{ rows?: Cells } | null>(Operation.query, [sql, false, false, 0, maxCellBytes], { signal });
+  glance(sql: string, options: SpareOptions): Promise<Cells[number] | null> {
+    return this.run(options, async (cluster, signal) => {
+      const answer = await cluster.call<{ rows?: Cells } | null>(Operation.query, [sql, false, false, 0, options.maxCellBytes], { signal });
       return answer?.rows?.[0] ?? null;
     });
   }
 
-  private async run<Result>(signal: AbortSignal, lull: number, work: (cluster: Cluster, signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  private async run<Result>({ signal, lullMs }: SpareOptions, work: (cluster: Cluster, signal: AbortSignal) => Promise<Result>): Promise<Result> {
     for (;;) {
-      signal.throwIfAborted();
       const cluster = await this.connect();
-      const wait = !cluster || this.calls > 0 ? lullMs / 3 : this.lastCallEnded + lull - performance.now();
+      signal.throwIfAborted();
+      const wait = !cluster || this.calls > 0 ? lookAgainMs : this.lastCallEnded + lullMs - performance.now();
       if (!cluster || wait > 0) {
         await new Promise((resolve) => setTimeout(resolve, wait));
         continue;

@@ -42,6 +42,9 @@ func (r *relation) aggregate(ctx context.Context, a *Aggregate, input flows) err
 		if err != nil {
 			return err
 		}
+		if len(shares) > 0 && ctx.Value(metadataOnlyKey{}) != nil {
+			return ErrNeedsData
+		}
 		return t.run(ctx, f, shares)
 	})
 	if err != nil {

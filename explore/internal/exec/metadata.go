@@ -2,12 +2,23 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
 )
+
+// ErrNeedsData is what an aggregate gives under WithMetadataOnly, in place of a scan.
+var ErrNeedsData = errors.New("footers and logs do not state this")
+
+type metadataOnlyKey struct{}
+
+// WithMetadataOnly forbids the aggregates that run under the context to scan their input.
+func WithMetadataOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, metadataOnlyKey{}, true)
+}
 
 // gatherer takes in the states of some groups, and whether their task has used the exchange.
 type gatherer func(ctx context.Context, states *vector.Batch, exchanged bool) error
