@@ -1,0 +1,3 @@
+// All of the profiles that the first rows do not need.
+export { Header } from "./header";
+export { Tab } from "./tab";
