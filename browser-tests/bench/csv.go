@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -49,19 +50,26 @@ func (l lab) aggregateCSV() error {
 	if err := askPeer(&want, "attach", "answer", fmt.Sprintf(exactCSV, name)); err != nil {
 		return err
 	}
-	ours := func(outcome *run) error {
+	ours := func(t tab, outcome *run) error {
+		if err := t.hand(path); err != nil {
+			return err
+		}
+		if err := t.call(outcome, "time", fmt.Sprintf(query1.sql, table), true); err != nil {
+			return err
+		}
+		return compareRows(outcome.Rows, want, query1.averages)
+	}
+	if *profile != "" {
 		return l.inNewTab("", func(t tab) error {
-			if err := t.hand(path); err != nil {
+			// The change to the full engine replaces the workers, so it must be over.
+			if err := ours(t, new(run)); err != nil {
 				return err
 			}
-			if err := t.call(outcome, "time", fmt.Sprintf(query1.sql, table), true); err != nil {
-				return err
-			}
-			return compareRows(outcome.Rows, want, query1.averages)
+			return l.profileWorkers(t, "csv", func() error { return ours(t, new(run)) })
 		})
 	}
 	contenders := []func(*run) error{
-		ours,
+		func(outcome *run) error { return l.inNewTab("", func(t tab) error { return ours(t, outcome) }) },
 		func(outcome *run) error { return askPeer(outcome, "attach", "time", "'"+name+"'") },
 		func(outcome *run) error { return askPeer(outcome, "load", "time", "'"+name+"'") },
 	}
@@ -80,6 +88,9 @@ func (l lab) aggregateCSV() error {
 	fmt.Printf("%-40s %8.0f\n", "Lakeglass, from the drop", own)
 	for i, label := range []string{"DuckDB-Wasm, from the drop", "DuckDB-Wasm, already in its memory"} {
 		fmt.Printf("%-40s %8.0f %6.2f\n", label, median(times[i+1]), own/median(times[i+1]))
+	}
+	if own > min(median(times[1]), median(times[2])) {
+		return errors.New("we should be no slower than DuckDB-Wasm")
 	}
 	return nil
 }
