@@ -1,13 +1,9 @@
 package csv
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"lakeglass/explore/internal/infer"
 	"lakeglass/explore/internal/memory"
@@ -118,19 +114,40 @@ func (r *records) fields(cells []infer.Cell, column int, rows []int32) []infer.C
 
 // values finds a column's values, for any type but string.
 func (r *records) values(cells []infer.Cell, column int, rows []int32) []infer.Cell {
-	cells = r.fields(cells, column, rows)
-	text, quote, nulls := r.text, r.quote, r.dialect.nulls
-	for i, cell := range cells {
-		if first := text[cell.Start]; first != quote && first != ' ' && first != '\r' && len(nulls) == 0 {
-			continue
+	if len(r.dialect.nulls) > 0 || column == len(r.dialect.columns)-1 {
+		cells = r.fields(cells, column, rows)
+		for i, field := range cells {
+			if len(r.dialect.nulls) > 0 || r.isPadded(field) {
+				cells[i] = r.valueOf(field)
+			}
 		}
-		cell.Start, cell.End, _ = r.unquote(text, cell.Start, cell.End)
-		if cell = trimmed(text, cell); r.dialect.isNull(text[cell.Start:cell.End]) {
-			cell.End = cell.Start
+		return cells
+	}
+	// One loop for both steps, since a turn of it costs as much as either.
+	cells = vector.Resized(cells, len(rows))
+	marks, starts, text, plain := r.marks[column:], r.rows, r.text, max(r.quote, ' ')
+	for i, row := range rows {
+		pair := (*[2]int32)(marks[starts[row]:])
+		cell := infer.Cell{Start: pair[0] + 1, End: pair[1]}
+		if text[cell.Start] <= plain && r.isPadded(cell) {
+			cell = r.valueOf(cell)
 		}
 		cells[i] = cell
 	}
 	return cells
+}
+
+func (r *records) isPadded(field infer.Cell) bool {
+	first := r.text[field.Start]
+	return first == r.quote || first == ' ' || first == '\r'
+}
+
+func (r *records) valueOf(cell infer.Cell) infer.Cell {
+	cell.Start, cell.End, _ = r.unquote(r.text, cell.Start, cell.End)
+	if cell = trimmed(r.text, cell); r.dialect.isNull(r.text[cell.Start:cell.End]) {
+		cell.End = cell.Start
+	}
+	return cell
 }
 
 func trimmed(text []byte, cell infer.Cell) infer.Cell {
@@ -164,7 +181,9 @@ func (r *records) Read(_ context.Context, into *vector.Vector, column int, rows 
 	reading := &r.dialect.readings()[column]
 	if reading.Type.Kind == vector.String {
 		r.cells[column] = r.fields(r.cells[column], column, rows)
-		r.readStrings(into, r.cells[column])
+		if !r.readCoded(into, r.cells[column]) {
+			r.readStrings(into, r.cells[column])
+		}
 		return nil
 	}
 	r.cells[column] = r.values(r.cells[column], column, rows)
@@ -172,68 +191,4 @@ func (r *records) Read(_ context.Context, into *vector.Vector, column int, rows 
 		return textfile.ErrChanged
 	}
 	return nil
-}
-
-func (r *records) readStrings(into *vector.Vector, cells []infer.Cell) {
-	const short = 16
-	d, text, size := r.dialect, r.text, short
-	for _, cell := range cells {
-		size += int(cell.End - cell.Start)
-	}
-	plain := !d.trim && len(d.nulls) == 0 && !d.transcodes()
-	into.Len, into.Offsets = len(cells), vector.Resized(into.Offsets, len(cells)+1)
-	data, offsets := slices.Grow(into.Data, size), into.Offsets
-	offsets[0] = 0
-	for row, cell := range cells {
-		length := int(cell.End - cell.Start)
-		switch first := text[cell.Start]; {
-		case !plain || first <= ' ' || first == r.quote || length == 0:
-			var null bool
-			if data, null = d.appendString(data, text, cell); null {
-				into.SetNull(row)
-			}
-		case length <= short:
-			*(*[short]byte)(data[len(data):][:short]) = [short]byte(text[cell.Start : cell.Start+short])
-			data = data[:len(data)+length]
-		default:
-			data = append(data, text[cell.Start:cell.End]...)
-		}
-		offsets[row+1] = int32(len(data))
-	}
-	into.Data = data
-}
-
-// appendString tells NULL, an empty field, from the empty string, which is in quotes.
-func (d *dialect) appendString(dst, text []byte, field infer.Cell) (_ []byte, null bool) {
-	start, end, quoted := d.unquote(text, field.Start, field.End)
-	cell := infer.Cell{Start: start, End: end}
-	if d.trim && !quoted {
-		cell = trimmed(text, cell)
-	}
-	value, at := text[cell.Start:cell.End], len(dst)
-	switch {
-	case (!quoted || d.quotesAll) && (len(value) == 0 || d.isNull(value)):
-		return dst, true
-	case quoted:
-		dst = d.appendUnescaped(dst, value)
-	default:
-		dst = append(dst, value...)
-	}
-	if d.transcodes() && (d.encoding == windows1252 || !utf8.Valid(dst[at:])) {
-		dst = append(dst[:at], d.transcode(dst[at:])...)
-	}
-	return dst, false
-}
-
-func (d *dialect) transcodes() bool { return d.notUTF8 || d.encoding == windows1252 }
-
-func (d *dialect) transcode(value []byte) []byte {
-	if d.encoding == utf8Name {
-		return bytes.ToValidUTF8(value, []byte("\ufffd"))
-	}
-	decoded := make([]byte, 0, 2*len(value))
-	for _, c := range value {
-		decoded = utf8.AppendRune(decoded, charmap.Windows1252.DecodeByte(c))
-	}
-	return decoded
 }

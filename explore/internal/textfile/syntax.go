@@ -63,7 +63,7 @@ type Description struct {
 
 // Records are those of one chunk. Columns may be read concurrently.
 type Records interface {
-	// Read makes a flat vector of some rows, which are ascending. The vector starts empty, in the column's type.
+	// Read makes a vector of some rows, which are ascending. The vector starts empty, in the column's type. A struct must be flat.
 	Read(ctx context.Context, into *vector.Vector, column int, rows []int32) error
 	Close()
 }
