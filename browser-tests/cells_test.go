@@ -46,6 +46,7 @@ func TestCellsAreExactText(t *testing.T) {
 	equal(t, "NULL, the empty string and the word NULL", looks, []string{"text null", "text empty", "text"})
 
 	b.click(shown+"[role=gridcell]", `{"ids":[9007199254740993`)
+	b.click(shown+".viewer button", "JSON")
 	equal(t, "the nested value", b.viewerText(), `{
   "ids": [
     9007199254740993,
@@ -58,6 +59,7 @@ func TestCellsAreExactText(t *testing.T) {
 		t.Error("the grid holds all of a long cell")
 	}
 	b.click(shown+"[role=gridcell]", "0123456789")
+	b.find(shown+".viewer pre", "^0123456789")
 	equal(t, "the long value", b.viewerText(), long)
 
 	check(t, proto.BrowserGrantPermissions{

@@ -131,9 +131,7 @@ func TestSQLBox(t *testing.T) {
 	b.answer()
 	b.click(shown+"button", "Edit as SQL")
 	showsOrders(t, b.answer(), keep(all, func(o order) bool { return o.City == "Hanoi" }))
-	var statement string
-	b.eval(&statement, `() => document.getElementById("sql").value`)
-	equal(t, "the statement", statement, "SELECT *\nFROM `orders`\nWHERE startswith(`city`, 'Ha')")
+	equal(t, "the statement", b.statement(), "SELECT *\nFROM `orders`\nWHERE startswith(`city`, 'Ha')")
 }
 
 func TestSQLErrorPointsAtThePlace(t *testing.T) {
@@ -142,11 +140,7 @@ func TestSQLErrorPointsAtThePlace(t *testing.T) {
 	// The emoji is four bytes, two UTF-16 units and one character, so no way of counting is right by luck.
 	b.runSQL("SELECT '🙂é' AS mood,\n  id, ctiy\nFROM orders")
 	contains(t, b.awaitAlert("ctiy"), "line 2, column 7")
-	var marked []string
-	b.eval(&marked, `() => {
-		const {value, selectionStart, selectionEnd} = document.getElementById("sql");
-		return [document.querySelector("[role=alert] mark").textContent, value.slice(selectionStart, selectionEnd)];
-	}`)
+	marked := []string{b.find("[role=alert] mark", "").MustText(), b.selectedSQL()}
 	equal(t, "the marked and the selected text", marked, []string{"ctiy", "ctiy"})
 
 	b.write("city")
@@ -160,7 +154,7 @@ func TestTabsKeepTheirPlace(t *testing.T) {
 	b.goToRow(54_321)
 	before := b.answer()
 	b.click("[role=tab]", "Columns")
-	b.find(shown+"tr", "^2citystring$")
+	b.find(shown+"tr", `^2citystring(\d|$)`)
 	b.click(shown+"td button", "units")
 	after := b.answer()
 	equal(t, "the top row", after.FirstRow, before.FirstRow)
@@ -227,6 +221,6 @@ func TestColumnsCanBeHiddenAndShown(t *testing.T) {
 
 	b.click("[role=tab]", "Columns")
 	b.click(".schema button", "units")
-	s = b.await("the hidden column", func(s screen) bool { return s.Active == ledgerAt(3)[99].text()[2] })
+	s = b.await("the hidden column, at the same row", func(s screen) bool { return s.Active == ledgerAt(3)[100-94].text()[2] })
 	equal(t, "headers", s.Headers, []string{"city string", "units int"})
 }

@@ -289,7 +289,7 @@ func TestBadLinksSayWhatIsWrong(t *testing.T) {
 	for _, sql := range []string{"/* /* */ SELECT */ EXPLAIN ANALYZE SELECT 1", "DESCRIBE ledger"} {
 		b.goTo("v=1&table=ledger&sql=" + url.QueryEscape(sql))
 		b.find(shown+".blank", "has not been run")
-		equal(t, "the statement in the box", b.find("#sql", "").MustText(), sql)
+		equal(t, "the statement in the box", b.statement(), sql)
 	}
 	b.click("#run-sql", "Run")
 	equal(t, "rows, once asked for", b.answer().Total, 3)

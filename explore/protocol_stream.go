@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/textwrite"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
@@ -50,6 +52,9 @@ func (p *pageServer) stream(ctx context.Context, call int64, result *Result, r *
 	p.streams[call] = out
 	p.mu.Unlock()
 
+	if format == "totals" {
+		return streamTotals(ctx, result, q, out, reply)
+	}
 	fields := result.fields(q.columns)
 	text, encoded := textwrite.New(out, format, fields, options), &wire.Writer{}
 	emit := func(batch *vector.Batch) error {
@@ -73,4 +78,20 @@ func (p *pageServer) stream(ctx context.Context, call int64, result *Result, r *
 	}
 	reply.number("guarded", text.Guarded)
 	return text.Close()
+}
+
+// streamTotals sends one JSON object for all the cells. It reads the open result, since a second run may put other rows in that range.
+func streamTotals(ctx context.Context, result *Result, q rowsRequest, out *pieceStream, reply *jsonWriter) error {
+	var tally exec.Tally
+	err := result.stream(ctx, q.offset, q.limit, q.columns, func(batch *vector.Batch) error {
+		out.rows += int64(batch.Len)
+		tally.Add(batch)
+		return pace.Check(ctx)
+	})
+	if reply.number("written", out.rows).number("guarded", 0); err != nil {
+		return err
+	}
+	sum, mean := tally.SumAndMean()
+	_, err = out.Write(new(jsonWriter).begin().number("values", tally.Values).number("numbers", tally.Numbers).text("sum", sum).text("mean", mean).end().data)
+	return err
 }

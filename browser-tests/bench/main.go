@@ -43,6 +43,7 @@ var parts = []part{
 	{name: "vortex", run: lab.compareVortex},
 	{name: "csv", run: lab.aggregateCSV},
 	{name: "large", run: lab.exploreLarge},
+	{name: "scroll", run: lab.scrollDuringQuery},
 	{name: "delta-open", run: lab.openLongLogs},
 	{name: "delta-update", run: lab.diffOneFile},
 	{name: "delta-rewrite", run: lab.diffRewrite},
@@ -66,7 +67,7 @@ type lab struct {
 
 func main() {
 	log.SetFlags(0)
-	flag.Func("part", "speed, tpch, vortex, csv, large, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
+	flag.Func("part", "speed, tpch, vortex, csv, large, scroll, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
 	flag.Func("only", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'", func(pattern string) (err error) {
 		only, err = regexp.Compile("(?i)" + pattern)
 		return err

@@ -39,11 +39,24 @@ function kindOf({ family, preformatted }: Column): string {
   return family === "nested" || family === "binary" ? family : "text";
 }
 
-export function paintCell(target: Element, column: Column, cell: Cell | undefined): void {
+const marked = new WeakMap<Element, string>();
+
+/** It marks the first match of `sought`. */
+export function paintCell(target: Element, column: Column, cell: Cell | undefined, sought: RegExp | null = null): void {
   const state = cell === undefined ? " waiting" : cell === null ? " null" : cell === "" ? " empty" : "";
   setAttribute(target, "class", kindOf(column) + state);
   setAttribute(target, "aria-description", cell === null ? "no value" : null);
-  setText(target, cell === null ? "NULL" : (cell ?? "").replace(/\r?\n/g, "↵"));
+  const text = cell === null ? "NULL" : (cell ?? "").replace(/\r?\n/g, "↵");
+  const match = cell ? sought?.exec(text) : null;
+  if (match) {
+    const key = `${match[0]}\n${text}`;
+    if (marked.get(target) !== key) fill(target, text.slice(0, match.index), element("mark", {}, match[0]), text.slice(match.index + match[0].length));
+    marked.set(target, key);
+  } else if (marked.delete(target)) {
+    fill(target, text);
+  } else {
+    setText(target, text);
+  }
 }
 
 const painted = new WeakMap<Element, { column: Column; view: View | null }>();
@@ -63,6 +76,7 @@ export function paintHeader(target: Element, column: Column, view: View | null):
   const marks = element(
     "span",
     { class: "marks", "aria-hidden": "true" },
+    view?.counter === null && view.pins.includes(column.name) && icon("pin"),
     view?.filters.some((filter) => filter.column.name === column.name) && icon("filter"),
     key && icon(key.descending ? "down" : "up"),
     key && sort.length > 1 && String(rank + 1),
@@ -73,7 +87,7 @@ export function paintHeader(target: Element, column: Column, view: View | null):
     " ",
     element("span", { class: "type" }, column.type),
     element("div", { class: "chart-slot" }),
-    element("button", { type: "button", class: "icon-button column-menu", tabindex: -1, "aria-label": "Column menu", title: "Sort, filter or group" }, icon("chevron")),
+    element("button", { type: "button", class: "icon-button column-menu", tabindex: -1, "aria-label": "Column menu", title: "Sort, filter, group, pin or move" }, icon("chevron")),
     element("span", { class: "resizer" }),
   );
 }

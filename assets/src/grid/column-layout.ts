@@ -77,14 +77,19 @@ export class ColumnLayout {
     this.placeEdges();
   }
 
+  /** Makes a column as wide as its name and these values need, up to `limit`. */
+  chooseToFit(index: number, cells: Cell[], limit: number): void {
+    const name = this.columns[index]?.name ?? "";
+    this.choose(index, Math.min(limit, Math.max(this.textWidth(name) + headerPadding, this.neededWidth(cells))));
+  }
+
   /** Fits a column to a block of its values, and says whether its width changed. */
   fit(index: number, cells: Cell[]): boolean {
     const [column, size] = [this.columns[index], this.sizes[index]];
     if (!column || !size || cells.length === 0 || this.measured.has(cells)) return false;
     this.measured.add(cells);
     if (size.state === "chosen" || (size.state === "fitted" && !neverCut.has(column.family) && !column.preformatted)) return false;
-    const longest = cells.map((cell) => cell ?? "NULL").sort((a, b) => b.length - a.length).slice(0, 6);
-    const needed = Math.max(...longest.map((text) => this.textWidth(text))) + cellPadding;
+    const needed = this.neededWidth(cells);
     const limit = neverCut.has(column.family) || this.columns.length === 1 ? 2 * maxFittedWidth : maxFittedWidth;
     const old = size.width;
     size.width = Math.max(size.state === "fitted" ? old : this.headerWidth(column), column.preformatted ? needed : Math.min(needed, limit));
@@ -96,6 +101,11 @@ export class ColumnLayout {
   textWidth(text: string): number {
     // Cells use tabular figures, which a canvas cannot measure. None is much wider than a zero.
     return Math.ceil((this.ruler?.measureText(text.replace(/[\d-]/g, "0")).width ?? text.length * 8) * 1.04);
+  }
+
+  private neededWidth(cells: Cell[]): number {
+    const longest = cells.map((cell) => cell ?? "NULL").sort((a, b) => b.length - a.length).slice(0, 6);
+    return Math.max(0, ...longest.map((text) => this.textWidth(text))) + cellPadding;
   }
 
   private headerWidth({ name, type }: Column): number {

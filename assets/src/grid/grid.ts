@@ -1,5 +1,5 @@
 import type { Column } from "../engine/types";
-import type { Answer, Area } from "../result/answer";
+import { type Answer, type Area, range } from "../result/answer";
 import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import type { View } from "../view/view";
@@ -20,13 +20,29 @@ const spareColumns = 2;
 /** How long old rows stay up for their replacement. A quick sort then does not blink. */
 const holdMs = 120;
 
+const widthStep = 24;
+/** Pinned columns stay in sight only while they leave the rest room. */
+const mostFrozenShare = 0.6;
+
 let gridsMade = 0;
+
+/** How a grid shows an answer. */
+export interface Look {
+  /** Null for a column that cannot be sorted, filtered or grouped. */
+  viewOf(column: Column): View | null;
+  /** How many leading columns stay in sight. */
+  pinned: number;
+  /** Text to mark in the cells. */
+  search: string;
+}
 
 /** An ARIA grid that holds elements only for the cells in sight. */
 export class Grid {
   readonly element: HTMLElement;
   readonly layout = new ColumnLayout();
   active: Place = { row: 0, column: 0 };
+  /** The pinned columns that there is room for. */
+  frozen = 0;
 
   private readonly activeId = `active-cell-${++gridsMade}`;
   private readonly head = makeRow();
@@ -36,7 +52,11 @@ export class Grid {
   private readonly scroll: VerticalScroll;
   private answer: Answer | null = null;
   private columns: readonly Column[] = [];
-  private viewOf: (column: Column) => View | null = () => null;
+  private look: Look = { viewOf: () => null, pinned: 0, search: "" };
+  private sought: RegExp | null = null;
+  /** The rows of the answer before, which hold the place until this one's are counted. */
+  private expectedRows = 0;
+  private paintedFrozen = 0;
   private charts: HeaderCharts | null = null;
   private gutter = 0;
   private holdUntil = 0;
@@ -68,6 +88,21 @@ export class Grid {
     return Math.max(1, Math.floor(this.bodyHeight / rowHeight));
   }
 
+  get pageColumns(): number {
+    const [first, end] = this.visibleColumns();
+    return Math.max(1, end - first - 1);
+  }
+
+  /** Of the row numbers and the frozen columns. */
+  get frozenWidth(): number {
+    return this.gutter + this.layout.left(this.frozen);
+  }
+
+  /** Null while the active cell alone is selected. */
+  get selectedRange(): Area | null {
+    return this.range?.area ?? null;
+  }
+
   /** The active row while it is in sight, and otherwise the first that is. */
   get rowInSight(): number {
     const { position } = this.scroll;
@@ -97,9 +132,11 @@ export class Grid {
   }
 
   /** `keep` says what carries over from the answer before: nothing, the columns' places, or the rows' too. */
-  show(answer: Answer, viewOf: (column: Column) => View | null, keep: "nothing" | "columns" | "place"): void {
+  show(answer: Answer, look: Look, keep: "nothing" | "columns" | "place"): void {
+    this.expectedRows = keep === "place" ? this.rows : 0;
     this.answer = answer;
-    this.viewOf = viewOf;
+    this.look = look;
+    this.sought = look.search === "" ? null : new RegExp(look.search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu");
     this.soughtRow = this.range = null;
     this.element.ariaBusy = "true";
     this.holdUntil = keep === "nothing" ? 0 : performance.now() + holdMs;
@@ -122,6 +159,16 @@ export class Grid {
     this.activate(place);
   }
 
+  /** Keeps the active row, even if it has not been counted yet, and the rows in sight. */
+  moveToColumn(column: number): void {
+    const { position } = this.scroll;
+    this.range = null;
+    this.active = { row: this.active.row, column };
+    this.revealActive();
+    this.scroll.moveTo(position);
+    this.actions.onMove(this.active);
+  }
+
   /** Moves, and selects the cells from where the selection began. */
   extendTo(place: Place, wholeRows = false): void {
     const anchor = this.range?.anchor ?? this.active;
@@ -135,6 +182,29 @@ export class Grid {
     this.repaint();
   }
 
+  /** Extends the selection to its columns' first and last rows. */
+  selectColumns(): void {
+    this.range = { anchor: this.range?.anchor ?? this.active, area: { ...this.selection, firstRow: -1, endRow: Infinity } };
+    this.repaint();
+  }
+
+  /** Makes the active column wider or narrower by some steps. */
+  widen(steps: number): void {
+    this.layout.choose(this.active.column, this.layout.width(this.active.column) + steps * widthStep);
+    this.repaint();
+  }
+
+  fitWidth(column: number): void {
+    const first = Math.floor(this.scroll.position / rowHeight);
+    this.layout.chooseToFit(column, [first, first + this.pageRows].flatMap((row) => this.answer?.block(row, column) ?? []), this.element.clientWidth - this.gutter);
+    this.repaint();
+  }
+
+  /** Where a column's left edge is on the screen, in sight or not. */
+  screenLeft(column: number): number {
+    return this.element.getBoundingClientRect().left + this.gutter + this.layout.left(column) - (column < this.frozen ? 0 : this.element.scrollLeft);
+  }
+
   /** Returns whether there was more than the active cell. */
   unselect(): boolean {
     const had = this.range !== null;
@@ -146,8 +216,9 @@ export class Grid {
   /** The cell at a point of the screen, in sight or not. */
   placeAt(x: number, y: number): Place {
     const { left, top } = this.element.getBoundingClientRect();
+    const scrolled = this.frozen > 0 && x - left < this.frozenWidth ? 0 : this.element.scrollLeft;
     const row = Math.floor((this.scroll.position + y - top - this.headerHeight) / rowHeight);
-    return { row: clamp(row, 0, (this.answer?.known ?? 0) - 1), column: this.layout.at(this.element.scrollLeft + x - left - this.gutter) };
+    return { row: clamp(row, 0, (this.answer?.known ?? 0) - 1), column: this.layout.at(scrolled + x - left - this.gutter) };
   }
 
   private activate({ row, column }: Place): void {
@@ -169,7 +240,7 @@ export class Grid {
     this.measure();
     const { layout, scroll, active } = this;
     const right = layout.left(active.column + 1) + this.gutter - this.element.clientWidth;
-    this.element.scrollLeft = Math.min(Math.max(this.element.scrollLeft, right), layout.left(active.column));
+    if (active.column >= this.frozen) this.element.scrollLeft = Math.min(Math.max(this.element.scrollLeft, right), layout.left(active.column) - layout.left(this.frozen));
     const top = active.row * rowHeight;
     if (active.row >= 0) scroll.moveTo(clamp(scroll.position, top + rowHeight - this.bodyHeight, top));
     this.repaint();
@@ -191,9 +262,15 @@ export class Grid {
     this.active = { row: this.active.row, column: clamp(this.active.column, 0, columns.length - 1) };
   }
 
+  private get rows(): number {
+    return this.answer?.total ?? Math.max(this.answer?.known ?? 0, this.expectedRows);
+  }
+
   private measure(): void {
-    const rows = this.answer?.known ?? 0;
-    this.gutter = Math.max(52, this.layout.textWidth(formatCount(rows)) + 18);
+    const { rows, layout } = this;
+    this.gutter = Math.max(52, layout.textWidth(formatCount(rows)) + 18);
+    const room = this.element.clientWidth * mostFrozenShare - this.gutter;
+    this.frozen = Math.min(this.look.pinned, layout.at(room));
     this.canvas.style.width = `${this.gutter + this.layout.totalWidth}px`;
     this.frame.style.height = `${this.element.clientHeight}px`;
     // Until the new answer is planned its length is unknown, and shrinking would lose the place.
@@ -211,7 +288,7 @@ export class Grid {
 
     const firstRow = Math.floor(this.scroll.position / rowHeight);
     const endRow = Math.ceil((this.scroll.position + this.bodyHeight) / rowHeight);
-    this.fitColumns(answer, firstRow, Math.min(endRow, answer.known) - 1);
+    if (answer.columns) this.fitColumns(answer, firstRow, Math.min(endRow, answer.known) - 1);
     const [firstColumn, endColumn] = this.visibleColumns();
     if (answer.columns) {
       answer.need({
@@ -219,7 +296,7 @@ export class Grid {
         endRow: endRow + spareRows,
         firstColumn: Math.max(0, firstColumn - spareColumns),
         endColumn: Math.min(this.columns.length, endColumn + spareColumns),
-      });
+      }, this.frozen);
     }
     if (!answer.started && performance.now() < this.holdUntil) return;
 
@@ -234,17 +311,19 @@ export class Grid {
 
   private visibleColumns(): [first: number, end: number] {
     const { scrollLeft, clientWidth } = this.element;
-    return [this.layout.at(scrollLeft), Math.min(this.columns.length, this.layout.at(scrollLeft + clientWidth - this.gutter) + 1)];
+    const first = this.layout.at(Math.max(0, scrollLeft) + this.layout.left(this.frozen));
+    return [first, clamp(this.layout.at(scrollLeft + clientWidth - this.gutter) + 1, first, this.columns.length)];
   }
 
   /** Fits the columns in and near sight to their values, without moving what the user is looking at. */
   private fitColumns(answer: Answer, firstRow: number, lastRow: number): void {
     const { layout, element: scroller } = this;
     const [first, end] = this.visibleColumns();
-    const intoFirst = scroller.scrollLeft - layout.left(first);
+    const scrollTo = (column: number): number => layout.left(column) - layout.left(this.frozen);
+    const intoFirst = scroller.scrollLeft - scrollTo(first);
     const atRightEnd = scroller.scrollLeft > 0 && scroller.scrollLeft + scroller.clientWidth >= scroller.scrollWidth - 1;
     let changed = false;
-    for (let column = Math.max(0, first - spareColumns); column < end + spareColumns; column++) {
+    for (const column of [...range(0, this.frozen), ...range(Math.max(0, first - spareColumns), end + spareColumns)]) {
       for (const row of [firstRow, lastRow]) {
         const cells = answer.block(row, column);
         if (cells && layout.fit(column, cells)) changed = true;
@@ -252,22 +331,34 @@ export class Grid {
     }
     if (!changed) return;
     this.measure();
-    scroller.scrollLeft = atRightEnd ? scroller.scrollWidth : layout.left(first) + intoFirst;
+    scroller.scrollLeft = atRightEnd ? scroller.scrollWidth : scrollTo(first) + intoFirst;
     this.repaint();
   }
 
   /** Returns whether every cell had its value. */
   private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number): boolean {
-    const columns = this.columns.slice(firstColumn, endColumn);
-    const tracks = [this.gutter, this.layout.left(firstColumn), ...columns.map((_, index) => this.layout.width(firstColumn + index))];
+    const { frozen, layout } = this;
+    const indexes = [...range(0, frozen), ...range(firstColumn, endColumn)];
+    const tracks = [this.gutter, ...indexes.map((index) => layout.width(index)).toSpliced(frozen, 0, layout.left(firstColumn) - layout.left(frozen))];
+    if (frozen !== this.paintedFrozen) {
+      this.paintedFrozen = frozen;
+      this.element.style.setProperty("--first-sliding-track", String(frozen + 3));
+      for (const cell of this.frame.querySelectorAll("[aria-colindex]")) cell.remove();
+    }
     const template = tracks.map((width) => `${width}px`).join(" ");
     this.body.style.translate = `0 ${Math.round(firstRow * rowHeight - this.scroll.position)}px`;
 
     const paintRow = (parent: HTMLElement, row: number, make: () => HTMLElement, paint: (target: Element, column: Column, index: number) => void): void => {
       // Set on each row: an inherited property would restyle every cell.
       parent.style.gridTemplateColumns = template;
-      slideChildren(parent, 1, firstColumn, columns.length, make).forEach((target, offset) => {
-        const [column, index] = [columns[offset], firstColumn + offset];
+      while (parent.childElementCount <= frozen) parent.append(make());
+      slideChildren(parent, 1 + frozen, firstColumn, endColumn - firstColumn, make);
+      indexes.forEach((index, offset) => {
+        const [column, target] = [this.columns[index], parent.children[1 + offset] as HTMLElement];
+        if (index < frozen) {
+          setAttribute(target, "data-pinned", index === frozen - 1 ? "last" : "");
+          target.style.left = `${this.gutter + layout.left(index)}px`;
+        }
         setAttribute(target, "aria-colindex", index + 1);
         setAttribute(target, "id", row === this.active.row && index === this.active.column ? this.activeId : null);
         setAttribute(target, "aria-selected", this.range && holds(this.range.area, { row, column: index }));
@@ -276,13 +367,13 @@ export class Grid {
     };
     const slots: ChartSlot[] = [];
     paintRow(this.head, -1, makeHeader, (target, column, index) => {
-      paintHeader(target, column, this.viewOf(column));
+      paintHeader(target, column, this.look.viewOf(column));
       const slot = this.charts && target.querySelector<HTMLElement>(".chart-slot");
       if (slot) slots.push({ column, slot, width: this.layout.width(index) });
     });
     this.charts?.paint(slots);
     let whole = true;
-    slideChildren(this.body, 0, firstRow, columns.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
+    slideChildren(this.body, 0, firstRow, indexes.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
       const row = firstRow + offset;
       setAttribute(parent, "aria-rowindex", row + 2);
       setAttribute(parent, "class", row === this.active.row ? "current" : null);
@@ -290,7 +381,7 @@ export class Grid {
       paintRow(parent, row, makeCell, (target, column, index) => {
         const cell = answer.cell(row, index);
         whole &&= cell !== undefined;
-        paintCell(target, column, cell);
+        paintCell(target, column, cell, this.sought);
       });
     });
     return whole;

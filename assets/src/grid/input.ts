@@ -1,3 +1,4 @@
+import { moveByDragging, resizeByDragging } from "./column-drag";
 import type { Grid } from "./grid";
 import { type Place, placeAfterKey } from "./keys";
 import { holds, selectByDragging } from "./selection";
@@ -10,6 +11,9 @@ export interface GridActions {
   onMenu(place: Place, anchor: DOMRect): void;
   onView(place: Place): void;
   onCopy(): void;
+  /** The places that a column can move to, from the first up to but not including the end. Null if it cannot move. */
+  placesOf(column: number): [first: number, end: number] | null;
+  onReorder(column: number, target: number): void;
 }
 
 /** Turns keys and clicks on a grid into moves and actions. */
@@ -17,6 +21,8 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
   grid.element.addEventListener("keydown", (event) => {
     if (handleKey(grid, actions, event)) event.preventDefault();
   });
+  let resized: number | null = null;
+  grid.element.addEventListener("pointerdown", () => (resized = null));
   const onCell = <Type extends "click" | "dblclick" | "contextmenu" | "pointerdown">(
     type: Type,
     handle: (place: Place, target: Element, event: HTMLElementEventMap[Type]) => void,
@@ -28,6 +34,7 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     });
   };
   onCell("click", (place, target, event) => {
+    if (target.matches(".resizer")) return;
     // The first click of a double click may have scrolled another cell under the pointer.
     if (place.row >= 0 && event.detail > 1) return;
     const anchor = target.closest("[role=columnheader]")?.getBoundingClientRect();
@@ -37,6 +44,7 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     if (!extending) grid.moveTo(place);
     if (extending || wholeRows) grid.extendTo(place, wholeRows);
     else if (anchor && target.closest(".column-menu")) actions.onMenu(place, anchor);
+    else if (anchor && (event.ctrlKey || event.metaKey)) grid.selectColumns();
     else if (anchor) actions.onSort(place.column, event.shiftKey);
     else if (nested) actions.onView(place);
   });
@@ -57,9 +65,20 @@ export function listenForInput(grid: Grid, actions: GridActions): void {
     else addEventListener("pointerup", () => setTimeout(show), { once: true });
   });
   onCell("pointerdown", (place, target, event) => {
-    if (target.matches(".resizer")) resizeColumn(grid, place.column, event);
+    if (target.matches(".resizer")) {
+      resized = place.column;
+      resizeByDragging(grid, place.column, event);
+      return;
+    }
     // A finger drags to scroll.
-    else if (place.row >= 0 && event.button === 0 && event.pointerType !== "touch") selectByDragging(grid, place, isRowNumber(target), event);
+    if (event.button !== 0 || event.pointerType === "touch") return;
+    const places = place.row < 0 && !target.closest(".column-menu") && actions.placesOf(place.column);
+    if (places) moveByDragging(grid, place.column, places, event, (to) => actions.onReorder(place.column, to));
+    else if (place.row >= 0) selectByDragging(grid, place, isRowNumber(target), event);
+  });
+  // A resizer's capture makes the grid the target of its double click.
+  grid.element.addEventListener("dblclick", () => {
+    if (resized !== null) grid.fitWidth(resized);
   });
 }
 
@@ -74,7 +93,8 @@ function placeOf(target: Element, activeColumn: number): Place | null {
 
 function handleKey(grid: Grid, actions: GridActions, event: KeyboardEvent): boolean {
   const { active } = grid;
-  const next = placeAfterKey(event, active, grid.pageRows);
+  const next = placeAfterKey(event, active, grid.pageRows, grid.pageColumns);
+  const command = event.ctrlKey || event.metaKey;
   if (next) {
     if (event.key.startsWith("Page")) grid.scrollByRows(next.row - active.row);
     if (event.shiftKey) grid.extendTo(next);
@@ -82,28 +102,25 @@ function handleKey(grid: Grid, actions: GridActions, event: KeyboardEvent): bool
   } else if (event.key === "ContextMenu" || (event.altKey && event.key === "ArrowDown") || (event.shiftKey && event.key === "F10")) {
     grid.revealActive();
     actions.onMenu(active, grid.activeBox());
+  } else if (event.altKey && event.shiftKey && (event.key === "ArrowLeft" || event.key === "ArrowRight")) {
+    actions.onReorder(active.column, active.column + (event.key === "ArrowLeft" ? -1 : 1));
+  } else if (!command && (event.key === "+" || event.key === "-")) {
+    grid.widen(event.key === "+" ? 1 : -1);
+  } else if (!command && event.key === "=") {
+    grid.fitWidth(active.column);
+  } else if (event.key === " " && command) {
+    grid.selectColumns();
+  } else if (event.key === " " && event.shiftKey && active.row >= 0) {
+    grid.extendTo(active, true);
   } else if (event.key === "Enter" || event.key === " ") {
     if (active.row < 0) actions.onSort(active.column, event.shiftKey);
     else actions.onView(active);
-  } else if ((event.ctrlKey || event.metaKey) && event.key === "c") {
+  } else if (command && event.key === "c") {
     actions.onCopy();
-  } else if ((event.ctrlKey || event.metaKey) && event.key === "a") {
+  } else if (command && event.key === "a") {
     grid.selectAll();
   } else {
     return false;
   }
   return true;
-}
-
-function resizeColumn(grid: Grid, column: number, down: PointerEvent): void {
-  const start = grid.layout.width(column) - down.clientX;
-  const drag = new AbortController();
-  // The capture also sends the closing click to the grid rather than the header, which would sort.
-  grid.element.setPointerCapture(down.pointerId);
-  const follow = (move: PointerEvent): void => {
-    grid.layout.choose(column, start + move.clientX);
-    grid.repaint();
-  };
-  grid.element.addEventListener("pointermove", follow, { signal: drag.signal });
-  grid.element.addEventListener("lostpointercapture", () => drag.abort(), { signal: drag.signal });
 }

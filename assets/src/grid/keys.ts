@@ -5,8 +5,8 @@ export interface Place {
 }
 
 /** Where a key moves the active cell. The caller clamps it; Infinity means the last. */
-export function placeAfterKey(event: KeyboardEvent, { row, column }: Place, pageRows: number): Place | null {
-  if (event.altKey) return null;
+export function placeAfterKey(event: KeyboardEvent, { row, column }: Place, pageRows: number, pageColumns: number): Place | null {
+  if (event.altKey) return event.key.startsWith("Page") ? { row, column: column + (event.key === "PageUp" ? -pageColumns : pageColumns) } : null;
   const far = event.ctrlKey || event.metaKey;
   switch (event.key) {
     case "ArrowUp":

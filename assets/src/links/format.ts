@@ -43,10 +43,13 @@ export const firstScene: Scene = { version: null, options: {}, tab: "data", view
 
 type Field = [name: string, value: string | null];
 
+function given(name: string, value: string | number | null | false): Field[] {
+  return value === null || value === false ? [] : [[name, String(value)]];
+}
+
 /** Gives the fragment without its "#". A guest's token goes first, where a cut cannot reach it. */
 export function writeLink(link: Link, guest: string | null = null): string {
   const { statement } = link;
-  const given = (name: string, value: string | number | null | false): Field[] => (value === null || value === false ? [] : [[name, String(value)]]);
   const rest = [
     ...originFields(link.origin),
     ...given("fingerprint", link.fingerprint),
@@ -70,11 +73,16 @@ function originFields(origin: Origin): Field[] {
   return origin.kind === "sample" ? [["sample", null]] : [];
 }
 
-function viewFields({ filters, groups, sort, columns }: ViewSpec, prefix: string): Field[] {
+function viewFields({ filters, search, groups, measures, pivot, sort, columns, pins, moves }: ViewSpec, prefix: string): Field[] {
   return [
     ...columns.names.map((name): Field => [prefix + (columns.only ? "column" : "hide"), name]),
+    ...pins.map((name): Field => [`${prefix}pin`, name]),
+    ...moves.map(({ name, place }): Field => [`${prefix}move`, joinParts([name, String(place + 1)])]),
+    ...given(`${prefix}search`, search !== "" && search),
     ...filters.map(({ column, operator, values }): Field => [`${prefix}filter`, joinParts([column, operator, ...values])]),
     ...groups.map((name): Field => [`${prefix}group`, name]),
+    ...measures.map(({ column, aggregate }): Field => [`${prefix}aggregate`, joinParts([column, aggregate])]),
+    ...given(`${prefix}pivot`, pivot),
     ...sort.map(({ name, descending }): Field => [`${prefix}sort`, joinParts([name, descending ? "desc" : "asc"])]),
   ];
 }
@@ -143,13 +151,15 @@ function readOrigin(fields: Fields): Origin {
 }
 
 function readPairs(fields: Fields, field: string): Record<string, string> {
-  return Object.fromEntries(
-    fields.all(field).map((text) => {
-      const [name = "", value, ...extra] = splitParts(text);
-      if (value === undefined || extra.length > 0) throw malformed(`the ${field} "${text}" is not a name, a comma and a value`);
-      return [name, value];
-    }),
-  );
+  return Object.fromEntries(readPairList(fields, field));
+}
+
+function readPairList(fields: Fields, field: string): [name: string, value: string][] {
+  return fields.all(field).map((text) => {
+    const [name = "", value, ...extra] = splitParts(text);
+    if (value === undefined || extra.length > 0) throw malformed(`the ${field} "${text}" is not a name, a comma and a value`);
+    return [name, value];
+  });
 }
 
 function readView(fields: Fields, prefix: string): ViewSpec {
@@ -162,12 +172,20 @@ function readView(fields: Fields, prefix: string): ViewSpec {
       if (!operator) throw malformed(`the filter "${text}" has no operator`);
       return { column, operator, values };
     }),
+    search: fields.one(`${prefix}search`) ?? "",
     groups: distinct("group"),
+    measures: readPairList(fields, `${prefix}aggregate`).map(([column, aggregate]) => ({ column, aggregate })),
+    pivot: fields.one(`${prefix}pivot`),
     sort: distinct("sort").map((text) => {
       const [name = "", direction = "", ...extra] = splitParts(text);
       if (!["asc", "desc"].includes(direction) || extra.length > 0) throw malformed(`the sort key "${text}" does not end in ",asc" or ",desc"`);
       return { name, descending: direction === "desc" };
     }),
     columns: { only: only.length > 0, names: [...only, ...hidden] },
+    pins: distinct("pin"),
+    moves: Array.from(new Map(readPairList(fields, `${prefix}move`)), ([name, place]) => {
+      if (!/^[1-9]\d{0,8}$/.test(place)) throw malformed(`the place of the column "${name}", "${place}", is not a whole number from 1`);
+      return { name, place: Number(place) - 1 };
+    }),
   };
 }

@@ -53,11 +53,11 @@ export class DataPanel {
     this.subjects.delete(name);
   }
 
-  private subjectOf({ name, columns, loading, notices, detail }: TableInfo, past: boolean, oneVersion: boolean): Subject {
+  private subjectOf({ name, columns, loading, notices, detail, view }: TableInfo, past: boolean, oneVersion: boolean): Subject {
     const version = detail?.version;
     const from = quoteName(name) + (version !== undefined && past ? ` VERSION AS OF ${version}` : "");
     const onRowHistory = version !== undefined && !oneVersion ? (cells: Cell[]): void => this.onRowHistory(name, version, columns, cells) : undefined;
-    const now = { sql: viewSql(plainView, from), from, columns, loading, notices, onRowHistory };
+    const now = { sql: viewSql(plainView, from), from, columns, loading, notices, stored: !view, onRowHistory };
     const subject = Object.assign(this.subjects.get(name) ?? { view: plainView }, now);
     this.subjects.set(name, subject);
     return subject;

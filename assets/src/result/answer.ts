@@ -1,11 +1,12 @@
-import type { Column, Cursor, Engine, Progress, QueryOptions, Stats } from "../engine/types";
+import type { Column, Cursor, Engine, Progress, QueryOptions, RowsOptions, Stats, WorkOptions } from "../engine/types";
 import { asError, isAbort } from "../errors";
+import { lastQuery } from "../layout/last-query";
 import { isExplain } from "../view/quote";
 import { BlockCache, blockRows, type Cell } from "./blocks";
 import { userWork } from "./user-work";
 
 /** More than the widest column can show. */
-const cellBytes = 256;
+export const cellBytes = 256;
 const planLineBytes = 2048;
 /** Dragging the scrollbar passes thousands of blocks. This spaces out the requests for them. */
 const requestGapMs = 40;
@@ -18,6 +19,9 @@ export interface Area {
   endColumn: number;
 }
 
+/** A statement that takes a query to write, as a pivot's does. */
+export type Draft = (work: WorkOptions) => Promise<string>;
+
 interface Request {
   block: number;
   limit: number;
@@ -29,6 +33,8 @@ interface Request {
 
 /** One statement's result: its cursor, the cells fetched so far, and the work under way. */
 export class Answer {
+  /** Empty until a draft is written. */
+  sql: string;
   /** Null until the statement is planned. */
   columns: Column[] | null = null;
   notices: readonly string[] = [];
@@ -49,6 +55,8 @@ export class Answer {
   /** The planning, and later the count. */
   private task: AbortController | null = null;
   private area: Area | null = null;
+  /** How many leading columns are wanted besides the area's. */
+  private pinned = 0;
   /** After a failure or a cancel, the same cells are not asked for again unprompted. */
   private halted = false;
   private gap: number | undefined;
@@ -56,10 +64,11 @@ export class Answer {
 
   constructor(
     private readonly engine: Engine,
-    readonly sql: string,
+    readonly statement: string | Draft,
     private readonly options: QueryOptions,
     private readonly listener: () => void,
   ) {
+    this.sql = typeof statement === "string" ? statement : "";
     this.plan();
     userWork.report(this, true);
   }
@@ -82,16 +91,21 @@ export class Answer {
     return this.block(row, column)?.[row % blockRows];
   }
 
-  async wholeCell(row: number, column: number, signal?: AbortSignal): Promise<Cell> {
+  async wholeCell(row: number, column: number, signal?: AbortSignal, maxCellBytes = 0): Promise<Cell> {
     const cached = this.cell(row, column);
     if (cached !== undefined && !cached?.endsWith("…")) return cached;
     if (!this.cursor) throw new Error("The result has no rows yet.");
-    const { rows } = await this.cursor.rows(row, 1, { columns: [column], ...(signal && { signal }) });
+    const { rows } = await this.cursor.rows(row, 1, { columns: [column], maxCellBytes, ...(signal && { signal }) });
     return rows[0]?.[0] ?? null;
   }
 
-  async wholeRow(row: number): Promise<Cell[]> {
-    const [cells] = (await this.cursor?.rows(row, 1))?.rows ?? [];
+  /** Long cells are cut, as in the grid. */
+  cutRow(row: number, columns: number[], signal: AbortSignal): Promise<Cell[]> {
+    return this.wholeRow(row, { columns, maxCellBytes: cellBytes, signal });
+  }
+
+  async wholeRow(row: number, options?: RowsOptions): Promise<Cell[]> {
+    const [cells] = (await this.cursor?.rows(row, 1, options))?.rows ?? [];
     if (!cells) throw new Error("The result has no such row.");
     return cells;
   }
@@ -99,17 +113,18 @@ export class Answer {
   /** A cursor that outlives the answer, and that the caller closes. Unless `asShown`, it also has the rows that a preview lacks. */
   async share(signal: AbortSignal, asShown = false): Promise<Cursor> {
     if (this.cursor && !this.closed && (asShown || !this.preview)) return this.cursor.retain();
-    return this.engine.query(this.sql, { parameters: this.options.parameters, signal });
+    return this.engine.query(await this.written({ signal }), { parameters: this.options.parameters, signal });
   }
 
-  /** Fetches what is missing from `area`, and drops requests for anything else. */
-  need(area: Area): void {
+  /** Fetches what is missing from `area` and from the first `pinned` columns beside it, and drops requests for anything else. */
+  need(area: Area, pinned: number): void {
     const old = this.area;
     const moved = old !== null && (old.firstRow !== area.firstRow || old.firstColumn !== area.firstColumn);
     if (moved && (this.started || this.error)) this.halted = false;
     this.area = area;
+    this.pinned = pinned;
     for (const request of this.requests) {
-      if (!request.openEnded && this.started && !overlaps(request, area)) this.drop(request);
+      if (!request.openEnded && this.started && !overlaps(request, area, pinned)) this.drop(request);
     }
     this.requestMissing();
   }
@@ -145,8 +160,19 @@ export class Answer {
     this.listener();
   }
 
+  private async written(work: WorkOptions): Promise<string> {
+    return this.sql || typeof this.statement === "string" ? this.sql : this.statement(work);
+  }
+
   private plan(): void {
     this.runTask(async (signal) => {
+      // The rows and costs that a draft reports are not this answer's.
+      const onProgress = ({ fraction }: Progress): void => {
+        if (signal.aborted) return;
+        this.fraction = fraction;
+        this.onChange();
+      };
+      this.sql ||= await this.written({ signal, onProgress });
       const cursor = await this.engine.query(this.sql, { ...this.options, signal });
       if (signal.aborted) {
         cursor.close();
@@ -180,15 +206,16 @@ export class Answer {
     const { area, cursor } = this;
     if (!area || !cursor || this.halted || this.closed || this.gap !== undefined) return;
     const before = this.requests.size;
+    const inSight = [...range(0, Math.min(this.pinned, area.firstColumn)), ...range(area.firstColumn, area.endColumn)];
     // The first block is asked for even when no row is known yet: that starts the work.
     if (!this.started && !this.busy && (this.total === null || this.total === 0)) {
-      this.request(cursor, 0, blockRows, range(area.firstColumn, area.endColumn));
+      this.request(cursor, 0, blockRows, inSight);
     }
     const endRow = Math.min(area.endRow, this.known);
     for (let block = Math.floor(area.firstRow / blockRows); block * blockRows < endRow; block++) {
       const wanted = Math.min(blockRows, endRow - block * blockRows);
       const coming = [...this.requests].filter((each) => each.block === block && each.limit >= wanted && !each.openEnded);
-      const columns = range(area.firstColumn, area.endColumn).filter(
+      const columns = inSight.filter(
         (column) => (this.cache.get(block, column)?.length ?? 0) < wanted && !coming.some((each) => each.columns.includes(column)),
       );
       if (columns.length > 0) this.request(cursor, block, Math.min(blockRows, this.known - block * blockRows), columns);
@@ -234,6 +261,7 @@ export class Answer {
       }
     }
     finish();
+    if (!this.closed && this.cursor && this.stats) lastQuery.note(this.sql, this.cursor, this.stats);
     if (!this.busy) this.fraction = null;
     if (!this.closed) this.onChange();
   }
@@ -268,11 +296,11 @@ export class Answer {
   }
 }
 
-function overlaps({ block, columns }: Request, area: Area): boolean {
+function overlaps({ block, columns }: Request, area: Area, pinned: number): boolean {
   return (
     block * blockRows < area.endRow &&
     (block + 1) * blockRows > area.firstRow &&
-    columns.some((column) => column >= area.firstColumn && column < area.endColumn)
+    columns.some((column) => column < pinned || (column >= area.firstColumn && column < area.endColumn))
   );
 }
 

@@ -7,16 +7,36 @@ import type { Answer } from "./answer";
 export class StatusLine {
   readonly element: HTMLElement;
   private answer: Answer | null = null;
-  private readonly facts = element("div", { class: "facts", role: "status" });
+  private readonly facts = element("div", { class: "facts", role: "status", tabindex: 0, "aria-label": "Rows and costs" });
   private readonly bar = element("progress", { max: 1, "aria-label": "Progress" });
   private readonly percent = element("span", { class: "percent" });
   private readonly work: HTMLElement;
   private readonly resume = button({ class: "button small" }, () => this.answer?.resume(), "Resume");
+  private readonly rowField = element("input", {
+    class: "go-to-row",
+    inputmode: "numeric",
+    placeholder: "Go to row",
+    "aria-label": "Go to row",
+    pattern: "[0-9][0-9,_ ]*",
+    title: `A row number, such as ${formatCount(25_000)}`,
+    required: true,
+    autocomplete: "off",
+  });
 
-  constructor(onGoToRow: (row: number) => void) {
+  constructor(totals: HTMLElement, tools: HTMLElement[], onGoToRow: (row: number) => void) {
     const cancel = button({ class: "button small" }, () => this.answer?.cancel(), "Cancel");
     this.work = element("div", { class: "work", hidden: true }, this.bar, this.percent, cancel);
-    this.element = element("footer", { class: "status" }, this.facts, this.work, this.resume, goToRowField(onGoToRow));
+    const form = element("form", {}, this.rowField);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      onGoToRow(Number(this.rowField.value.replace(/\D/g, "")) - 1);
+      this.rowField.value = "";
+    });
+    this.element = element("footer", { class: "status" }, this.facts, totals, this.work, this.resume, form, element("div", { class: "status-tools" }, ...tools));
+  }
+
+  askForRow(): void {
+    this.rowField.focus();
   }
 
   show(answer: Answer): void {
@@ -57,24 +77,4 @@ function costs(stats: Stats, finished: boolean): string[] {
   if (finished && stats.filesSkipped > 0) parts.push(`${plural(stats.filesSkipped, "file")} skipped`);
   if (finished && stats.rowGroupsSkipped > 0) parts.push(`${plural(stats.rowGroupsSkipped, "row group")} skipped`);
   return parts;
-}
-
-function goToRowField(onGoToRow: (row: number) => void): HTMLElement {
-  const field = element("input", {
-    class: "go-to-row",
-    inputmode: "numeric",
-    placeholder: "Go to row",
-    "aria-label": "Go to row",
-    pattern: "[0-9][0-9,_ ]*",
-    title: `A row number, such as ${formatCount(25_000)}`,
-    required: true,
-    autocomplete: "off",
-  });
-  const form = element("form", {}, field);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    onGoToRow(Number(field.value.replace(/\D/g, "")) - 1);
-    field.value = "";
-  });
-  return form;
 }

@@ -38,3 +38,10 @@ export function selectList({ only, names }: ColumnChoice): string {
   if (names.length === 0) return "*";
   return only ? list : `* EXCEPT (${list})`;
 }
+
+/** A result can hold one name twice, and a query over it could then mean either column. */
+export function unambiguous(columns: readonly Column[]): Column[] {
+  const uses = new Map<string, number>();
+  for (const { name } of columns) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return columns.filter(({ name }) => uses.get(name) === 1);
+}

@@ -10,7 +10,7 @@ export function matchingColumns(columns: readonly Column[], text: string): Colum
   return columns.filter(({ name }) => name.toLowerCase().includes(sought));
 }
 
-/** Lets the user choose a column from a searchable list. */
+/** Lets the user choose a column from a searchable list. Enter takes the best match. */
 export function pickColumn(label: string, columns: readonly Column[], anchor: DOMRect, onPick: (column: Column) => void): void {
   const search = element("input", { type: "search", placeholder: `${label}…`, "aria-label": "Find a column", autocomplete: "off", spellcheck: "false" });
   const list = element("div", { class: "picker-list" });
@@ -22,7 +22,9 @@ export function pickColumn(label: string, columns: readonly Column[], anchor: DO
     return button({ class: "menu-item" }, pick, element("span", {}, column.name), element("span", { class: "type" }, column.type));
   };
   const refresh = (): void => {
-    const found = matchingColumns(columns, search.value);
+    const sought = search.value.trim().toLowerCase();
+    const rank = ({ name }: Column): number => Number(name.toLowerCase() !== sought) + Number(!name.toLowerCase().startsWith(sought));
+    const found = matchingColumns(columns, sought).sort((a, b) => rank(a) - rank(b));
     const note = found.length === 0 ? "No column matches." : found.length > maxListed && `${formatCount(found.length - maxListed)} more. Type to narrow the list.`;
     fill(list, ...found.slice(0, maxListed).map(item), note && element("p", { class: "hint" }, note));
   };

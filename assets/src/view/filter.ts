@@ -60,7 +60,7 @@ const within: Operator = {
   sql: (subject, column, [low = "", high = ""]) => `${subject} >= ${literal(column, low)} AND ${subject} < ${literal(column, high)}`,
 };
 
-const containsInAnyCase: Operator = {
+export const containsInAnyCase: Operator = {
   id: "icontains",
   label: "contains, in any case",
   arity: 1,

@@ -5,26 +5,29 @@ import type { Answer, Area } from "../result/answer";
 import { copy } from "../ui/clipboard";
 import { showError } from "../ui/notices";
 import { type MenuItem, showMenu } from "../ui/popover";
+import { withPin } from "./arrangement";
 import { withColumn } from "./column-choice";
+import type { ViewControl } from "./control";
 import { isComparable, keeping } from "./filter";
 import { editFilter } from "./filter-editor";
-import type { ViewControl } from "./toolbar";
-import { insideGroup, type View, withFilter, withGroup, withoutGroup, withoutSort, withSort } from "./view";
+import { insideGroup, type View, withFilter, withGroup, withoutGroup, withoutMeasure, withoutSort, withPivot, withSort } from "./view";
 
 function action(icon: string, label: string, run: () => void): MenuItem {
   return { icon, label, run };
 }
 
-export function showColumnMenu({ view, applied, change, shownColumns, sourceColumns }: ViewControl, column: Column, anchor: DOMRect): void {
+/** What can be done to a column, in sections. `index` is its place in the grid. */
+export function columnActions(control: ViewControl, column: Column, index: number, anchor: () => DOMRect): (MenuItem | false)[][] {
+  const { view, applied, change, rearrange, shownColumns, sourceColumns, pivoted } = control;
   const { name } = column;
+  const places = control.placesOf(index);
+  const pinned = view.pins.includes(name);
   const to = (icon: string, label: string, next: View): MenuItem =>
     action(icon, label, () => change(next));
   const usable = shownColumns.includes(column);
   const sortable = usable && column.sortable;
   const afterOthers = sortable && view.sort.some((key) => key.name !== name);
-  showMenu(
-    name,
-    anchor,
+  return [
     [
       sortable && to("up", "Sort ascending", withSort(view, { name, descending: false }, false)),
       sortable && to("down", "Sort descending", withSort(view, { name, descending: true }, false)),
@@ -33,19 +36,24 @@ export function showColumnMenu({ view, applied, change, shownColumns, sourceColu
       view.sort.some((key) => key.name === name) && to("close", "Remove from the sort", withoutSort(view, name)),
     ],
     [
-      usable && action("filter", "Filter…", () => editFilter(view, column, anchor, change)),
+      usable && !pivoted.some((each) => each.name === name) && action("filter", "Filter…", () => editFilter(view, column, anchor(), change)),
       sortable && view.counter === null && to("group", "Group by this column", withGroup(view, name, sourceColumns)),
       view.groups.includes(name) && to("close", "Remove from the grouping", withoutGroup(view, name)),
+      view.groups.includes(name) && view.groups.length > 1 && isComparable(column) && to("pivot", "Pivot by this column", withPivot(view, column)),
+      view.measures.some((measure) => measure.name === name) && to("close", "Remove this aggregate", withoutMeasure(view, name)),
     ],
     [
-      usable && applied.counter === null && shownColumns.length > 1 &&
-        to("columns", "Hide this column", { ...view, columns: withColumn(applied.columns, sourceColumns, name, false) }),
-      action("copy", "Copy the name", () => copy(name)),
+      places !== null && action("pin", pinned ? "Unpin this column" : "Pin this column", () => rearrange(withPin(view, name, !pinned), name)),
+      places !== null && index > places[0] && action("left", "Move left", () => control.reorder(index, index - 1)),
+      places !== null && index < places[1] - 1 && action("right", "Move right", () => control.reorder(index, index + 1)),
+      places !== null && shownColumns.length > 1 &&
+        action("columns", "Hide this column", () => rearrange({ ...view, columns: withColumn(applied.columns, sourceColumns, name, false) })),
     ],
-  );
+    [action("sum", "Select this column", () => control.selectColumn(index)), action("copy", "Copy the name", () => copy(name))],
+  ];
 }
 
-export function showCellMenu({ view, applied, change, shownColumns, showRowHistory }: ViewControl, answer: Answer, place: Place, selection: Area, anchor: DOMRect, onView: () => void): void {
+export function showCellMenu({ view, applied, change, shownColumns, showRowHistory, pivoted }: ViewControl, answer: Answer, place: Place, selection: Area, anchor: DOMRect, onView: () => void): void {
   const columns = answer.columns ?? [];
   const column = columns[place.column];
   if (!column) return;
@@ -53,16 +61,20 @@ export function showCellMenu({ view, applied, change, shownColumns, showRowHisto
   const later = (icon: string, label: string, next: () => Promise<View>): MenuItem =>
     action(icon, label, () => void next().then(change).catch(showError));
   const keys = columns.slice(0, applied.groups.length);
-  const filterable = shownColumns.includes(column) && (isComparable(column) || answer.cell(place.row, place.column) === null);
+  const slice = pivoted.find(({ name }) => name === column.name);
+  const inside = async (): Promise<View> => {
+    const group = insideGroup(view, keys, await Promise.all(keys.map((_, index) => value(index))));
+    return slice?.filter ? withFilter(group, slice.filter) : group;
+  };
+  const filterable = !slice && shownColumns.includes(column) && (isComparable(column) || answer.cell(place.row, place.column) === null);
   showMenu(
     "Cell",
     anchor,
-    [action("expand", "View the value", onView)],
+    [action("panel", "View the value and its row", onView)],
     copyItems(answer, selection),
     [
       filterable && later("filter", "Keep rows with this value", async () => withFilter(view, keeping(column, await value()))),
-      keys.length > 0 && keys.every(isComparable) &&
-        later("table", "Show this group's rows", async () => insideGroup(view, keys, await Promise.all(keys.map((_, index) => value(index))))),
+      keys.length > 0 && keys.every(isComparable) && later("table", slice?.filter ? "Show this cell's rows" : "Show this group's rows", inside),
     ],
     [showRowHistory !== null && action("history", "Show this row's history", () => showRowHistory(place.row))],
   );

@@ -1,19 +1,33 @@
 import type { Column } from "../engine/types";
 import { asError } from "../errors";
+import type { Arrangement } from "./arrangement";
 import { allColumns, applicableChoice, type ColumnChoice } from "./column-choice";
-import { type Filter, operatorFor } from "./filter";
-import { filterSql, plainView, type SortKey, type View, withGroup } from "./view";
+import { type Filter, isComparable, operatorFor } from "./filter";
+import { aggregateFor } from "./measures";
+import { filterSql, isTotal, plainView, type SortKey, type View, withGroup, withMeasure } from "./view";
 
 /** A view by names alone, as a link holds it. Nothing in it is trusted until `resolveView` has met it with real columns. */
-export interface ViewSpec {
+export interface ViewSpec extends Arrangement {
+  readonly search: string;
   readonly filters: readonly { column: string; operator: string; values: string[] }[];
   readonly groups: readonly string[];
   readonly sort: readonly SortKey[];
-  readonly columns: ColumnChoice;
+  readonly measures: readonly { column: string; aggregate: string }[];
+  readonly pivot: string | null;
 }
 
-export function specOf({ filters, groups, sort, columns }: View): ViewSpec {
-  return { filters: filters.map(({ column, operator, values }) => ({ column: column.name, operator: operator.id, values })), groups, sort, columns };
+export function specOf({ filters, search, groups, measures, pivot, sort, columns, pins, moves }: View): ViewSpec {
+  return {
+    filters: filters.map(({ column, operator, values }) => ({ column: column.name, operator: operator.id, values })),
+    search,
+    groups,
+    measures: measures.map(({ column, aggregate }) => ({ column: column.name, aggregate: aggregate.id })),
+    pivot: pivot?.name ?? null,
+    sort,
+    columns,
+    pins,
+    moves,
+  };
 }
 
 export const plainSpec = specOf(plainView);
@@ -54,9 +68,33 @@ export function resolveView(spec: ViewSpec, columns: readonly Column[], elsewher
     choice = allColumns;
   }
 
+  const pins = spec.pins.filter((name) => passes("pin of the column", name, () => columnNamed(name)));
+  const moves = spec.moves.filter(({ name }) => passes("move of the column", name, () => columnNamed(name)));
+
   const groups = spec.groups.filter((name) => passes("grouping by", name, () => checkOrdered(name)));
-  const grouped = groups.reduce((view, name) => withGroup(view, name, columns), plainView);
+  let grouped = groups.reduce((view, name) => withGroup(view, name, columns), plainView);
   const { counter } = grouped;
+  const columnOfGroups = (name: string): Column => {
+    if (counter === null) throw new Error("The rows are not grouped.");
+    return columnNamed(name);
+  };
+  for (const { column: name, aggregate } of spec.measures) {
+    passes("aggregate of", name, () => {
+      const column = columnOfGroups(name);
+      grouped = withMeasure(grouped, aggregateFor(column, aggregate), column, columns);
+    });
+  }
+  for (const name of spec.pivot === null ? [] : [spec.pivot]) {
+    passes("pivot by", name, () => {
+      const pivot = columnOfGroups(name);
+      if (!isComparable(pivot)) throw new Error("Its values cannot be compared.");
+      grouped = { ...grouped, pivot };
+    });
+  }
+  for (const { name, aggregate, column } of grouped.measures) {
+    const family = aggregate.family(column);
+    byName.set(name, { name, type: family === column.family ? column.type : family === "float" ? "double" : "bigint", family, sortable: true });
+  }
   if (counter !== null) byName.set(counter, { name: counter, type: "bigint", family: "integer", sortable: true });
 
   const filters: Filter[] = [];
@@ -72,9 +110,11 @@ export function resolveView(spec: ViewSpec, columns: readonly Column[], elsewher
 
   const sort = spec.sort.filter(({ name }) =>
     passes("sort by", name, () => {
+      // A pivot's columns are known only once it has run.
+      if (grouped.pivot) return;
       checkOrdered(name);
-      if (counter !== null && name !== counter && !groups.includes(name)) throw new Error("The rows are not grouped by it.");
+      if (counter !== null && !isTotal(grouped, name) && !groups.includes(name)) throw new Error("The rows are not grouped by it.");
     }),
   );
-  return { view: { ...grouped, filters, sort, columns: choice }, problems };
+  return { view: { ...grouped, filters, search: spec.search, sort, columns: choice, pins, moves }, problems };
 }

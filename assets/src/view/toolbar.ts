@@ -1,88 +1,97 @@
 import type { Column } from "../engine/types";
-import { button, element, fill, icon, iconButton } from "../ui/dom";
-import { allColumns, selectList } from "./column-choice";
+import { button, element, fill, icon } from "../ui/dom";
+import { showMenu } from "../ui/popover";
+import { chipsOf } from "./chips";
 import { chooseColumns } from "./column-chooser";
 import { pickColumn } from "./column-picker";
+import type { ViewControl } from "./control";
+import { isComparable } from "./filter";
 import { editFilter } from "./filter-editor";
-import { quoteName } from "./quote";
-import { filterSql, isPlain, plainView, sortSql, type View, withGroup, withoutFilter, withoutGroup, withoutSort, withSort } from "./view";
+import { aggregates } from "./measures";
+import { isTotal, withGroup, withMeasure, withPivot, withSort } from "./view";
 
-/** A view and the ways to change it. */
-export interface ViewControl {
-  readonly view: View;
-  /** The view, less the parts whose column the version on show lacks. */
-  readonly applied: View;
-  /** The columns before any grouping, less those that SQL cannot name. */
-  readonly sourceColumns: readonly Column[];
-  /** The same for the columns on show. */
-  readonly shownColumns: readonly Column[];
-  readonly change: (view: View) => void;
-  /** Null unless the rows on show are those of a table with versions. The default is the active row. */
-  readonly showRowHistory: ((row?: number) => void) | null;
-}
+/** A search reads the whole table, so it waits for a pause in the typing. */
+const searchRestMs = 450;
 
-/** Buttons that add to a view, and one chip for each part of it, showing that part's SQL. */
+/** Buttons that add to a view, its chips, and the search field. */
 export class Toolbar {
   readonly element: HTMLElement;
+  readonly buttons: Record<"filter" | "sort" | "group" | "aggregate" | "pivot" | "columns" | "rowHistory" | "editSql", HTMLElement>;
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters, groups and sort order" });
-  private readonly rowHistory = button({ class: "button quiet", title: "Each commit that touched the active row" }, () => this.control.showRowHistory?.(), icon("history"), "Row history");
-  private readonly columns = button({ class: "button quiet", title: "Choose the columns to show" }, (self) => this.chooseColumns(self), icon("columns"), "Columns");
+  private readonly search = element("input", { type: "search", placeholder: "Search rows", "aria-label": "Search all columns", autocomplete: "off", spellcheck: "false" });
+  private searching: number | undefined;
 
-  constructor(private readonly control: ViewControl, onEditSql: () => void) {
-    const adder = (name: string, label: string, open: (anchor: DOMRect) => void): HTMLElement =>
-      button({ class: "button quiet" }, (self) => open(self.getBoundingClientRect()), icon(name), label);
-    this.element = element(
-      "div",
-      { class: "toolbar" },
-      adder("filter", "Filter", this.addFilter),
-      adder("sort", "Sort", this.addSort),
-      adder("group", "Group", this.addGroup),
-      this.columns,
-      this.chips,
-      this.rowHistory,
-      button({ class: "button quiet" }, onEditSql, icon("code"), "Edit as SQL"),
-    );
-  }
-
-  refresh(): void {
-    const { view, applied, change, showRowHistory } = this.control;
-    this.rowHistory.hidden = showRowHistory === null;
-    this.columns.hidden = applied.counter !== null;
-    const chip = (clause: string, sql: string, on: boolean, without: View, edit?: (self: HTMLElement) => void): HTMLElement => {
-      const label = [element("span", { class: "clause" }, clause), " ", element("code", {}, sql), !on && element("span", { class: "hint" }, " not in this version")];
-      return element(
-        "li",
-        { class: on ? "chip" : "chip idle", title: sql },
-        edit ? button({ class: "chip-label" }, edit, ...label) : element("span", { class: "chip-label" }, ...label),
-        iconButton("close", `Remove ${sql}`, () => change(without)),
-      );
+  constructor(private readonly control: ViewControl, onEditSql: () => void, onSearched: () => void) {
+    const tool = (name: string, label: string, title: string, open: (anchor: DOMRect) => void): HTMLElement =>
+      button({ class: "button quiet", title }, (self) => open(self.getBoundingClientRect()), icon(name), label);
+    this.buttons = {
+      filter: tool("filter", "Filter", "Filter the rows", this.addFilter),
+      sort: tool("sort", "Sort", "Sort the rows", this.addSort),
+      group: tool("group", "Group", "Group the rows, and then aggregate or pivot them", this.addGroup),
+      aggregate: tool("sum", "Aggregate", "Add a sum, a mean or another figure for each group", this.addMeasure),
+      pivot: tool("pivot", "Pivot", "Give each value of a column a column of its own", this.choosePivot),
+      columns: tool("columns", "Columns", "Choose the columns to show", this.chooseColumns),
+      rowHistory: tool("history", "Row history", "Each commit that touched the active row", () => control.showRowHistory?.()),
+      editSql: tool("code", "Edit as SQL", "Move this view's statement to the SQL tab", onEditSql),
     };
-    const filters = view.filters.map((filter) =>
-      chip(filter.column.name === view.counter ? "HAVING" : "WHERE", filterSql(view, filter), applied.filters.includes(filter), withoutFilter(view, filter), (self) => {
-        editFilter(view, filter.column, self.getBoundingClientRect(), change, filter);
-      }),
-    );
-    const groups = view.groups.map((name) => chip("GROUP BY", quoteName(name), applied.groups.includes(name), withoutGroup(view, name)));
-    const sort = view.sort.map((key) =>
-      chip("ORDER BY", sortSql(key), applied.sort.includes(key), withoutSort(view, key.name), () => {
-        change(withSort(view, { name: key.name, descending: !key.descending }, true));
-      }),
-    );
-    const chosen = view.columns.names.length > 0 && applied.counter === null;
-    const columns = chosen && chip("SELECT", selectList(view.columns), applied.columns.names.length > 0, { ...view, columns: allColumns }, this.chooseColumns);
-    const clear = button({ class: "button quiet small" }, () => change(plainView), "Clear");
-    fill(this.chips, columns, ...filters, ...groups, ...sort, !isPlain(view) && element("li", {}, clear));
+    const { rowHistory, editSql, ...adders } = this.buttons;
+    const form = element("form", { class: "row-search" }, icon("search"), this.search);
+    this.element = element("div", { class: "toolbar" }, ...Object.values(adders), this.chips, form, rowHistory, editSql);
+    this.search.addEventListener("input", () => {
+      clearTimeout(this.searching);
+      this.searching = window.setTimeout(this.applySearch, this.search.value === "" ? 0 : searchRestMs);
+    });
+    this.search.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      this.search.value = "";
+      // The explorer would cancel the work that this starts.
+      if (this.applySearch()) event.stopPropagation();
+    });
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.applySearch();
+      onSearched();
+    });
   }
 
-  private readonly chooseColumns = (anchor: HTMLElement): void => {
-    const { view, applied, sourceColumns, change } = this.control;
-    chooseColumns(applied.columns, sourceColumns, anchor.getBoundingClientRect(), (columns) => change({ ...view, columns }));
+  /** With `anew`, the view has been replaced, and so has any search that is being typed. */
+  refresh(anew: boolean): void {
+    const { view, applied, showRowHistory } = this.control;
+    const { buttons } = this;
+    buttons.rowHistory.hidden = showRowHistory === null;
+    buttons.columns.hidden = applied.counter !== null;
+    buttons.aggregate.hidden = buttons.pivot.hidden = applied.counter === null;
+    if (anew && this.search.value.trim() !== view.search) {
+      clearTimeout(this.searching);
+      this.search.value = view.search;
+    }
+    const at = (open: (anchor: DOMRect) => void) => (self: HTMLElement): void => open(self.getBoundingClientRect());
+    fill(this.chips, ...chipsOf(this.control, { columns: at(this.chooseColumns), pivot: at(this.choosePivot) }));
+  }
+
+  askForSearch(): void {
+    this.search.focus();
+    this.search.select();
+  }
+
+  /** Returns whether the view has changed. */
+  private readonly applySearch = (): boolean => {
+    clearTimeout(this.searching);
+    const { view, change } = this.control;
+    const search = this.search.value.trim();
+    if (search !== view.search) change({ ...view, search });
+    return search !== view.search;
+  };
+
+  private readonly chooseColumns = (anchor: DOMRect): void => {
+    const { view, applied, sourceColumns, rearrange } = this.control;
+    chooseColumns(applied.columns, sourceColumns, anchor, (columns) => rearrange({ ...view, columns }));
   };
 
   private readonly addFilter = (anchor: DOMRect): void => {
     const { view, sourceColumns, shownColumns, change } = this.control;
-    const counter = shownColumns.filter(({ name }) => name === view.counter);
-    pickColumn("Filter by", [...counter, ...sourceColumns], anchor, (column) => editFilter(view, column, anchor, change));
+    const totals = shownColumns.filter(({ name }) => isTotal(view, name));
+    pickColumn("Filter by", [...totals, ...sourceColumns], anchor, (column) => editFilter(view, column, anchor, change));
   };
 
   private readonly addSort = (anchor: DOMRect): void => {
@@ -97,5 +106,19 @@ export class Toolbar {
     const { view, sourceColumns, change } = this.control;
     const ungrouped = sourceColumns.filter(({ name, sortable }) => sortable && !view.groups.includes(name));
     pickColumn("Group by", ungrouped, anchor, ({ name }) => change(withGroup(view, name, sourceColumns)));
+  };
+
+  private readonly addMeasure = (anchor: DOMRect): void => {
+    const { view, sourceColumns, change } = this.control;
+    pickColumn("Aggregate", sourceColumns, anchor, (column: Column) => {
+      const offered = aggregates.filter((aggregate) => aggregate.takes(column));
+      showMenu(`Aggregate ${column.name}`, anchor, offered.map((aggregate) => ({ icon: "sum", label: aggregate.label, run: () => change(withMeasure(view, aggregate, column, sourceColumns)) })));
+    });
+  };
+
+  private readonly choosePivot = (anchor: DOMRect): void => {
+    const { view, sourceColumns, change } = this.control;
+    const offered = sourceColumns.filter((column) => isComparable(column) && !view.groups.every((name) => name === column.name));
+    pickColumn("A column for each value of", offered, anchor, (column) => change(withPivot(view, column)));
   };
 }

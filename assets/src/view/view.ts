@@ -1,32 +1,53 @@
 import type { Column } from "../engine/types";
-import { allColumns, applicableChoice, type ColumnChoice, selectList } from "./column-choice";
-import { type Filter, keeping } from "./filter";
+import { arrangedList, type Arrangement } from "./arrangement";
+import { allColumns, applicableChoice, unambiguous } from "./column-choice";
+import { type Filter, isComparable, keeping } from "./filter";
+import { type Aggregate, freeName, type Measure, measureSql } from "./measures";
 import { quoteName } from "./quote";
+import { searchSql } from "./search";
 
 export interface SortKey {
   name: string;
   descending: boolean;
 }
 
-/** What the user has asked of a table or a result. The SQL, the chips and the link all come from it. */
-export interface View {
+/** What the user has asked of a table or a result. The SQL, the chips and the link all come from it. Its arrangement rests while it is grouped. */
+export interface View extends Arrangement {
   readonly filters: readonly Filter[];
+  /** Text that some column of each row must show. */
+  readonly search: string;
   readonly groups: readonly string[];
   readonly sort: readonly SortKey[];
-  /** It rests while the view is grouped. */
-  readonly columns: ColumnChoice;
   /** In a grouped view, the name of the column that counts each group's rows. */
   readonly counter: string | null;
+  readonly measures: readonly Measure[];
+  /** In a grouped view, the column whose values become columns. */
+  readonly pivot: Column | null;
 }
 
-export const plainView: View = { filters: [], groups: [], sort: [], columns: allColumns, counter: null };
+/** A computed column. */
+export interface Output {
+  name: string;
+  sql: string;
+}
 
-export function isPlain(view: Omit<View, "counter" | "filters"> & { filters: readonly unknown[] }): boolean {
-  return view.filters.length + view.groups.length + view.sort.length + view.columns.names.length === 0;
+export const plainView: View = { filters: [], search: "", groups: [], sort: [], columns: allColumns, pins: [], moves: [], counter: null, measures: [], pivot: null };
+
+export function isPlain(view: Arrangement & Pick<View, "search" | "groups" | "sort"> & { filters: readonly unknown[] }): boolean {
+  return [view.filters, view.search, view.groups, view.sort, view.columns.names, view.pins, view.moves].every(({ length }) => length === 0);
+}
+
+/** What a grouped view computes over each whole group: the count, then the measures. */
+export function totalsOf({ counter, measures }: View): Output[] {
+  return counter === null ? [] : [{ name: counter, sql: "count(*)" }, ...measures.map((measure) => ({ name: measure.name, sql: measureSql(measure) }))];
+}
+
+export function isTotal({ counter, measures }: View, name: string): boolean {
+  return name === counter || measures.some((measure) => measure.name === name);
 }
 
 export function filterSql(view: View, filter: Filter): string {
-  const subject = filter.column.name === view.counter ? "count(*)" : quoteName(filter.column.name);
+  const subject = totalsOf(view).find(({ name }) => name === filter.column.name)?.sql ?? quoteName(filter.column.name);
   return filter.operator.sql(subject, filter.column, filter.values);
 }
 
@@ -35,22 +56,19 @@ export function sortSql(key: SortKey): string {
 }
 
 /** The conditions on the rows before any grouping. */
-export function rowConditions(view: View): string[] {
-  return view.filters.filter(({ column }) => column.name !== view.counter).map((filter) => filterSql(view, filter));
+export function rowConditions(view: View, columns: readonly Column[]): string[] {
+  const filters = view.filters.filter(({ column }) => !isTotal(view, column.name)).map((filter) => filterSql(view, filter));
+  return view.search === "" ? filters : [...filters, searchSql(view.search, unambiguous(columns))];
 }
 
-/** `from` is a quoted table name or a subquery. */
-export function viewSql(view: View, from: string): string {
-  const groups = view.groups.map(quoteName);
-  const conditions = (onCounter: boolean): string[] =>
-    view.filters.filter((filter) => (filter.column.name === view.counter) === onCounter).map((filter) => filterSql(view, filter));
+export function clausesSql({ select, from, where = [], groups = [], having = [], order = [] }: { select: string[]; from: string } & Partial<Record<"where" | "groups" | "having" | "order", string[]>>): string {
   const clauses: [string, string[], string][] = [
-    ["SELECT", view.counter === null ? [selectList(view.columns)] : [...groups, `count(*) AS ${quoteName(view.counter)}`], ", "],
+    ["SELECT", select, select.length > 4 ? ",\n  " : ", "],
     ["FROM", [from], ""],
-    ["WHERE", conditions(false), "\n  AND "],
+    ["WHERE", where, "\n  AND "],
     ["GROUP BY", groups, ", "],
-    ["HAVING", conditions(true), "\n  AND "],
-    ["ORDER BY", view.sort.map(sortSql), ", "],
+    ["HAVING", having, "\n  AND "],
+    ["ORDER BY", order, ", "],
   ];
   return clauses
     .filter(([, parts]) => parts.length > 0)
@@ -58,18 +76,51 @@ export function viewSql(view: View, from: string): string {
     .join("\n");
 }
 
+/** `from` is a quoted table name or a subquery, and `columns` are its own. The `extra` columns come last. */
+export function viewSql(view: View, from: string, columns: readonly Column[] = [], extra: readonly Output[] = []): string {
+  const groups = view.groups.map(quoteName);
+  const computed = [...totalsOf(view), ...extra].map(({ name, sql }) => `${sql} AS ${quoteName(name)}`);
+  return clausesSql({
+    select: [...(view.counter === null ? [arrangedList(view, columns)] : groups), ...computed],
+    from,
+    where: rowConditions(view, columns),
+    groups,
+    having: view.filters.filter(({ column }) => isTotal(view, column.name)).map((filter) => filterSql(view, filter)),
+    order: view.sort.map(sortSql),
+  });
+}
+
 /** The part of a view that these columns can serve. Another version of a table may lack a column, or hold other values in it. */
 export function applicable(view: View, columns: readonly Column[]): View {
   const byName = new Map(columns.map((column) => [column.name, column]));
+  const isAlike = ({ name, family }: Column): boolean => byName.get(name)?.family === family;
   const groups = view.groups.filter((name) => byName.get(name)?.sortable);
-  const counter = groups.length > 0 ? view.counter : null;
-  return {
+  const grouped = groups.length > 0;
+  const pivot = view.pivot && byName.get(view.pivot.name);
+  const kept: View = {
+    ...view,
     groups,
-    counter,
+    counter: grouped ? view.counter : null,
+    measures: view.measures.filter(({ column }) => grouped && isAlike(column)),
+    pivot: grouped && pivot && isComparable(pivot) ? pivot : null,
     columns: applicableChoice(view.columns, columns),
-    filters: view.filters.filter(({ column }) => (column.name === view.counter ? counter !== null : byName.get(column.name)?.family === column.family)),
-    sort: view.sort.filter(({ name }) => (name === view.counter ? counter !== null : byName.get(name)?.sortable)),
+    pins: view.pins.filter((name) => byName.has(name)),
+    moves: view.moves.filter(({ name }) => byName.has(name)),
   };
+  const orders = (name: string): boolean => {
+    if (isTotal(view, name)) return isTotal(kept, name);
+    return view.counter === null || view.groups.includes(name) ? byName.get(name)?.sortable === true : kept.pivot !== null;
+  };
+  return {
+    ...kept,
+    filters: view.filters.filter(({ column }) => (isTotal(view, column.name) ? isTotal(kept, column.name) : isAlike(column))),
+    sort: view.sort.filter(({ name }) => orders(name)),
+  };
+}
+
+/** Drops the sort keys of a grouped view that name a pivot's column, unless it is among `pivoted`. */
+export function withPivotSort(view: View, pivoted: readonly Output[]): View {
+  return { ...view, sort: view.sort.filter(({ name }) => view.groups.includes(name) || isTotal(view, name) || pivoted.some((column) => column.name === name)) };
 }
 
 /** Adds `filter`, or puts it in the place of `old`. */
@@ -101,12 +152,15 @@ export function withNextSort(view: View, name: string, keepOthers: boolean): Vie
   return keepOthers ? withoutSort(view, name) : { ...view, sort: [] };
 }
 
+function totalName(view: View, wanted: string, columns: readonly Column[]): string {
+  const taken = new Set([...columns, ...totalsOf(view)].map(({ name }) => name.toLowerCase()));
+  return freeName(wanted, (name) => taken.has(name.toLowerCase()));
+}
+
 /** `columns` are those of the ungrouped source. The largest groups come first. */
 export function withGroup(view: View, name: string, columns: readonly Column[]): View {
   if (view.counter !== null) return { ...view, groups: [...view.groups, name] };
-  const taken = new Set(columns.map((column) => column.name.toLowerCase()));
-  let counter = "count";
-  for (let suffix = 2; taken.has(counter); suffix++) counter = `count_${suffix}`;
+  const counter = totalName(view, "count", columns);
   return { ...view, groups: [name], counter, sort: [{ name: counter, descending: true }] };
 }
 
@@ -115,8 +169,24 @@ export function withoutGroup(view: View, name: string): View {
   return groups.length > 0 ? { ...withoutSort(view, name), groups } : ungrouped(view);
 }
 
+export function withMeasure(view: View, aggregate: Aggregate, column: Column, columns: readonly Column[]): View {
+  if (view.measures.some((old) => old.aggregate === aggregate && old.column.name === column.name)) return view;
+  const name = totalName(view, `${aggregate.id}_${column.name}`, columns);
+  return withPivotSort({ ...view, measures: [...view.measures, { aggregate, column, name }] }, []);
+}
+
+export function withoutMeasure(view: View, name: string): View {
+  return withPivotSort({ ...view, measures: view.measures.filter((measure) => measure.name !== name), filters: view.filters.filter(({ column }) => column.name !== name) }, []);
+}
+
+/** A key that becomes the pivot leaves the grouping, unless it is the only one. */
+export function withPivot(view: View, pivot: Column | null): View {
+  const others = view.groups.filter((name) => name !== pivot?.name);
+  return withPivotSort({ ...view, pivot, groups: others.length > 0 ? others : view.groups }, []);
+}
+
 function ungrouped(view: View): View {
-  return { ...plainView, columns: view.columns, filters: view.filters.filter((filter) => filter.column.name !== view.counter) };
+  return { ...view, groups: [], sort: [], counter: null, measures: [], pivot: null, filters: view.filters.filter(({ column }) => !isTotal(view, column.name)) };
 }
 
 /** The rows behind one group, given the values of its keys. */

@@ -74,6 +74,24 @@ export async function query(sql: string, start = performance.now()): Promise<Run
   return { milliseconds: performance.now() - start, rows, bytesRead: stats.bytesRead };
 }
 
+const stopped = new AbortController();
+let querying: Promise<void> | undefined;
+
+/** Runs a query again and again, so that the engine is never idle. */
+export function keepQuerying(sql: string): void {
+  querying = (async () => {
+    for (;;) await window.lakeglass.query(sql, { signal: stopped.signal });
+  })();
+}
+
+/** It rejects if the queries had stopped before, by failing. */
+export async function stopQuerying(): Promise<void> {
+  stopped.abort();
+  await querying?.catch((error: unknown) => {
+    if (!(error instanceof Error && error.name === "AbortError")) throw error;
+  });
+}
+
 /** Waits until the grid has counted its rows and shows the given one, from 1 or, if negative, from the end. */
 export async function gridShowing(row: number): Promise<{ total: number; rows: Rows }> {
   return until(() => {
