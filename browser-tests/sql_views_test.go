@@ -58,10 +58,10 @@ func TestViewsOpenLikeTablesAndOutliveAReload(t *testing.T) {
 	b.click("[aria-label='Drop the view early']", "")
 	b.awaitListed("orders")
 	contains(t, b.refusal("SELECT * FROM early"), `no table "early"`)
-	equal(t, "storage after the drop", b.stored(), map[string]string{})
+	equal(t, "stored views after the drop", len(b.storedUnder("lakeglass.view.")), 0)
 	b.click(".notice button", "Undo")
 	equal(t, "rows after Undo", b.query("SELECT count(*) FROM early").Rows, [][]string{{"20"}})
-	equal(t, "items after Undo", len(b.stored()), 1)
+	equal(t, "stored views after Undo", len(b.storedUnder("lakeglass.view.")), 1)
 }
 
 // Every later release must read this text.

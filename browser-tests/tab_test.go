@@ -247,26 +247,42 @@ func (b *tab) filter(column, condition string, values ...string) {
 func (b *tab) runSQL(sql string) {
 	b.t.Helper()
 	b.click("[role=tab]", "SQL")
-	check(b.t, b.find("#sql", "").SelectAllText())
-	b.write(sql)
+	b.writeSQL(sql)
 	b.press(input.ControlLeft, input.Enter)
+}
+
+// inEditor waits for an element in the code editor's shadow root.
+func (b *tab) inEditor(selector string) *rod.Element {
+	b.t.Helper()
+	b.find("#sql", "")
+	page := b.page.Timeout(patience)
+	defer page.CancelTimeout()
+	found, err := page.ElementByJS(rod.Eval(`(selector) => document.getElementById("sql").shadowRoot?.querySelector(selector) ?? null`, selector))
+	check(b.t, err)
+	return found.Context(b.page.GetContext())
+}
+
+// writeSQL replaces all the text in the SQL editor.
+func (b *tab) writeSQL(sql string) {
+	b.t.Helper()
+	_, err := b.inEditor(".cm-content").Eval(`() => this.focus()`)
+	check(b.t, err)
+	b.press(input.ControlLeft, input.KeyA)
+	b.write(sql)
 }
 
 // statement is all the text in the SQL editor.
 func (b *tab) statement() (text string) {
 	b.t.Helper()
-	b.find("#sql", "")
-	b.eval(&text, `() => document.getElementById("sql").value`)
-	return text
+	lines, err := b.inEditor(".cm-content").Eval(`() => [...this.children].map((line) => line.querySelector(".cm-placeholder") ? "" : line.textContent).join("\n")`)
+	check(b.t, err)
+	return lines.Value.Str()
 }
 
 // selectedSQL is the text that is selected in the SQL editor.
 func (b *tab) selectedSQL() (text string) {
 	b.t.Helper()
-	b.eval(&text, `() => {
-		const {value, selectionStart, selectionEnd} = document.getElementById("sql");
-		return value.slice(selectionStart, selectionEnd);
-	}`)
+	b.eval(&text, `() => document.getElementById("sql").shadowRoot.getSelection().toString()`)
 	return text
 }
 

@@ -3,7 +3,7 @@ import { parameterNames } from "../view/quote";
 
 /** A field below the statement for each of its named parameters. */
 export class ParameterFields {
-  readonly element = element("div", { class: "parameters", role: "group", "aria-label": "Parameters", hidden: true });
+  readonly element = element("div", { class: "sql-parameters", role: "group", "aria-label": "Parameters", hidden: true });
   /** It keeps those that have gone, so that a value outlasts an edit of the statement. */
   private readonly fields = new Map<string, HTMLInputElement>();
   private names: string[] = [];
@@ -11,6 +11,17 @@ export class ParameterFields {
   /** Every value is text, which SQL converts where it meets a number or a date. An empty field gives no value. */
   get values(): Record<string, string> {
     return Object.fromEntries(this.names.map((name) => [name, this.field(name).value] as const).filter(([, value]) => value !== ""));
+  }
+
+  /** The engine refuses a value for a parameter that its statement lacks. */
+  valuesFor(sql: string): Record<string, string> {
+    const used = parameterNames(sql);
+    return Object.fromEntries(used.flatMap((name) => Object.entries(this.values).filter(([each]) => each === name)));
+  }
+
+  valuesBesides(sql: string): Record<string, string> {
+    const used = parameterNames(sql);
+    return Object.fromEntries(Object.entries(this.values).filter(([name]) => !used.includes(name)));
   }
 
   show(sql: string, values?: Record<string, string>): void {
