@@ -131,6 +131,19 @@ func TestEveryTypeReadsBack(t *testing.T) {
 	})
 }
 
+func TestRowsOfOnlyNullsOrEmptyTextReadBack(t *testing.T) {
+	for _, statement := range []string{
+		"SELECT * FROM VALUES (NULL, NULL, NULL), (1, 'x', NULL), (NULL, NULL, NULL), (NULL, '', ''), (2, 'y', NULL), (NULL, NULL, NULL) AS t(n, s, e)",
+		"SELECT * FROM VALUES (NULL), (1), (NULL), (NULL) AS t(n)",
+		"SELECT * FROM VALUES (''), (NULL), ('x'), ('') AS t(s)",
+		"SELECT CAST(NULL AS int) AS n, CAST(NULL AS string) AS s",
+	} {
+		for _, format := range []Format{CSV, JSONLines, XLSX, Parquet, Arrow, Vortex} {
+			t.Run(string(format), func(t *testing.T) { readsBack(t, query(t, "", statement), format, false) })
+		}
+	}
+}
+
 func TestHardCasesReadBack(t *testing.T) {
 	for _, file := range []string{"decimal", "int64", "int96", "names", "nan", "nanos", "unsigned"} {
 		for _, format := range typedFormats {

@@ -74,13 +74,17 @@ func (d *dialect) Describe() (textfile.Description, error) {
 	if d.notUTF8 && d.encoding == "" {
 		note("text that is not UTF-8 was read as Windows-1252.")
 	}
-	if d.blanks && !d.keepBlanks {
+	switch {
+	case !d.blanks:
+	case !d.keepBlanks:
 		note("rows in which every field is empty were left out; set empty-rows to keep for rows of NULLs.")
-	} else if d.blanks && len(d.columns) == 1 {
+	case len(d.columns) == 1:
 		note("empty lines are NULL; set empty-rows to skip to leave them out.")
+	default:
+		note("rows in which every field is empty are rows of NULLs; set empty-rows to skip to leave them out.")
 	}
 	if d.total != "" {
-		note("the last row is labelled %q. It counts as a row, so a sum includes it unless a filter leaves it out.", d.total)
+		note("%s", infer.TotalNotice(d.total))
 	}
 	return description, nil
 }

@@ -49,7 +49,7 @@ func TestEveryWayOfSavingGivesTheSameRows(t *testing.T) {
 		"padded title":  {"Sales,,,\n,,,\n" + clean, "line 3"},
 		"comments":      {"# from: us\n# to: you\n" + clean, "line 3"},
 		"groups":        {"Who,,What,\n" + clean, "line 2"},
-		"bare commas":   {clean + ",,,\n,,,\n", "every field is empty"},
+		"bare commas":   {saved("\n", "\r\n") + ",,,\r\n,,,\r\n", "every field is empty"},
 		"unclosed note": {"\"Sales\" by day\n" + clean, "line 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,7 +87,9 @@ func TestDoubtsAreToldAndOptionsSettleThem(t *testing.T) {
 		{"a,a\nx,\"\"\n", nil, "a string|a_1 string\nx|", ""},
 		{"a,b\n", nil, "a string|b string", ""},
 		{"a\n1\n\n2\n", nil, "a bigint\n1\n∅\n2", "empty lines are NULL"},
-		{"a,b\n1,2\n,\n", options{"empty-rows": "keep"}, "a bigint|b bigint\n1|2\n∅|∅", ""},
+		{"a,b\n1,2\n,\n\n", nil, "a bigint|b bigint\n1|2\n∅|∅", "are rows of NULLs"},
+		{"a,b\n1,2\n,\n", options{"empty-rows": "skip"}, "a bigint|b bigint\n1|2", "were left out"},
+		{"a;b\n1;2\n;\n", options{"empty-rows": "keep"}, "a bigint|b bigint\n1|2\n∅|∅", "are rows of NULLs"},
 		{"a,b\nx,1\nTotal,1\n", nil, "a string|b bigint\nx|1\nTotal|1", `labelled "Total"`},
 		{"a,b;c\nx,y;z\n", nil, "a,b string|c string\nx,y|z", "comma fits too"},
 		{"a,b;c\nx,y;z\n", options{"delimiter": ","}, "a string|b;c string\nx|y;z", ""},

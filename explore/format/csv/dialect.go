@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -97,16 +96,10 @@ func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (textfile.Diale
 	return next, nil
 }
 
-var totalLabels = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "somme", "suma"}
-
 func (r *records) totalLabel(row int32) string {
 	for column := range r.dialect.columns {
-		if cell := r.values(nil, column, []int32{row})[0]; cell.End > cell.Start {
-			label := bytes.TrimSuffix(r.text[cell.Start:cell.End], []byte(":"))
-			if len(r.dialect.columns) > 1 && slices.ContainsFunc(totalLabels, func(total string) bool { return strings.EqualFold(total, string(label)) }) {
-				return string(label)
-			}
-			break
+		if cell := r.values(nil, column, []int32{row})[0]; cell.End > cell.Start && len(r.dialect.columns) > 1 {
+			return infer.TotalLabel(r.text[cell.Start:cell.End])
 		}
 	}
 	return ""

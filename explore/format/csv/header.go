@@ -116,13 +116,15 @@ func (d *detector) layOut(s *sample) {
 	spaced := func(field []byte) bool { return len(field) > 0 && field[0] == ' ' || s.isQuoted(field) }
 	d.quotesAll = s.allFields(rows, 0, s.isQuoted) && s.allFields(s.records[at:at+1], 0, s.isQuoted)
 	d.trim = chosen(d.options, "trim", "yes", s.allFields(s.records[at:], 1, spaced) && !s.allFields(s.records[at:at+1], 1, s.isQuoted))
-	d.keepBlanks = chosen(d.options, "empty-rows", "keep", width == 1)
+	// Programs write a row of NULLs just as spreadsheets write an empty row. Only the rest of the file tells them apart.
+	byProgram := d.delimiter == ',' && d.skipped == 0 && d.header && !d.trim && !d.quotesAll && !bytes.ContainsRune(s.text[first.start:first.end], '\r')
+	d.keepBlanks = chosen(d.options, "empty-rows", "keep", width == 1 || byProgram)
 	d.notUTF8 = !utf8.Valid(s.text[first.start:first.end])
 	d.nameColumns(s, first, width)
 	for i := range d.columns {
 		d.columns[i].typed, d.columns[i].example = typedShare(rows, i) >= 0.5, example(rows, i)
-		d.remarkOnDisguise(d.columns[i].name, rows, i)
 	}
+	d.remarkOnDisguises(rows)
 }
 
 func (d *detector) nameColumns(s *sample, header *record, width int) {

@@ -63,7 +63,8 @@ func CheckOptions(options map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		value, ok, expected := options[name], false, ""
 		switch allowed := choices[name]; {
-		case value == "" || name == "null":
+		// The commands give all their sources the same options, and so a workbook's sheet too.
+		case value == "" || name == "null" || name == "sheet":
 			continue
 		case allowed != nil:
 			ok, expected = slices.Contains(allowed, value), "one of "+strings.Join(allowed, ", ")
