@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"lakeglass/explore"
 	"lakeglass/explore/export"
@@ -42,12 +45,17 @@ func (d *destinationFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&d.overwrite, "overwrite", false, "")
 }
 
+// unwrittenExtensions promise data, which a table drawn for reading is not.
+var unwrittenExtensions = strings.Fields(".tsv .tab .psv .json .feather .ipc .pq .parq .vtx .xls .xlsm .ods .orc .avro .gz .zst .zip")
+
 // settle chooses the default format, and checks that the flags go together.
 func (d *destinationFlags) settle(stdout io.Writer) error {
 	partitioned := len(d.partitionBy) > 0
 	if d.format == "" {
 		if d.format = output.FormatOf(d.output); d.format == output.Table && partitioned {
 			d.format = output.Format(export.Parquet)
+		} else if extension := strings.ToLower(filepath.Ext(d.output)); slices.Contains(unwrittenExtensions, extension) {
+			return wrongCallf("Lakeglass writes no %s files; name the output .csv, .jsonl, .parquet, .vortex, .arrows or .xlsx, or choose with --format", extension)
 		}
 	}
 	switch format := export.Format(d.format); {

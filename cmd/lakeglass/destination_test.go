@@ -20,6 +20,8 @@ func TestDestinations(t *testing.T) {
 		{[]string{"--table=t=by", "--format=csv", "SELECT id, note FROM t ORDER BY id"}, exitDone, "id,note\n2,\"\"\n3,\n9007199254740993,\"a,b\"\n"},
 		{[]string{"--table=t=by", "--output=.", "--partition-by=note", "--overwrite", all}, exitFailed, "no part of a partitioned folder"},
 		{[]string{"--table=t=by", "--output=book.xlsx", all}, exitDone, `written as text: 1 in "id"`},
+		{[]string{"--table=t=by", "--output=x.csv.GZ", all}, exitWrongCall, "writes no .gz files"},
+		{[]string{"--table=t=by", "--output=x.json", "--format=jsonl", all}, exitDone, ""},
 		{[]string{"--partition-by=a", all}, exitWrongCall, "needs --output"},
 		{[]string{"--partition-by=a", "--output=x.csv", all}, exitWrongCall, "parquet or vortex, not csv"},
 		{[]string{"--overwrite", "--output=x.csv", all}, exitWrongCall, "goes with --partition-by"},

@@ -23,6 +23,9 @@ For CSV and TSV files. Whatever these leave out is detected:
   --empty-rows skip|keep  what becomes of rows in which every field is empty
   --as-text COLUMN        keep a column, or with * all, as it is spelled; may be repeated
   --malformed fail|skip   skip loads the other rows and lists those left out; also for JSON
+
+For Excel workbooks, besides --skip, --header, --empty-rows and --as-text:
+  --sheet NAME            read only this sheet, under the table's own name
 `
 
 // textFlags are the options for reading text files.
@@ -34,7 +37,7 @@ func defineTextFlags(flags *flag.FlagSet) textFlags {
 		options[name] = value
 		return csv.CheckOptions(options)
 	}
-	for name := range strings.FieldsSeq("delimiter quote escape skip header encoding decimal dates null trim empty-rows malformed") {
+	for name := range strings.FieldsSeq("delimiter quote escape skip header encoding decimal dates null trim empty-rows malformed sheet") {
 		flags.Func(name, "", func(value string) error { return set(name, value) })
 	}
 	flags.Func("as-text", "", func(column string) error { return set("type:"+column, "text") })
