@@ -141,6 +141,25 @@ func TestALargeExportGoesThroughStorage(t *testing.T) {
 	equal(t, "files in storage", stored, 1)
 }
 
+func TestAnExportStartsAgainInTheFullEngine(t *testing.T) {
+	source := ordersFile(t)
+	b := newTab(t)
+	b.open(source, "orders")
+	b.runSQL("SELECT id, repeat(city, 5000) AS padding FROM orders LIMIT 1500")
+	b.answer()
+	// Halfway, the export asks for storage. It gets that only once the engine has changed.
+	b.eval(nil, `(sql) => {
+		navigator.storage.getDirectory = async () => {
+			delete navigator.storage.getDirectory;
+			await lakeglass.query(sql);
+			return navigator.storage.getDirectory();
+		};
+	}`, fullOnly)
+	equal(t, "the build before", b.build(), "lean")
+	equal(t, "the rows", asCSV(t, b.download(export.Arrow), "SELECT count(*), sum(id) FROM t"), "count(*),sum(id)\n1500,1125750\n")
+	equal(t, "the build after", b.build(), "full")
+}
+
 func TestAnExportOutlivesItsViewUntilCancelled(t *testing.T) {
 	b := newTab(t)
 	b.open(billionFile(t), "billion")

@@ -64,13 +64,25 @@ func TestViewSurvivesAFileThatNeedsTheFullEngine(t *testing.T) {
 	equal(t, "the pasted file", b.awaitTable("copied").Rows, [][]string{{"1"}})
 }
 
-func TestServedWorkbookArrowAndZip(t *testing.T) {
+func zipOf(t *testing.T, dir string) []byte {
+	t.Helper()
 	var packed bytes.Buffer
-	archive, lake := zip.NewWriter(&packed), t.TempDir()
-	d := ledger(t, lake)
-	check(t, archive.AddFS(os.DirFS(d.dir)))
+	archive := zip.NewWriter(&packed)
+	check(t, archive.AddFS(os.DirFS(dir)))
 	check(t, archive.Close())
-	b := servedTab(t, formatFixture(t, "xlsx", "report.xlsx"), formatFixture(t, "arrow", "polars.arrow"), writeFile(t, lake, "packed.zip", packed.Bytes()), d.dir)
+	return packed.Bytes()
+}
+
+func TestServedSheet(t *testing.T) {
+	s := servedTab(t, "--sheet", "lookup", formatFixture(t, "xlsx", "report.xlsx")).awaitTable("report")
+	equal(t, "tables", s.Tables, []string{"report"})
+	equal(t, "rows", s.Rows, [][]string{{"north", "1"}, {"south", "2"}})
+}
+
+func TestServedWorkbookArrowAndZip(t *testing.T) {
+	lake := t.TempDir()
+	d := ledger(t, lake)
+	b := servedTab(t, formatFixture(t, "xlsx", "report.xlsx"), formatFixture(t, "arrow", "polars.arrow"), writeFile(t, lake, "packed.zip", zipOf(t, d.dir)), d.dir)
 	s := b.awaitTable("report")
 	equal(t, "tables", s.Tables, []string{"report", "report_Q1_odd cells", "report_Lookup", "polars", "packed", "ledger"})
 	equal(t, "the first sheet", s.Rows[0], []string{"north", "3", "6", "NORTH", "false", "00123"})
@@ -81,13 +93,7 @@ func TestServedWorkbookArrowAndZip(t *testing.T) {
 	equal(t, "the zipped table's first version", b.query("SELECT * FROM packed VERSION AS OF 0").Rows, b.query("SELECT * FROM ledger VERSION AS OF 0").Rows)
 
 	// This one is decompressed to a temporary file.
-	packed.Reset()
-	archive = zip.NewWriter(&packed)
-	member, err := archive.Create("rows.jsonl")
-	check(t, err)
-	_, err = member.Write(bytes.Repeat([]byte(`{"n":2,"pad":"`+string(bytes.Repeat([]byte("x"), 300))+"\"}\n"), 10_000))
-	check(t, err)
-	check(t, archive.Close())
-	b.open(writeFile(t, lake, "large.zip", packed.Bytes()), "large")
+	large := writeFile(t, t.TempDir(), "rows.jsonl", bytes.Repeat([]byte(`{"n":2,"pad":"`+string(bytes.Repeat([]byte("x"), 300))+"\"}\n"), 10_000))
+	b.open(writeFile(t, lake, "large.zip", zipOf(t, filepath.Dir(large))), "large")
 	equal(t, "the sum of a zipped file", b.query("SELECT sum(n) FROM large").Rows, [][]string{{"20000"}})
 }

@@ -149,6 +149,20 @@ func TestServersThatMakeAURLHardToRead(t *testing.T) {
 	b.warned("cannot reach " + hostOf(front))
 }
 
+func TestWorkbookAndZipByURL(t *testing.T) {
+	b := newTab(t)
+	for name, content := range map[string][]byte{"report.xlsx": []byte(fileText(t, formatFixture(t, "xlsx", "report.xlsx"))), "packed.zip": zipOf(t, ledger(t, t.TempDir()).dir)} {
+		web := remotetest.NewWeb(t, content)
+		web.Misbehave(allowing("Content-Range, ETag"))
+		b.pasteURL(web.URL + "/" + name + remotetest.Query)
+		table, _, _ := strings.Cut(name, ".")
+		b.awaitTable(table)
+	}
+	equal(t, "a later sheet", b.query("SELECT sum(column2) FROM report_Lookup").Rows, [][]string{{"3"}})
+	equal(t, "the zipped table's first version", b.query("SELECT count(DISTINCT id) FROM packed VERSION AS OF 0").Rows, [][]string{{asJSON(len(ledgerAt(0)))}})
+	b.hidesSignature()
+}
+
 func TestServedBucketAndURLComeThroughTheRelay(t *testing.T) {
 	folder := t.TempDir()
 	ledger(t, folder)

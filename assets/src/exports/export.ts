@@ -1,3 +1,4 @@
+import { Interrupted } from "../engine/cursor";
 import type { Cursor, Progress } from "../engine/types";
 import { asError, isAbort } from "../errors";
 import { button, element, setAttribute, setText } from "../ui/dom";
@@ -29,7 +30,7 @@ export async function exportRows(rows: Exportable, format: Format): Promise<void
   const name = `${rows.name}.${format.extension}`;
   const controller = new AbortController();
   const { signal } = controller;
-  const draft = new Draft();
+  let draft = new Draft();
   const bar = element("progress", { max: 1, "aria-label": "Export progress" });
   const amount = element("span", { class: "hint", "aria-hidden": "true" });
   const work = element("div", { class: "export-work" }, bar, amount, button({ class: "button small" }, () => controller.abort(), "Cancel"));
@@ -50,9 +51,18 @@ export async function exportRows(rows: Exportable, format: Format): Promise<void
     const { guarded } = await cursor.stream(draft.write, { ...options, format: format.id, guard: formulaGuard.on });
     return guarded > 0 ? [describeGuarded(guarded)] : [];
   };
+  // The page changes to the full engine only once, so one more start is enough.
+  const runAgain = (cursor: Cursor, error: unknown): Promise<string[]> => {
+    if (!(error instanceof Interrupted)) throw error;
+    draft.discard();
+    draft = new Draft();
+    return run(cursor);
+  };
   const whole = async (): Promise<string[]> => {
     const cursor = await rows.open(signal);
-    const notices = await run(cursor).finally(() => cursor.close());
+    const notices = await run(cursor)
+      .catch((error: unknown) => runAgain(cursor, error))
+      .finally(() => cursor.close());
     await draft.save(name);
     return notices;
   };
