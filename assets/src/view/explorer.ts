@@ -66,7 +66,7 @@ export class Explorer implements ViewControl {
   private readonly totals = new RangeTotals();
   private readonly columnFinder = iconButton("columns", "Go to a column", () => this.findColumn());
   private readonly status: StatusLine;
-  private readonly notices = element("ul", { class: "answer-notices", role: "status", "aria-label": "Notices" });
+  private readonly notices = element("ul", { class: "answer-notices", "aria-live": "polite", "aria-label": "Notices" });
   private readonly message = new AnswerMessage((error, sql) => this.events.onFailure?.(error, sql));
   private readonly exporter = exportButton("quiet", () => {
     const { answer } = this;
