@@ -96,12 +96,14 @@ func (r *records) isBlank(record []byte) bool {
 
 // fields finds a column's fields, quotes and all.
 func (r *records) fields(cells []infer.Cell, column int, rows []int32) []infer.Cell {
+	cells, _ = r.findFields(cells, column, rows)
+	return cells
+}
+
+// findFields also reports whether all are plain, with no quote or padding at the start.
+func (r *records) findFields(cells []infer.Cell, column int, rows []int32) (_ []infer.Cell, plain bool) {
 	cells = vector.Resized(cells, len(rows))
-	marks, starts := r.marks[column:], r.rows
-	for i, row := range rows {
-		pair := (*[2]int32)(marks[starts[row]:])
-		cells[i] = infer.Cell{Start: pair[0] + 1, End: pair[1]}
-	}
+	lowest := findCells(cells, rows, r.rows, r.marks[column:], r.text)
 	if column == len(r.dialect.columns)-1 {
 		for i := range cells {
 			for cell := &cells[i]; cell.End > cell.Start && r.text[cell.End-1] == '\r'; {
@@ -109,37 +111,35 @@ func (r *records) fields(cells []infer.Cell, column int, rows []int32) []infer.C
 			}
 		}
 	}
-	return cells
+	return cells, lowest > max(r.quote, ' ')
+}
+
+// findCells returns the lowest first byte. It makes no call, so that WebAssembly keeps its variables in registers.
+//
+//go:noinline
+func findCells(cells []infer.Cell, rows, starts, marks []int32, text []byte) (lowest byte) {
+	lowest, cells = 0xff, cells[:len(rows)]
+	for i, row := range rows {
+		at := int(starts[row])
+		start := marks[at] + 1
+		cells[i].Start, cells[i].End, lowest = start, marks[at+1], min(lowest, text[start])
+	}
+	return lowest
 }
 
 // values finds a column's values, for any type but string.
 func (r *records) values(cells []infer.Cell, column int, rows []int32) []infer.Cell {
-	if len(r.dialect.nulls) > 0 || column == len(r.dialect.columns)-1 {
-		cells = r.fields(cells, column, rows)
-		for i, field := range cells {
-			if len(r.dialect.nulls) > 0 || r.isPadded(field) {
-				cells[i] = r.valueOf(field)
-			}
-		}
+	cells, plain := r.findFields(cells, column, rows)
+	hasNulls := len(r.dialect.nulls) > 0
+	if plain && !hasNulls {
 		return cells
 	}
-	// One loop for both steps, since a turn of it costs as much as either.
-	cells = vector.Resized(cells, len(rows))
-	marks, starts, text, plain := r.marks[column:], r.rows, r.text, max(r.quote, ' ')
-	for i, row := range rows {
-		pair := (*[2]int32)(marks[starts[row]:])
-		cell := infer.Cell{Start: pair[0] + 1, End: pair[1]}
-		if text[cell.Start] <= plain && r.isPadded(cell) {
-			cell = r.valueOf(cell)
+	for i, cell := range cells {
+		if first := r.text[cell.Start]; first == r.quote || first == ' ' || first == '\r' || hasNulls {
+			cells[i] = r.valueOf(cell)
 		}
-		cells[i] = cell
 	}
 	return cells
-}
-
-func (r *records) isPadded(field infer.Cell) bool {
-	first := r.text[field.Start]
-	return first == r.quote || first == ' ' || first == '\r'
 }
 
 func (r *records) valueOf(cell infer.Cell) infer.Cell {
