@@ -32,8 +32,14 @@ export interface Bar extends Bin {
 
 export const nullBin: Bin = { kind: "null", label: "NULL", condition: { operator: "null", values: [] } };
 
-export function conditionSql(column: Column, { operator, values }: Condition): string {
-  return operatorFor(column, operator, values.length).sql(quoteName(column.name), column, values);
+/**
+ * Two conditions, as SQL: a bin's rows are those of the first, less those of the second. Neighbours then share the count at
+ * their edge. The bounds are spelled and compared as in the bin's own filter, so that the two cannot disagree.
+ */
+export function countedAs(column: Column, { condition, interval }: Bin): [string, string] {
+  const sql = (operator: string, values: string[]): string => operatorFor(column, operator, values.length).sql(quoteName(column.name), column, values);
+  if (interval && interval.low !== interval.high) return [sql(interval.closed ? "le" : "lt", [interval.high]), sql("lt", [interval.low])];
+  return [condition ? sql(condition.operator, condition.values) : "FALSE", "FALSE"];
 }
 
 export function valueBin(value: string, kind: Bin["kind"] = "value"): Bin {

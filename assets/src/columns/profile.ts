@@ -2,7 +2,7 @@ import type { Column, Family } from "../engine/types";
 import { isAbort } from "../errors";
 import { isComparable } from "../view/filter";
 import { quoteName } from "../view/quote";
-import { type Bar, type Bin, conditionSql, rangeBins, valueBin } from "./bars";
+import { type Bar, type Bin, countedAs, rangeBins, valueBin } from "./bars";
 import type { Range } from "./cuts";
 import { cutNumbers } from "./number-cuts";
 import { cutTimes } from "./time-cuts";
@@ -184,12 +184,12 @@ export class Profile {
     this.finite = rangeOf(await this.row(asker, this.bounds, ...this.finiteOnly));
   }
 
-  /** Each bar is counted by the very condition that a click on it adds, so the two cannot disagree. */
   private async countBins(asker: Asker): Promise<void> {
     const bins = this.bins();
-    const counters = (bins ?? []).map(({ condition }) => (condition ? `count_if(${conditionSql(this.column, condition)})` : "0"));
-    const counts = counters.length > 0 ? await this.row(asker, counters.join(", ")) : [];
-    this.histogram = bins?.map((bin, index) => ({ ...bin, count: Number(counts[index]) })) ?? null;
+    const conditions = [...new Set(bins?.flatMap((bin) => countedAs(this.column, bin)))];
+    const row = conditions.length > 0 ? await this.row(asker, conditions.map((condition) => `count_if(${condition})`).join(", ")) : [];
+    const countOf = ([all, less]: [string, string]): number => Number(row[conditions.indexOf(all)]) - Number(row[conditions.indexOf(less)]);
+    this.histogram = bins?.map((bin) => ({ ...bin, count: countOf(countedAs(this.column, bin)) })) ?? null;
   }
 
   private bins(): Bin[] | null {

@@ -3,7 +3,7 @@ import { button, element, fill, icon, iconButton, oncePerFrame, setText } from "
 import { formatCount, plural } from "../ui/format";
 import { matchingColumns } from "../view/column-picker";
 import { quoteName } from "../view/quote";
-import { applicable, filterSql, rowConditions, withoutFilter } from "../view/view";
+import { applicable, filterSql, isTotal, rowConditions, type View, withoutFilter } from "../view/view";
 import { aboutColumn, aboutTable } from "./about";
 import { Comparison, versionName } from "./comparison";
 import { type Context, keepRows, shownSide, sideOf } from "./context";
@@ -40,7 +40,7 @@ export class Tab {
     const table = this.panel.hidden ? null : this.context.catalog.shown;
     const other = table && this.comparison.other;
     const shown = table && shownSide(this.context);
-    const otherSide = other && sideOf(other, `${quoteName(other.name)} VERSION AS OF ${other.detail?.version ?? 0}`, rowConditions(applicable(this.context.explorer.view, other.columns)));
+    const otherSide = other && sideOf(other, `${quoteName(other.name)} VERSION AS OF ${other.detail?.version ?? 0}`, rowConditions(applicable(this.context.explorer.view, other.columns), other.columns));
     this.study = shown && Study.of(shown, otherSide);
     if (table !== this.table || other !== this.other) {
       if (table && this.table && table.name !== this.table.name) this.opened.clear();
@@ -89,17 +89,16 @@ export class Tab {
   private showFilters(): void {
     const { explorer } = this.context;
     const { view, applied } = explorer;
-    const filters = applied.filters.filter(({ column }) => column.name !== view.counter);
-    const chips = filters.map((filter) => {
-      const sql = filterSql(view, filter);
+    const chip = (clause: string, text: string, without: View): HTMLElement => {
       const remove = (): void => {
         this.list.element.focus();
-        explorer.change(withoutFilter(explorer.view, filter));
+        explorer.change(without);
       };
-      const label = element("span", { class: "chip-label" }, element("span", { class: "clause" }, "WHERE"), " ", element("code", {}, sql));
-      return element("li", { class: "chip", title: sql }, label, iconButton("close", `Remove ${sql}`, remove));
-    });
-    fill(this.chips, ...chips);
+      const label = element("span", { class: "chip-label" }, element("span", { class: "clause" }, clause), " ", element("code", {}, text));
+      return element("li", { class: "chip", title: text }, label, iconButton("close", `Remove ${text}`, remove));
+    };
+    const filters = applied.filters.filter(({ column }) => !isTotal(view, column.name));
+    fill(this.chips, ...filters.map((filter) => chip("WHERE", filterSql(view, filter), withoutFilter(view, filter))), view.search !== "" && chip("SEARCH", view.search, { ...view, search: "" }));
   }
 
   private showRemarks(table: TableInfo): void {
@@ -112,7 +111,7 @@ export class Tab {
     };
     const [obstacle, cost] = [access.obstacle(table, "tab"), access.cost(table)];
     const { other } = this;
-    const [here, there] = [explorer.applied, applicable(explorer.view, other?.columns ?? [])].map(rowConditions);
+    const [here, there] = [explorer.applied, applicable(explorer.view, other?.columns ?? [])].map(({ filters }) => explorer.view.filters.map((filter) => filters.includes(filter)));
     fill(
       this.remarks,
       table.loading && remark("Profiles wait until the whole table has been opened."),

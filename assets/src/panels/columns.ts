@@ -33,7 +33,7 @@ export class ColumnsPanel {
   constructor(private readonly onChoose: (name: string) => void, parts: Omit<Context, "access">) {
     this.context = { ...parts, access: new Access(parts.catalog) };
     this.switch = new ChartSwitch(this.context.access, this.refresh);
-    parts.explorer.element.querySelector(".chips")?.before(this.switch.element);
+    parts.explorer.addTool(this.switch.element);
     parts.explorer.changes.listen(this.refresh);
     offerCommands(() => {
       const comparison = this.panel.hidden ? undefined : this.loaded?.tab.comparison;
