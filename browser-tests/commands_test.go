@@ -48,10 +48,10 @@ func TestPaletteAndTreeWorkByKeyboard(t *testing.T) {
 	for _, key := range []input.Key{input.ArrowDown, input.ArrowRight, input.ArrowRight, input.End} {
 		b.press(key)
 	}
-	equal(t, "the columns in the tree", b.texts(".column-entry"), []string{"id bigint", "city string", "units int"})
+	b.find("[aria-label='Columns of ledger']", "^id bigintcity stringunits int$")
 	b.press(input.Enter)
 	b.await("that column of that table", func(s screen) bool {
-		return s.Table == "ledger" && s.Active == ledgerAt(2)[0].text()[2] && s.settled()
+		return s.Table == "ledger" && s.settled() && len(s.Rows) > 0 && s.Active == s.Rows[0][2]
 	})
 	b.click("#tables button", "ledger")
 	b.press(input.ArrowLeft)

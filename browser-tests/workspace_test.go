@@ -1,13 +1,15 @@
 package browser_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 
 	"lakeglass/internal/remotetest"
@@ -200,6 +202,48 @@ func TestRewrittenFileAndNewCommitOfferARefresh(t *testing.T) {
 	showsOrders(t, b.awaitChipped("ledger", 1), orders(5000, 1))
 }
 
+func TestFoldersArchivesAndCombinedFilesComeBackAndRefresh(t *testing.T) {
+	dir := t.TempDir()
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	lake := t.TempDir()
+	ledger(t, lake)
+	wages := newDeltaTable(t, filepath.Join(lake, "wages"))
+	wages.commit("CREATE TABLE", protocolAction(), orderSchema(), wages.add("a.parquet", 3, encode(t, orders(1, 3))))
+	check(t, writer.AddFS(os.DirFS(lake)))
+	check(t, writer.Close())
+	writeFile(t, filepath.Join(dir, "days"), "1.parquet", encode(t, orders(1, 4)))
+	feb := writeFile(t, dir, "feb.parquet", encode(t, orders(11, 5)))
+	b := newTab(t)
+	b.drop(writeFile(t, dir, "jan.parquet", encode(t, orders(1, 10))), feb)
+	b.click("#combine-offer button", "Combine")
+	b.awaitTable("combined")
+	b.drop(writeFile(t, dir, "both.zip", archive.Bytes()))
+	b.await("the zip's tables", func(s screen) bool { return len(s.Tables) == 5 })
+	b.open(filepath.Join(dir, "days"), "days")
+	names := b.look().Tables
+	b.click("#tables button", names[3])
+	b.command("close " + names[3])
+	b.click("#tables button", "days")
+	b.awaitSaved(`"shown":"v=1&table=days`)
+
+	b.reload()
+	b.awaitListed("jan", "feb", names[4], "days", "combined")
+	equal(t, "the zip's table that was left open", b.query("SELECT count(*) FROM "+names[4]).Rows, [][]string{{"3"}})
+	showsOrders(t, b.awaitTable("days"), orders(1, 4))
+	writeFile(t, filepath.Join(dir, "days"), "2.parquet", encode(t, orders(5, 2)))
+	b.comeBack()
+	b.click("#refresh-offer button", "Changed")
+	showsOrders(t, b.await("the new file's rows", func(s screen) bool { return s.Total == 6 && s.settled() }), orders(1, 6))
+
+	b.click("#tables button", "combined")
+	showsOrders(t, b.awaitTable("combined"), orders(1, 15))
+	rewrite(t, feb, orders(11, 7))
+	b.comeBack()
+	b.click("#refresh-offer button", "Changed")
+	showsOrders(t, b.await("the longer file's rows", func(s screen) bool { return s.Total == 17 && s.settled() }), orders(1, 17))
+}
+
 func TestServedAndSharedTablesComeBackAndRefresh(t *testing.T) {
 	p, path := provide(t), smallOrders(t)
 	b := openTab(t, serve(t, path).URL, proto.TargetCreateBrowserContext{})
@@ -223,7 +267,11 @@ func TestServedAndSharedTablesComeBackAndRefresh(t *testing.T) {
 	}
 	b.click("#tables button", sharedLedger)
 	showsOrders(t, b.awaitChipped(sharedLedger, 1), orders(20, 1))
-	b.press(input.Escape)
+	d := &deltaTable{t: t, dir: filepath.Join(filepath.Dir(p.profile), "ledger"), versions: 4}
+	d.commit("WRITE", d.add("new.parquet", 1, encode(t, orders(20, 1))))
+	b.comeBack()
+	b.click("#refresh-offer button", "New commit")
+	b.awaitChipped(sharedLedger, 2)
 
 	b.click("#tables button", "orders")
 	b.awaitChipped("orders", 0)

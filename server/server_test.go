@@ -69,6 +69,25 @@ func TestShellLinksToHashedAssetsUnderAStrictPolicy(t *testing.T) {
 	}
 }
 
+func TestOnlyTheOwnersPageCanBeInstalled(t *testing.T) {
+	main := site.File{Name: site.Script, Hash: "0a1b", Content: site.BodyOf([]byte(`import{a}from"./chunk-A.js";import("./later-B.js")`))}
+	page := site.Site{main, {Name: "chunk-A.js", Hash: "0a1b"}, {Name: "later-B.js", Hash: "0a1b"}}
+	handler := handlerFor(t, page)
+	shell := get(handler, "/")
+	expect(t, shell, http.StatusOK, `<link rel="manifest"`)
+	expect(t, shell, http.StatusOK, `<link rel="modulepreload" href="/_app/assets/0a1b/chunk-A.js"`)
+	worker := get(handler, "/"+site.ServiceWorker)
+	expect(t, worker, http.StatusOK, `"/_app/assets/0a1b/later-B.js"`)
+	expect(t, get(handler, "/"+site.Manifest), http.StatusOK, `"start_url":"./"`)
+	for text, unwanted := range map[string]string{
+		shell.Body.String(): "later-B.js", worker.Body.String(): sharesRoute, get(handler, guestPage).Body.String(): site.ServiceWorker,
+	} {
+		if strings.Contains(text, unwanted) {
+			t.Errorf("%.60q holds %s", text, unwanted)
+		}
+	}
+}
+
 func TestBinaryWithoutThePageSaysSo(t *testing.T) {
 	handler := handlerFor(t, nil)
 	expect(t, get(handler, "/"), http.StatusServiceUnavailable, "built without the page")

@@ -10,6 +10,8 @@ type Assets struct {
 	Engine string
 	Sample string
 	Icon   string
+	// Chunks are what Script imports before it runs. Named here, they load beside it and not after it.
+	Chunks []string
 	// FullEngine takes the place of Engine, the lean build, once a statement needs it.
 	FullEngine string
 	// ViewsWorker and Views render the History and Changes tabs.

@@ -202,7 +202,6 @@ export class Workspace {
     const { explorer } = this.data;
     const { row, view } = explorer;
     explorer.reloadInPlace();
-    this.columns.show(null);
     for (const panel of Object.values(this.histories)) panel.show(null, false);
     if (row === 0 || !this.catalog.chosen?.loading) return;
     // Its first rows may end before that row.

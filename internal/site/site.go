@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"regexp"
 
 	"lakeglass/web"
 )
@@ -102,9 +103,27 @@ func (s Site) link(prefix, name string) string {
 	return ""
 }
 
+// staticImport matches esbuild's minified imports, and not the import() of a part that loads on first use.
+var staticImport = regexp.MustCompile(`(?:from|import)"\./([\w-]+\.js)"`)
+
+func (s Site) chunks(prefix string) (links []string, err error) {
+	script, ok := s.Find(Script)
+	if !ok {
+		return nil, nil
+	}
+	code, err := script.Content.Bytes()
+	for _, match := range staticImport.FindAllSubmatch(code, -1) {
+		links = append(links, s.link(prefix, string(match[1])))
+	}
+	return links, err
+}
+
 // Shell renders the page's HTML for files published below the URL prefix.
 // The links to files in settings are filled in here.
-func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
+func (s Site) Shell(prefix string, settings web.Assets) (_ []byte, err error) {
+	if settings.Chunks, err = s.chunks(prefix); err != nil {
+		return nil, err
+	}
 	link := func(name string) string { return s.link(prefix, name) }
 	settings.Script, settings.Styles, settings.Icon = link(Script), link(Styles), link(Icon)
 	settings.Worker, settings.Engine, settings.Sample = link(Worker), link(Engine), link(Sample)
@@ -114,6 +133,6 @@ func (s Site) Shell(prefix string, settings web.Assets) ([]byte, error) {
 		settings.Manifest, settings.ServiceWorker, settings.TouchIcon = Manifest, ServiceWorker, link(SmallIcon)
 	}
 	var html bytes.Buffer
-	err := web.Shell(settings).Render(context.Background(), &html)
+	err = web.Shell(settings).Render(context.Background(), &html)
 	return html.Bytes(), err
 }

@@ -5,7 +5,7 @@ export const isMac = /Mac|iPhone|iPad/.test(navigator.userAgent);
 const macNames: Record<string, string> = { Mod: "⌘", Alt: "⌥", Shift: "⇧" };
 
 /** The keys of "Mod+Shift+F", as this system names them. */
-export function keyNames(keys: string): string[] {
+function keyNames(keys: string): string[] {
   return keys.split(/(?<=.)\+/).map((key) => (isMac ? (macNames[key] ?? key) : key.replace(/\bMod\b/, "Ctrl")));
 }
 

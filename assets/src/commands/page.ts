@@ -4,7 +4,7 @@ import { byId, isInField } from "../ui/dom";
 import { showError } from "../ui/notices";
 import { tabLabel, tabNames } from "../ui/tabs";
 import type { Workspace } from "../workspace";
-import { isMac, keyNames } from "./keys";
+import { isMac, keyCaps } from "./keys";
 import { type Command, offerCommands } from "./registry";
 
 const togglePalette = (): void => void import("./palette").then((palette) => palette.togglePalette()).catch(showError);
@@ -13,9 +13,8 @@ const showShortcuts = (): void => void import("./shortcuts").then((shortcuts) =>
 /** Offers what belongs to no one tab, and listens for the keys that work anywhere. */
 export function offerPageCommands(workspace: Workspace, profiles: Profiles, guest: boolean): void {
   offerCommands(() => [...tabCommands(workspace), ...(guest ? [] : tableCommands(workspace, profiles)), ...buttonCommands("Versions", "#versions"), ...pageCommands(workspace)]);
-  const opener = byId("open-palette", HTMLElement);
-  opener.title = `Commands (${keyNames("Mod+K").join("+")})`;
-  opener.addEventListener("click", togglePalette);
+  for (const opener of document.querySelectorAll("[data-opens-palette]")) opener.addEventListener("click", togglePalette);
+  document.querySelector(".palette-opener")?.append(keyCaps("Mod+K"));
   addEventListener("keydown", (event) => {
     const action = event.defaultPrevented ? undefined : actionFor(event, workspace);
     if (!action) return;

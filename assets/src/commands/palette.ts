@@ -1,9 +1,10 @@
 import { element, fill, icon, setAttribute, setText } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import { showModal } from "../ui/modal";
+import { tabInFront } from "../ui/tabs";
 import { keyCaps } from "./keys";
 import { type Command, offeredCommands } from "./registry";
-import { findCommands } from "./search";
+import { byGroup, findCommands } from "./search";
 
 const maxListed = 100;
 
@@ -15,7 +16,7 @@ export function togglePalette(): void {
 
 /** Finds and runs any command that applies now. */
 class Palette {
-  private readonly commands = offeredCommands().filter(({ run }) => run);
+  private readonly commands = [...byGroup(offeredCommands().filter(({ run }) => run), [tabInFront(), "Tables", "Go to"]).values()].flat();
   private readonly field = element("input", {
     role: "combobox", "aria-label": "Command", "aria-expanded": "true", "aria-controls": "palette-list", "aria-autocomplete": "list",
     placeholder: "Type a command or a table's name", autocomplete: "off", spellcheck: "false",

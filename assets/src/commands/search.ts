@@ -1,9 +1,14 @@
 import type { Command } from "./registry";
 
-/** The commands that have every word, best first. With no words, they stay under their headings. */
+/** Gathers commands by group, with the groups named in front and the others in the order that they were offered. */
+export function byGroup(commands: Command[], first: string[]): Map<string, Command[]> {
+  const groups = Map.groupBy(commands, ({ group }) => group);
+  return new Map([...first.filter((group) => groups.has(group)), ...groups.keys()].map((group) => [group, groups.get(group) ?? []]));
+}
+
+/** The commands that have every word, best first. Equals keep their order. */
 export function findCommands(commands: Command[], text: string): Command[] {
   const words = text.toLowerCase().split(/\s+/).filter((word) => word !== "");
-  if (words.length === 0) return [...Map.groupBy(commands, ({ group }) => group).values()].flat();
   const scored = commands.map((command) => ({ command, cost: words.reduce((sum, word) => sum + cost(command, word), 0) }));
   return scored.filter(({ cost }) => cost < Infinity).sort((a, b) => a.cost - b.cost).map(({ command }) => command);
 }

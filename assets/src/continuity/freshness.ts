@@ -18,6 +18,8 @@ interface Watch {
   version: Version | undefined;
   stale: boolean;
   checking: boolean;
+  /** The user has asked for a refresh, which takes choosing the files again. */
+  asked?: boolean;
   /** Of an Iceberg table, as first seen. */
   metadata?: Set<string>;
 }
@@ -50,12 +52,15 @@ export class Freshness {
 
   /** Gives a file or folder to the changed tables that wait to have it chosen again, and names them. */
   async takeBack(item: Openable): Promise<string[]> {
-    const waiting = this.catalog.tables.filter((table) => {
-      const provenance = this.catalog.provenance(table.name);
-      return provenance && this.watchOf(table)?.stale && provenance.sources.every((source) => "files" in source) && provenance.items.some(({ origin, findAgain }) => !findAgain && sameOrigin(origin, item.origin));
-    });
-    for (const { name } of waiting) await this.readAgain(name, item).catch(showError);
-    return waiting.map(({ name }) => name);
+    const itemsOf = ({ name }: TableInfo): Openable[] => this.catalog.provenance(name)?.items ?? [];
+    const tables = this.catalog.tables.filter((table) => this.hasFiles(table));
+    const waiting = tables.filter((table) => [this.watchOf(table)].some((watch) => watch?.stale === true || watch?.asked));
+    const old = waiting.flatMap(itemsOf).find(({ origin, findAgain }) => !findAgain && sameOrigin(origin, item.origin));
+    if (!old) return [];
+    // A workbook's other sheets, and a table combined from the file, have changed with it.
+    const names = tables.filter((table) => itemsOf(table).includes(old)).map(({ name }) => name);
+    for (const name of names) await this.readAgain(name, (each) => (each === old ? item : each)).catch(showError);
+    return names;
   }
 
   private watchOf(table: TableInfo): Watch | undefined {
@@ -124,8 +129,7 @@ export class Freshness {
     } else if (canFindAgain(provenance) || !isOnThisDevice(provenance.origin)) {
       this.readAgain(table.name).catch(showError);
     } else {
-      watch.stale = true;
-      this.draw();
+      watch.asked = true;
       pick(provenance.origin.kind === "folder" ? "open-folder" : "open-files");
     }
   }
@@ -137,10 +141,10 @@ export class Freshness {
     this.finish(detail?.version === undefined ? "Refreshed" : `The latest version is ${detail.version}`);
   }
 
-  private async readAgain(name: string, given?: Openable): Promise<void> {
+  private async readAgain(name: string, swap = (item: Openable): Openable => item): Promise<void> {
     const provenance = this.catalog.provenance(name);
     if (!provenance) return;
-    const items = provenance.items.map((item) => (given && sameOrigin(item.origin, given.origin) ? given : item));
+    const items = provenance.items.map(swap);
     await showWhile(`Reading ${name} again…`, async (signal) => {
       const sources = await currentSources(provenance, items, (item) => findAgain(item, signal));
       signal.throwIfAborted();

@@ -38,7 +38,7 @@ export class Keeper {
   inherit(tables: SavedTable[], shown: string): void {
     for (const { handle } of tables) if (handle !== null) this.keysInUse.add(handle);
     this.shown = shown;
-    this.wroteLast = true;
+    this.wroteLast ||= isWorthOffering({ tables, shown });
   }
 
   knowHandle(handle: Handle, key: string): void {

@@ -22,6 +22,7 @@ export class Sidebar {
   private readonly question = element("p");
   /** Entries are updated in place: one replaced between a press and its release would lose the click. */
   private readonly entries = new Map<string, Entry>();
+  private stop: Entry | undefined;
 
   constructor(private readonly catalog: Catalog, private readonly onClose: (name: string) => void, private readonly onColumn: (name: string) => void) {
     moveInTree(this.list);
@@ -58,6 +59,8 @@ export class Sidebar {
     const entries = [...this.entries.values()];
     const stop = entries.find(({ choose }) => choose.hasAttribute("aria-current")) ?? entries[0];
     for (const entry of entries) for (const control of entry.item.querySelectorAll(":scope > button")) setAttribute(control, "tabindex", entry === stop ? 0 : -1);
+    if (stop !== this.stop) stop?.choose.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.stop = stop;
     document.body.toggleAttribute("data-tables", tables.length > 0);
     document.body.toggleAttribute("data-sql-views", listed.size > tables.length);
     this.offer.hidden = combinable.length === 0;

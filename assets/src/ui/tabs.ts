@@ -12,6 +12,11 @@ export function tabLabel(name: TabName): string {
   return byId(`tab-${name}`, HTMLElement).textContent;
 }
 
+/** The label of the selected tab. */
+export function tabInFront(): string {
+  return document.querySelector("#tabs [aria-selected=true]")?.textContent ?? "";
+}
+
 export class Tabs {
   selected: TabName = "data";
 
