@@ -169,9 +169,11 @@ export class Restorer implements Returning {
 
   /** A table from the same place will do under another name, unless that name is awaited too. */
   private match({ saved, link }: Awaited): string | undefined {
+    // The profile may have come back under another name.
+    if (link.origin.kind === "profile") return this.catalog.provenance(saved.name)?.origin.kind === "profile" ? saved.name : undefined;
     const free = this.tablesFrom(link.origin).filter((name) => !this.claimed.has(name) && (this.catalog.provenance(name)?.sources[0]?.name ?? "") === saved.source);
     if (free.includes(saved.name)) return saved.name;
-    if (link.origin.kind === "server" || link.origin.kind === "profile") return undefined;
+    if (link.origin.kind === "server") return undefined;
     return free.find((name) => !this.awaited.some((other) => other.saved.name === name && sameOrigin(other.link.origin, link.origin)));
   }
 
