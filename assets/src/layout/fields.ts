@@ -1,7 +1,6 @@
 import { showValue } from "../history/parts";
 import { element } from "../ui/dom";
 import { formatBytes, formatCount, plural } from "../ui/format";
-import { baseName } from "./place";
 import { count, type Row } from "./rows";
 
 /** A column of a list. */
@@ -26,8 +25,9 @@ export function words(heading: string, column: string): Field {
   return field(heading, column, (text) => element("bdi", { class: "words", title: text }, text));
 }
 
+/** A file's path, less the table's folder. */
 export function name(heading: string, column: string): Field {
-  return field(heading, column, (path) => element("bdi", { class: "words", title: path }, baseName(path)));
+  return field(heading, column, (path) => element("bdi", { class: "words", title: path }, path.slice(path.indexOf("/") + 1)));
 }
 
 /** One of the table's values. Its text would not sort as it does. */

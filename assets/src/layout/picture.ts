@@ -5,6 +5,7 @@ import { count, formatShare, type Row } from "./rows";
 
 /** Past this many parts, neighbours that are each under a hundredth of the bytes share a tile. */
 const mostTiles = 120;
+const roomyTiles = 24;
 
 /** The tiles of a list's rows, in the list's own order. Every row is in one. */
 export function tilesSql(list: List, rows: string): string {
@@ -59,7 +60,9 @@ export function treemap(list: List, all: Row[], aspect: number, onOpen: (tile: R
       ...(cached > 0 ? [`Answered by the cache${cached < size ? ", in part" : ""}`] : []),
     ].join("\n");
     const opens = parts > 1 || list.open !== undefined;
-    const caption = element("span", { class: "caption" }, element("bdi", {}, label), element("span", {}, formatBytes(size)));
+    // Small tiles have room only for what tells them apart.
+    const brief = list.identity.includes("row_group") && tiles.length > roomyTiles ? label.replace(/^Row group /, "") : label;
+    const caption = element("span", { class: parts > 1 ? "caption several" : "caption" }, element("bdi", {}, brief), parts === 1 && element("span", {}, formatBytes(size)));
     const drawn = element("div", { class: opens ? "tile opens" : "tile", title }, ...overlay(read, cached, size), caption);
     for (const side of ["left", "top", "width", "height"] as const) drawn.style[side] = `${box[side]}%`;
     if (opens) drawn.addEventListener("click", () => onOpen(tile));

@@ -15,12 +15,8 @@ export function callOf(procedure: string, from: string, { partition, file, row_g
   return `(CALL layout_${procedure}(${all.join(", ")}))`;
 }
 
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-
 export function titleOf({ partition, file, row_group, column }: Place): string {
   if (column !== undefined) return row_group === undefined ? column : `${column} in row group ${row_group}`;
   if (row_group !== undefined) return `Row group ${row_group}`;
-  return file === undefined ? (partition ?? "") : baseName(file);
+  return file === undefined ? (partition ?? "") : file.slice(file.lastIndexOf("/") + 1);
 }

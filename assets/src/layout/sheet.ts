@@ -31,7 +31,7 @@ const readField: Field = {
 export function sheet(list: List, rows: Row[], { reads, sort, onSort, onOpen }: SheetOptions): HTMLElement {
   const largest = Math.max(...rows.map((row) => count(row, "size")));
   const title: Field = {
-    heading: list.noun.replace(/^./, (first) => first.toUpperCase()), sort: list.order.split(", ").length > 1 ? "" : "label",
+    heading: list.nested ? "Part" : list.noun.replace(/^./, (first) => first.toUpperCase()), sort: list.order.split(", ").length > 1 ? "" : "label",
     cell: (row) => {
       const label = element("bdi", { class: "words", title: row.file_path && list.noun === "file" ? row.file_path : (row.label ?? "") }, row.label);
       if (list.nested) label.style.marginInlineStart = `${16 * Math.min(count(row, "depth"), 12)}px`;
@@ -42,7 +42,7 @@ export function sheet(list: List, rows: Row[], { reads, sort, onSort, onOpen }: 
   const fields = [title, ...(list.weightless ? [] : [size, ...(reads ? [readField] : [])]), ...list.fields];
 
   const heading = ({ heading: text, sort: by, numeric = false }: Field): HTMLElement => {
-    const cell = element("th", { scope: "col", class: numeric && "number" });
+    const cell = element("th", { scope: "col", class: numeric && (by === size.sort ? "number over-bars" : "number") });
     if (!by || list.nested) return Object.assign(cell, { textContent: text });
     const mine = sort?.by === by ? sort : null;
     // Numbers start with the largest. The third click goes back to the stored order.

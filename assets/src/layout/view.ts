@@ -90,7 +90,7 @@ export class LayoutView {
     const [all = {}] = await fewRows(this.engine, filesSql(callOf("files", this.from, files, reads), reads), { signal }, parameters);
     const origin = this.catalog.provenance(table.name)?.origin;
     const footers = count(all, "inspectable");
-    const inspects = footers > 0 && (this.allFooters || footers <= footersUnasked[origin && isOnThisDevice(origin) ? "local" : "remote"]);
+    const inspects = footers > 0 && (this.allFooters || footers <= footersUnasked[origin && (isOnThisDevice(origin) || origin.kind === "sample") ? "local" : "remote"]);
     const sections = inspects ? await fewRows(this.engine, `SELECT * FROM ${callOf("sections", this.from, files, reads)}`, { signal }, parameters) : null;
     signal.throwIfAborted();
     return (this.overview = { key, value: { files: all, sections } }).value;

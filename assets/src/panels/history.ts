@@ -208,7 +208,7 @@ export class HistoryPanel {
     const asQuery = this.content.querySelector<HTMLElement>("a[data-sql]");
     const sql = asQuery?.dataset.sql ?? "";
     asQuery?.after(exportButton("small", () => ({ name: `${this.table?.name ?? ""}-changes`, open: (signal) => this.renderer.engine.query(sql, { signal }) })));
-    const compare = this.tab === "changes" && this.compareButton();
+    const compare = sectionOf(this.painted?.route ?? "").startsWith("changes") && this.compareButton();
     if (compare) this.content.querySelector(".view-head .actions")?.append(compare);
   }
 

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -52,12 +53,11 @@ func (e extent) bytes() []source.ByteRange {
 	return []source.ByteRange{{Start: e.offset, End: e.offset + max(e.length, 0)}}
 }
 
-func (f *file) inspectChunk(group, column int) source.StoredChunk {
+func (f *file) inspectChunk(group, column int, details bool) source.StoredChunk {
 	c := f.chunk(group, f.leaves[column])
 	stored := source.StoredChunk{
 		Indexes: append(c.columnIndex.bytes(), c.offsetIndex.bytes()...), Bloom: c.bloom.bytes(),
 		Values: c.values, Uncompressed: c.uncompressedSize, Dictionary: source.Unknown, Codec: c.codec.String(),
-		Stats: f.statedStats(&c, &c.statistics, c.values),
 	}
 	if len(c.external) == 0 && c.compressedSize > 0 {
 		stored.Data = []source.ByteRange{c.bytes()}
@@ -65,11 +65,14 @@ func (f *file) inspectChunk(group, column int) source.StoredChunk {
 	if c.dictionaryOffset > 0 && c.dataOffset > c.dictionaryOffset {
 		stored.Dictionary = c.dataOffset - c.dictionaryOffset
 	}
-	for e := range encoding(64) {
-		if c.encodings>>e&1 != 0 {
-			stored.Encodings = append(stored.Encodings, e.String())
-		}
+	if !details {
+		return stored
 	}
+	stored.Encodings = make([]string, 0, bits.OnesCount64(c.encodings))
+	for rest := c.encodings; rest != 0; rest &= rest - 1 {
+		stored.Encodings = append(stored.Encodings, encoding(bits.TrailingZeros64(rest)).String())
+	}
+	stored.Stats = f.statedStats(&c, &c.statistics, c.values)
 	stored.IgnoredBounds = !stored.Stats.HasBounds && (c.statistics.min.value != nil || c.statistics.signedMin != nil)
 	return stored
 }

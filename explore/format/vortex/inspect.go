@@ -109,10 +109,10 @@ func (in *inspection) below(parent spot, id string, i, children int) spot {
 	return at
 }
 
-func (in *inspection) chunk(_, column int) source.StoredChunk {
+func (in *inspection) chunk(_, column int, details bool) source.StoredChunk {
 	stored := in.chunks[column]
 	stored.Values, stored.Uncompressed, stored.Dictionary, stored.Stats = int64(in.rows), source.Unknown, source.Unknown, expr.NoStats(int64(in.rows))
-	if column < len(in.schema) {
+	if details && column < len(in.schema) {
 		stored.Stats = in.Stats(0, source.Path{in.schema[column].Name})
 	}
 	return stored

@@ -83,7 +83,7 @@ func (l *layout) listChunks(ctx context.Context) (*source.Answer, error) {
 		"needed boolean, read_bytes bigint, read_map string")
 	defer out.close()
 	return out.answerUnless(l.eachNamedChunk(ctx, out, func(_ context.Context, f *storedFile, chunk, column int) error {
-		c := f.Chunk(chunk, column)
+		c := f.Chunk(chunk, column, true)
 		low, high := boundsOf(c.Stats)
 		out.add(f.name, chunk, column, f.names[column], orNull(f.Columns[column].Name), orNull(f.typeOf(column)), orNull(f.Columns[column].Physical), orNull(c.Codec), words(c.Encodings).cell(),
 			offsetOf(c.Data...), sizeOf(c.Data), c.Uncompressed, c.Dictionary, c.Values, c.Stats.Nulls,

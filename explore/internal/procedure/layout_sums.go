@@ -9,11 +9,13 @@ import (
 	"lakeglass/explore/internal/source"
 )
 
-// eachChunk visits every column of every row group.
-func (f *storedFile) eachChunk(ctx context.Context, visit func(chunk, column int, stored *source.StoredChunk)) error {
+// eachChunk visits every column of every row group. What it hands over is good until the next.
+func (f *storedFile) eachChunk(ctx context.Context, details bool, visit func(chunk, column int, stored *source.StoredChunk)) error {
+	var stored source.StoredChunk
 	for chunk := range f.footer.Chunks() {
 		for column := range f.Columns {
-			visit(chunk, column, new(f.Chunk(chunk, column)))
+			stored = f.Chunk(chunk, column, details)
+			visit(chunk, column, &stored)
 		}
 		if err := pace.Check(ctx); err != nil {
 			return err
@@ -51,7 +53,7 @@ func (l *layout) listSections(ctx context.Context) (*source.Answer, error) {
 		writers.add(f.Writer)
 		footers.add(f, f.Footer)
 		rest.add(f, source.ByteRange{End: f.size})
-		return f.eachChunk(ctx, func(chunk, column int, stored *source.StoredChunk) {
+		return f.eachChunk(ctx, false, func(chunk, column int, stored *source.StoredChunk) {
 			used.add(f, chunk, column, stored)
 			data.add(f, stored.Data...)
 			indexes.add(f, stored.Indexes...)
@@ -118,7 +120,7 @@ func (l *layout) listColumns(ctx context.Context) (*source.Answer, error) {
 			sums[i].types.add(f.typeOf(i))
 			sums[i].physical.add(column.Physical)
 		}
-		return f.eachChunk(ctx, func(chunk, column int, stored *source.StoredChunk) {
+		return f.eachChunk(ctx, true, func(chunk, column int, stored *source.StoredChunk) {
 			sums[column].addChunk(stored)
 			sums[column].add(f, chunk, column, stored)
 		})
@@ -145,7 +147,7 @@ func (l *layout) listRowGroups(ctx context.Context) (*source.Answer, error) {
 	defer out.close()
 	return out.answerUnless(l.eachFile(ctx, out, func(ctx context.Context, f *storedFile) error {
 		groups, first := make([]groupSums, f.footer.Chunks()), int64(0)
-		err := f.eachChunk(ctx, func(chunk, column int, stored *source.StoredChunk) {
+		err := f.eachChunk(ctx, false, func(chunk, column int, stored *source.StoredChunk) {
 			g := &groups[chunk]
 			g.size, g.uncompressed, g.span = g.size+sizeOf(stored.Data), plus(g.uncompressed, stored.Uncompressed), spanOf(g.span, spanOf(stored.Data...))
 			g.add(f, chunk, column, stored)

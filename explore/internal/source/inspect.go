@@ -23,8 +23,9 @@ type Inspection struct {
 	Writer  string
 	Footer  ByteRange
 	Columns []StoredColumn
-	Chunk   func(chunk, column int) StoredChunk
-	Pages   func(ctx context.Context, chunk, column int) ([]Page, error)
+	// Chunk may leave out Encodings and Stats unless it is asked for details, since a file can have millions.
+	Chunk func(chunk, column int, details bool) StoredChunk
+	Pages func(ctx context.Context, chunk, column int) ([]Page, error)
 	// Tree is nil unless the format has a tree of layouts. For AllColumns it reads nothing, and so leaves Encodings out.
 	Tree func(ctx context.Context, column int) ([]LayoutNode, error)
 }

@@ -1,6 +1,6 @@
 import type { Column, Engine } from "../../engine/types";
 import type { Catalog } from "../../tables/catalog";
-import { element, fill, iconButton, setText } from "../../ui/dom";
+import { button, element, fill, setText } from "../../ui/dom";
 import { quoteName } from "../../view/quote";
 import { routeTo } from "../routes";
 import type { Request } from "./request";
@@ -41,10 +41,10 @@ export async function compareForm(engine: Engine, catalog: Catalog, table: strin
   const tablesChanged = (): void => void listKeys(ticked(), ticked().length > 0 || boxes.querySelector("input") === null, new AbortController().signal);
   for (const each of [before, after]) each.addEventListener("change", tablesChanged);
   boxes.addEventListener("change", showKey);
-  const swap = iconButton("refresh", "Swap the tables", () => {
+  const swap = button({ class: "icon-button", "aria-label": "Swap the tables", title: "Swap the tables" }, () => {
     [before.value, after.value] = [after.value, before.value];
     tablesChanged();
-  });
+  }, "⇄");
   const submit = (): HTMLElement => element("button", { class: "button primary" }, "Compare");
   const choices = element("fieldset", {}, element("legend", { class: "spoken" }, "Key columns"), element("p", { class: "hint" }, "Tick the columns that name a row together."), boxes, submit());
   return element(

@@ -54,7 +54,7 @@ export function keyRemarks(summary: Summary, request: Request, narrow: Narrow): 
     request.key.length === 0 && remark("No key.", "Rows are matched by all their values, so a changed row is one removed and one added."),
     repeated !== "" && remark(
       "The key is not unique.",
-      `Keys that occur twice in a table cover ${repeated}. Each such row matches only an equal one, and is otherwise added or removed. `,
+      `Repeated keys are on ${repeated}. Such a row matches only an equal one, and otherwise counts as added or removed. `,
       differences(summary) > 0 && element("a", { class: "link underlined", ...narrow("duplicate") }, "Show those that differ"),
     ),
     missing !== "" && remark("Some keys have a NULL:", `${missing}. NULL matches NULL.`),
