@@ -57,7 +57,7 @@ function files(place: Place, { files: all }: Overview): List {
 function columns(place: Place, vortex: boolean): List {
   const ofParquet = [ratio, words("Codec", "codecs"), words("Encodings", "encodings"), some("Bloom filters", "chunks_with_bloom_filter")];
   return {
-    title: "Columns", noun: "column", procedure: "columns", label: "column_name || if(in_table, '', ' (dropped)')", order: "column_index", size: "stored_bytes", cached: ofChunks,
+    title: "Columns", noun: "column", procedure: "columns", label: "column_name || if(in_table, '', ' (not in the table)')", order: "column_index", size: "stored_bytes", cached: ofChunks,
     fields: [
       words("Type", "data_type"), ...(vortex ? [words("Layouts", "encodings")] : ofParquet),
       some("Bounds", "chunks_with_bounds"), some(vortex ? "Zone map" : "Page index", "chunks_with_index"), number("NULLs", "null_count"),

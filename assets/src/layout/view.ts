@@ -177,6 +177,9 @@ export class LayoutView {
 }
 
 function plainAdvice(overview: Overview): string {
-  const why = overview.files.formats === "arrow" ? "Arrow files state no statistics, so a query can skip columns but no rows." : `${formatsOf(overview)} files have no row groups, pages or statistics, so a query has to parse every row that it might need.`;
-  return `${why} Export the table as Parquet or Vortex to let queries read less.`;
+  const formats = overview.files.formats ?? "";
+  const advice = "Export the table as Parquet or Vortex to let queries read less.";
+  if (formats === "arrow") return `Arrow files state no statistics, so a query can skip columns but no rows. ${advice}`;
+  if (["csv", "json", "xlsx"].includes(formats)) return `${formatsOf(overview)} files have no row groups, pages or statistics, so a query has to parse every row that it might need. ${advice}`;
+  return "Only Parquet and Vortex files can be looked into.";
 }
