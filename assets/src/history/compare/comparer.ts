@@ -6,7 +6,7 @@ import type { Catalog } from "../../tables/catalog";
 import { button, element } from "../../ui/dom";
 import { plural } from "../../ui/format";
 import { pager, pageRows } from "../parts";
-import { compareForm } from "./form";
+import { columnsOf, compareForm } from "./form";
 import { callOf, readRequest, type Request, routeOf, rowsSql } from "./request";
 import { rowsSheet } from "./rows";
 import { cards, columnDifferences, differences, keyRemarks, type Narrow, type Summary } from "./summary";
@@ -33,7 +33,11 @@ export class Comparer {
     const asked = readRequest(section);
     const ready = asked.old !== "" && asked.new !== "";
     const request = ready ? asked : { ...asked, ...this.likelyTables(table, asked) };
-    const lacked = [request.old, request.new].find((name) => !this.catalog.tableOrView(name));
+    let lacked: string | undefined;
+    for (const name of [request.new, request.old]) {
+      if (!this.catalog.tableOrView(name) && !(await columnsOf(this.engine, this.catalog, name, work.signal))) lacked = name;
+    }
+    work.signal.throwIfAborted();
     const alone = this.catalog.tables.length + this.catalog.views.all.length < 2;
     this.lacksTable = lacked !== undefined || (!ready && alone);
 

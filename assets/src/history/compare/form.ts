@@ -12,6 +12,11 @@ function likelyKey(columns: Column[]): string[] {
   return found ? [found.name] : [];
 }
 
+/** Null if they cannot be had. The engine also knows a view's, and those of a shared table that is only listed. */
+export async function columnsOf(engine: Engine, catalog: Catalog, name: string, signal: AbortSignal): Promise<Column[] | null> {
+  return catalog.table(name)?.columns ?? engine.columnsOf(`SELECT * FROM ${quoteName(name)}`, true, signal).catch(() => null);
+}
+
 /** Chooses the two tables and the key. With `suggest`, it proposes a key. */
 export async function compareForm(engine: Engine, catalog: Catalog, table: string, request: Request, suggest: boolean, signal: AbortSignal): Promise<HTMLElement> {
   const names = [...new Set([...[...catalog.tables, ...catalog.views.all].map(({ name }) => name), request.old, request.new])];
@@ -22,14 +27,10 @@ export async function compareForm(engine: Engine, catalog: Catalog, table: strin
   const ticked = (): string[] => [...boxes.querySelectorAll<HTMLInputElement>(":checked")].map(({ value }) => value);
   const showKey = (): void => setText(summary, ticked().join(", ") || "All their values");
 
-  const columnsOf = async (name: string, until: AbortSignal): Promise<Column[]> => {
-    const found = catalog.tableOrView(name);
-    return found?.view ? ((await engine.columnsOf(`SELECT * FROM ${quoteName(name)}`, true, until).catch(() => null)) ?? []) : (found?.columns ?? []);
-  };
   const listKeys = async (wanted: string[], mayGuess: boolean, until: AbortSignal): Promise<void> => {
-    const [ours, theirs] = await Promise.all([columnsOf(before.value, until), columnsOf(after.value, until)]);
-    const shared = new Set(theirs.map(({ name }) => name.toLowerCase()));
-    const common = ours.filter(({ name }) => shared.has(name.toLowerCase()));
+    const [ours, theirs] = await Promise.all([before, after].map(({ value }) => columnsOf(engine, catalog, value, until)));
+    const shared = new Set(theirs?.map(({ name }) => name.toLowerCase()));
+    const common = (ours ?? []).filter(({ name }) => shared.has(name.toLowerCase()));
     const kept = wanted.flatMap((name) => (common.find((column) => column.name === name) ?? common.find((column) => column.name.toLowerCase() === name.toLowerCase()))?.name ?? []);
     const key = kept.length === 0 && mayGuess ? likelyKey(common) : kept;
     const box = ({ name }: Column): HTMLElement => element("label", {}, element("input", { type: "checkbox", name: "key", value: name, checked: key.includes(name) }), element("bdi", {}, name));
