@@ -14,9 +14,9 @@ type grouper struct {
 	// here would only repeat the work of the node that merges them.
 	direct bool
 
-	all, present groupedRows
-	ids, kept    []int32
-	coded, flat  vector.Vector
+	all, present, counted groupedRows
+	ids, kept             []int32
+	coded, flat           vector.Vector
 }
 
 var oneGroup [scan.BlockRows]int32
@@ -60,6 +60,10 @@ func (g *grouper) accumulate(ids []int32, args []*vector.Vector) {
 }
 
 func (g *grouper) withoutNulls(ids []int32, values *vector.Vector, needValues bool) (*groupedRows, *vector.Vector) {
+	if !needValues && g.table.len() == 1 && values.Form != vector.Constant {
+		g.counted.set(ids[:countPresent(values, len(ids))], 1)
+		return &g.counted, values
+	}
 	kept, present := g.kept[:0], g.present.ids[:0]
 	for row, id := range ids {
 		if !values.IsNull(row) {
@@ -72,4 +76,16 @@ func (g *grouper) withoutNulls(ids []int32, values *vector.Vector, needValues bo
 		values = values.Take(&g.coded, kept)
 	}
 	return &g.present, values
+}
+
+// countPresent counts the first rows of a flat or coded vector that are not NULL.
+func countPresent(values *vector.Vector, rows int) (count int) {
+	if values.Form == vector.Flat {
+		return values.Valid.Count(rows)
+	}
+	entries := values.Dict.Valid
+	for _, code := range values.Codes[:rows] {
+		count += int(entries[code>>6] >> (code & 63) & 1)
+	}
+	return count
 }

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -65,7 +66,10 @@ func caseReaches(args []*vector.Vector, arg, row int) bool {
 	return arg%2 == 0
 }
 
-func bindCase(*Expr) evaluator {
+func bindCase(e *Expr) evaluator {
+	if len(e.Args) == 3 && e.Args[1].isValue() && e.Args[2].isNull() && e.Type.Kind == vector.Boolean {
+		return constantOrNull
+	}
 	var p picker
 	return func(c *call) *vector.Vector {
 		choices := p.start(c, len(c.args)-1)
@@ -78,6 +82,22 @@ func bindCase(*Expr) evaluator {
 		}
 		return p.finish(c)
 	}
+}
+
+// constantOrNull is the CASE that count_if and count(*) FILTER are made of. The condition becomes the result's validity.
+func constantOrNull(c *call) *vector.Vector {
+	c.valid = vector.Resized(c.valid, (c.rows+63)>>6)
+	clear(c.valid)
+	truths, row := c.data(0), 0
+	for ; row+8 <= len(truths); row += 8 {
+		// The product gathers the lowest bit of each byte in the highest byte.
+		c.valid[row>>6] |= binary.LittleEndian.Uint64(truths[row:]) & 0x0101010101010101 * 0x0102040810204080 >> 56 << (row & 63)
+	}
+	for ; row < len(truths); row++ {
+		c.valid[row>>6] |= uint64(truths[row]&1) << (row & 63)
+	}
+	c.requireValid(c.validity(0))
+	return c.borrow(c.flat(1))
 }
 
 func resolveCoalesce(name string, args []*Expr) (*Expr, error) {
