@@ -66,7 +66,8 @@ type node struct {
 	rows     int
 }
 
-func parseSegment(s *reading, owner *scope, data []byte, l *layout) array {
+// segmentRoot takes a segment less some bytes at its start, which its first buffer then lacks.
+func segmentRoot(s *reading, owner *scope, data []byte, l *layout, skipped int) node {
 	tree := l.inline
 	if data = slices.Clip(data); tree == nil {
 		need(len(data) >= 4 && little(data[len(data)-4:]) <= uint64(len(data)-4), "a segment is shorter than its own description")
@@ -77,11 +78,12 @@ func parseSegment(s *reading, owner *scope, data []byte, l *layout) array {
 		if entry[3] != 0 {
 			must(contentError("compressed Vortex buffers are not supported"))
 		}
-		padding, length := int(little(entry[:2])), int(little(entry[4:]))
-		need(padding+length <= len(data), "a buffer runs past the end of its segment")
+		padding, length := int(little(entry[:2])), int(little(entry[4:]))-skipped
+		skipped = 0
+		need(length >= 0 && padding+length <= len(data), "a buffer runs past the end of its segment")
 		whole.buffers, data = append(whole.buffers, slices.Clip(data[padding:padding+length])), data[padding+length:]
 	}
-	return node{serialized: whole, owner: owner}.at(root.child(0), l.dtype, l.rows).parse()
+	return node{serialized: whole, owner: owner}.at(root.child(0), l.dtype, l.rows)
 }
 
 func (n node) at(t table, d *dtype, rows int) node {

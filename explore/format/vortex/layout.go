@@ -145,7 +145,7 @@ func (l *layout) open(s *reading, owner *scope, place int) array {
 	switch l.kind {
 	case flatLayout:
 		return owner.chunked(l.dtype.typ, []int{0, l.rows}, func(s *reading, _ int, inner *scope) array {
-			return parseSegment(s, inner, s.load(l.segment, inner), l)
+			return s.openSegment(l, inner, place)
 		})
 	case chunkedLayout:
 		entered := 0

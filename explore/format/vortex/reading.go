@@ -31,7 +31,9 @@ type reading struct {
 	costly bool
 	// avoidsNulls is set once something under a NULL could not be decoded.
 	avoidsNulls bool
-	block       *[8 * kernel.LaneBlock]byte
+	// seeks is set where the start of a segment may be left unread.
+	seeks bool
+	block *[8 * kernel.LaneBlock]byte
 }
 
 func (f *file) newReading(ctx context.Context, r *source.Reader, planned []source.RowRange) *reading {
