@@ -62,7 +62,7 @@ func walkBars(t *testing.T, b *tab) {
 	b.runSQL("SELECT * FROM VALUES ('b', 9007199254740993), (NULL, 1), ('a', NULL), ('b', -2) AS t(name, name)")
 	b.answer()
 	b.click(".sql-foot button", "Chart")
-	equal(t, "each row, exact and in order", b.charted("^Shows all 4 rows. Left out for a NULL.*: 1 bar"), []string{"name b 9007199254740993", "name NULL 1", "name b -2"})
+	equal(t, "each row, exact and in order", b.charted("^Shows the whole result: 4 rows. Left out for a NULL.*: 1 bar"), []string{"name b 9007199254740993", "name NULL 1", "name b -2"})
 
 	sums := map[string]int{}
 	for _, order := range orders(1, orderCount) {
@@ -94,7 +94,7 @@ func walkBars(t *testing.T, b *tab) {
 	}
 
 	b.setChart("summary", "Each row")
-	b.charted("^Shows only the first 200 of 100,000 rows; the other 99,800 are left out")
+	b.charted("^Shows only the first 200 of 100,000 rows; it leaves out 99,800")
 	b.setChart("split", "units")
 	b.awaitAlert("units has more than 10 values")
 }

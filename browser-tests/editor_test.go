@@ -36,7 +36,9 @@ func (b *tab) editorTexts(selector string) []string {
 func (b *tab) completes(typed, label string) {
 	b.t.Helper()
 	b.write(typed)
-	awaitEqual(b, "the completion of "+typed, func() []string { return b.editorTexts(".cm-tooltip:not(.cm-tooltip-autocomplete-disabled) [aria-selected] .cm-completionLabel") }, []string{label})
+	awaitEqual(b, "the completion of "+typed, func() []string {
+		return b.editorTexts(".cm-tooltip:not(.cm-tooltip-autocomplete-disabled) [aria-selected] .cm-completionLabel")
+	}, []string{label})
 	b.press(input.Tab)
 }
 
@@ -151,9 +153,14 @@ func TestQueryTabsHistoryAndSavedQueries(t *testing.T) {
 	b.click("[aria-label='New query tab']", "")
 	b.runSQL(second)
 	equal(t, "the second tab's rows", b.answer().Rows, [][]string{{"second"}})
+	b.awaitFragment("second")
 	b.click(".query-name", "Late orders")
 	equal(t, "the first tab's rows", b.answer().Rows, [][]string{{"10"}})
 	equal(t, "the first tab's text", b.statement(), first)
+	b.awaitFragment("parameter=least,90")
+	b.travel(-1)
+	b.find(".query-name[aria-current=true]", "Query 1")
+	equal(t, "the rows after Back", b.answer().Rows, [][]string{{"second"}})
 
 	// A link writes over nothing that was typed, and is not itself kept.
 	b.goTo("v=1&table=orders&sql=" + url.QueryEscape("DESCRIBE orders"))

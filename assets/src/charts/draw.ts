@@ -64,7 +64,7 @@ export function draw(canvas: HTMLCanvasElement, figure: Figure, look: Look): Dra
       parsing: false,
       interaction: { mode: "nearest", intersect: false, axis: kind === "bar" ? "x" : "xy" },
       scales: {
-        x: { ...axis(figure.x.name), grid: { display: kind === "scatter", color: look.line }, ...xScale(figure, look) },
+        x: { ...axis(figure.x.name), grid: { display: !categories, color: look.line }, ...xScale(figure, look) },
         y: { ...axis(figure.yTitle), type: "linear", beginAtZero: kind === "bar", grid: { color: look.line }, ticks: { color: look.soft, maxTicksLimit: 8 } },
       },
       plugins: {

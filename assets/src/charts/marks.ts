@@ -55,11 +55,11 @@ export async function fetchMarks(engine: Engine, source: Source, spec: ChartSpec
     const rows = grouped && categories ? firstCategories(all) : all.slice(0, limit);
     const marks = rows.flatMap(([x = null, value = null, ...ys]) => ys.map((y, measure) => ({ x, y, measure, split: split === null ? null : value })));
     checkSeries(source, spec, new Set(marks.map((mark) => mark.split)).size);
-    if (rows.length === all.length) return { marks, coverage: grouped ? `Covers the whole result, in ${plural(rows.length, "group")}.` : `Shows all ${plural(rows.length, "row")}.` };
+    if (rows.length === all.length) return { marks, coverage: grouped ? `Covers the whole result, in ${plural(rows.length, "group")}.` : `Shows the whole result: ${plural(rows.length, "row")}.` };
     const { total } = await cursor.count({ signal });
     const shown = `${formatCount(rows.length)} of ${plural(total, grouped ? "group" : "row")}`;
     const advice = grouped ? "Filter the rows to see them." : "Choose Sum or another summary to cover them.";
-    return { marks, partial: true, coverage: `Shows only the ${grouped && largestFirst ? "largest" : "first"} ${shown}; the other ${formatCount(total - rows.length)} are left out. ${advice}` };
+    return { marks, partial: true, coverage: `Shows only the ${grouped && largestFirst ? "largest" : "first"} ${shown}; it leaves out ${formatCount(total - rows.length)}. ${advice}` };
   } finally {
     cursor.close();
   }

@@ -17,7 +17,7 @@ export function drawTree(root: Step): HTMLElement {
 }
 
 function card({ name, detail, rows, milliseconds, bytesSpilled, note, scan }: Step, isSlowest: boolean): HTMLElement {
-  const figures = [rows !== null && plural(rows, "row"), milliseconds !== null && formatDuration(milliseconds)].filter((text) => text !== false);
+  const figures = [rows !== null && !scan && plural(rows, "row"), milliseconds !== null && formatDuration(milliseconds)].filter((text) => text !== false);
   return element(
     "div",
     { class: "plan-step" },
@@ -25,7 +25,7 @@ function card({ name, detail, rows, milliseconds, bytesSpilled, note, scan }: St
     detail !== "" && folded(detail),
     note !== null && element("p", { class: "hint" }, note),
     bytesSpilled > 0 && element("p", { class: "hint" }, `${formatBytes(bytesSpilled)} spilled`),
-    scan && reading(scan),
+    scan && reading(scan, rows ?? 0),
   );
 }
 
@@ -35,9 +35,10 @@ function folded(text: string): HTMLElement {
   return element("details", {}, element("summary", {}, element("code", {}, `${start}…`)), element("code", {}, text));
 }
 
-function reading({ bytes, files, rowGroups, pushed, pushedWhileRunning, residual }: Scan): HTMLElement {
+function reading({ bytes, files, rowGroups, pushed, pushedWhileRunning, residual }: Scan, rows: number): HTMLElement {
   const conditions = (list: string[]): HTMLElement | false => list.length > 0 && folded(list.join(", "));
   const facts: [string, HTMLElement | string | false][] = [
+    ["Rows", `${formatCount(rows)} seen, with any deleted`],
     ["Files", meter(files)],
     ["Row groups", meter(rowGroups)],
     ["Bytes", `${formatBytes(bytes)} read, besides any cached`],
