@@ -82,9 +82,16 @@ tasks:
       - go test -race -count=1 -run 'Queries|Stretch|Exchange|Cancelling|Budget|Folder' ./explore
 
   test:browser:
-    desc: Test the page in Chromium.
+    desc: Test the page in Chromium, and its essentials in Firefox.
     deps: [build, tpch]
     cmd: go test -count=1 -timeout=20m ./browser-tests
+
+  screenshots:
+    desc: Write a picture of every view to .cache/screenshots, wide and narrow, light and dark, and the README's to docs.
+    deps: [build]
+    cmds:
+      - rm -rf .cache/screenshots
+      - go test -count=1 -run 'TestScreenshots|TestReadmePicture' ./browser-tests -screenshots ../.cache/screenshots -readme-picture ../docs/screenshot.png
 
   tpch:
     desc: Write small TPC-H tables, and DuckDB's answers over them, for the tests. Needs Python.
@@ -153,6 +160,7 @@ tasks:
         vars: { CLI_ARGS: "" }
       - task: interop:vortex
         vars: { CLI_ARGS: "" }
+      - task: interop:layout
       - task: interop:s3
       - task: interop:sharing
 
@@ -170,6 +178,13 @@ tasks:
     desc: Read random tables that vortex-data wrote, and have it read our exports. Needs Python. Flags follow --.
     deps: [binary, install:python]
     cmd: "{{.VENV_PYTHON}} -m interop.vortex bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
+
+  interop:layout:
+    desc: Check the layout procedures against pyarrow, DuckDB and vortex-data, and comparisons against DuckDB. Needs Python.
+    deps: [binary, install:python]
+    cmds:
+      - "{{.VENV_PYTHON}} -m interop.layout bin/lakeglass{{exeExt}}"
+      - "{{.VENV_PYTHON}} -m interop.compare bin/lakeglass{{exeExt}}"
 
   interop:s3:
     desc: Read files, Delta and Iceberg tables and a signed URL from an S3 server on loopback. Needs Python.

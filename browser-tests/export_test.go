@@ -24,23 +24,7 @@ func (b *tab) startExport(format export.Format) {
 // download exports what is on show, and returns the path of the file under the name that the page gave it.
 func (b *tab) download(format export.Format) string {
 	b.t.Helper()
-	dir := b.t.TempDir()
-	check(b.t, proto.BrowserSetDownloadBehavior{
-		Behavior: proto.BrowserSetDownloadBehaviorBehaviorAllowAndName, BrowserContextID: b.profile, DownloadPath: dir, EventsEnabled: true,
-	}.Call(browser))
-	var began proto.BrowserDownloadWillBegin
-	wait := browser.Context(b.page.GetContext()).EachEvent(func(e *proto.BrowserDownloadWillBegin) {
-		if e.FrameID == b.page.FrameID {
-			began = *e
-		}
-	}, func(e *proto.BrowserDownloadProgress) bool {
-		return e.GUID == began.GUID && e.State != proto.BrowserDownloadProgressStateInProgress
-	})
-	b.startExport(format)
-	wait()
-	path := filepath.Join(dir, began.SuggestedFilename)
-	check(b.t, os.Rename(filepath.Join(dir, began.GUID), path))
-	return path
+	return b.downloadBy(func() { b.startExport(format) })
 }
 
 func (b *tab) dismissNotices() {

@@ -21,12 +21,19 @@ type Browser struct {
 
 // Launch starts the browser named by LAKEGLASS_BROWSER, or else one from PATH,
 // and installs one if there is none.
-func Launch(ctx context.Context) (*Browser, error) {
+func Launch(ctx context.Context) (*Browser, error) { return launch(ctx, launcher.New()) }
+
+// LaunchWithMouse starts a browser that tells the page that it can hover, which a headless one denies.
+func LaunchWithMouse(ctx context.Context) (*Browser, error) {
+	return launch(ctx, launcher.New().Set("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"))
+}
+
+func launch(ctx context.Context, process *launcher.Launcher) (*Browser, error) {
 	binary, err := findBrowser(ctx)
 	if err != nil {
 		return nil, err
 	}
-	process := launcher.New().Context(ctx).Bin(binary).
+	process.Context(ctx).Bin(binary).
 		NoSandbox(os.Geteuid() == 0). // Chromium will not start its sandbox as root.
 		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").
 		Append("disable-features", "AutofillServerCommunication") // It asks Google about every form.
