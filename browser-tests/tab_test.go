@@ -222,7 +222,10 @@ func (b *tab) header(column string) *rod.Element {
 
 func (b *tab) sortBy(column string) {
 	b.t.Helper()
-	b.clickOn(b.header(column), proto.InputMouseButtonLeft)
+	// The middle of a header may lie on its chart, where a click filters.
+	name, err := b.header(column).Element(".name")
+	check(b.t, err)
+	b.clickOn(name, proto.InputMouseButtonLeft)
 }
 
 func (b *tab) columnMenu(column, item string) {
