@@ -33,7 +33,7 @@ worker.addEventListener("install", (event) => {
   const routed = event.addRoutes?.([
     { condition: { requestMode: "navigate" }, source: "fetch-event" },
     { condition: { urlPattern: `${folder.pathname.replace(/[^\w/%.-]/g, "\\$&")}*` }, source: "fetch-event" },
-    { condition: { urlPattern: { protocol: "*", hostname: "*", port: "*", pathname: "*" } }, source: "network" },
+    { condition: { requestMode: "cors" }, source: "network" },
   ]);
   event.waitUntil(Promise.all([routed?.catch(() => undefined), makeCopy()]));
 });

@@ -26,6 +26,7 @@ export class Sidebar {
 
   constructor(private readonly catalog: Catalog, private readonly onClose: (name: string) => void, private readonly onColumn: (name: string) => void) {
     moveInTree(this.list);
+    addEventListener("resize", this.revealChosen);
     const combine = button({ class: "button primary small" }, (self) => {
       self.disabled = true;
       catalog.combine(catalog.combinable).catch(showError).finally(() => (self.disabled = false));
@@ -59,13 +60,16 @@ export class Sidebar {
     const entries = [...this.entries.values()];
     const stop = entries.find(({ choose }) => choose.hasAttribute("aria-current")) ?? entries[0];
     for (const entry of entries) for (const control of entry.item.querySelectorAll(":scope > button")) setAttribute(control, "tabindex", entry === stop ? 0 : -1);
-    if (stop !== this.stop) stop?.choose.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const moved = stop !== this.stop;
     this.stop = stop;
+    if (moved) this.revealChosen();
     document.body.toggleAttribute("data-tables", tables.length > 0);
     document.body.toggleAttribute("data-sql-views", listed.size > tables.length);
     this.offer.hidden = combinable.length === 0;
     setText(this.question, `${plural(combinable.length, "file")} opened as separate tables. Combine them into one?`);
   }
+
+  private readonly revealChosen = (): void => this.stop?.choose.scrollIntoView({ block: "nearest", inline: "nearest" });
 
   private makeEntry({ name, files, versioned, view }: TableInfo): Entry {
     const summary = element("span", { class: "summary" });

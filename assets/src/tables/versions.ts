@@ -28,7 +28,7 @@ export class VersionBar {
   private readonly of = element("span", { class: "hint" });
   private readonly time = element("time");
   private readonly clock = element("span", { class: "hint" });
-  private readonly names = button({ class: "button quiet" }, (self) => void this.pickName(self).catch(showError), icon("branch"), "Branches and tags");
+  private readonly names = button({ class: "button quiet", title: "Branches and tags" }, (self) => void this.pickName(self).catch(showError), icon("branch"), "Branches and tags");
   private readonly latest = button({ class: "button small" }, () => this.returnToLatest(), "Back to latest");
   private readonly refresh = button({ class: "button quiet", title: "Take in new commits" }, () => void this.takeInCommits().catch(showError), icon("refresh"), "Refresh");
   private readonly changes: HTMLElement;
@@ -46,7 +46,7 @@ export class VersionBar {
     });
     this.field.addEventListener("focus", () => this.field.select());
     this.field.addEventListener("blur", () => this.update());
-    const when = button({ class: "button quiet", title: "Go to the version of a time" }, (self) => {
+    const when = button({ class: "button quiet when", title: "Go to the version of a time" }, (self) => {
       pickTime(readableTime(this.time.dateTime), self.getBoundingClientRect(), (time) => void this.moveTo({ time }));
     }, icon("clock"), this.time, this.clock);
     this.changes = button({ class: "button quiet", title: "The rows that this version changed" }, () => onChanges(catalog.shown?.detail?.version ?? 0), icon("history"), "What changed");
