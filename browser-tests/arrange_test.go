@@ -68,7 +68,8 @@ func TestColumnsCanBePinnedMovedAndFound(t *testing.T) {
 	equal(t, "chips after a drag, which must not sort", b.awaitNames("c2 c3 c1 c4").Chips, []string{"MOVED `c1`"})
 	b.press(input.AltLeft, input.ShiftLeft, input.ArrowRight)
 	b.awaitNames("c2 c3 c4 c1 c5")
-	b.columnMenu("c5", "Pin this column")
+	b.press(input.ArrowRight)
+	b.command("Pin this column")
 	s := b.awaitNames("c5 c2 c3 c4 c1 c6")
 	showsValues(s)
 	equal(t, "the top row", s.FirstRow, top)
@@ -78,6 +79,13 @@ func TestColumnsCanBePinnedMovedAndFound(t *testing.T) {
 	b.answer()
 	pinned := b.box(b.header("c5"))
 	equal(t, "the width after +", pinned.Width, width+24)
+	check(t, b.page.Mouse.MoveTo(proto.Point{X: pinned.X + pinned.Width - 2, Y: pinned.Y + 20}))
+	for clicks := range 2 {
+		check(t, b.page.Mouse.Click(proto.InputMouseButtonLeft, clicks+1))
+	}
+	if s, fitted := b.answer(), b.box(b.header("c5")).Width; fitted > width || len(s.Chips) != 2 {
+		t.Errorf("a double click on the edge should fit the column and not sort; got %v pixels and %q", fitted, s.Chips)
+	}
 
 	b.goToRow(90_000)
 	b.press(input.ControlLeft, input.KeyJ)

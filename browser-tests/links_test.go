@@ -200,6 +200,16 @@ func TestStoredLinksStillOpen(t *testing.T) {
 			2, "Lima",
 		},
 		{
+			"v=1&table=ledger&more&pin=units&move=id,2&search=lim&filter=id,within,1,8&end",
+			[]string{"PINNED `units`", "MOVED `id`", "WHERE `id` >= 1 AND `id` < 8"},
+			2, "856",
+		},
+		{
+			"v=1&table=ledger&more&filter=id,lt,8&filter=sum_id,gt,2&group=city&aggregate=id,sum&pivot=id&sort=4:+sum_id,desc&end",
+			[]string{"WHERE `id` < 8", "HAVING sum(`id`) > 2", "GROUP BY `city`", "SELECT sum(`id`)", "PIVOT `id`", "ORDER BY `4: sum_id` DESC"},
+			3, "Hanoi",
+		},
+		{
 			"v=1&table=ledger&more&view=sql&sql=SELECT+id,+id+%3C+9+AS+low,+id+%3C+3+AS+tiny+FROM+ledger&result-filter=low,true&result-filter=tiny,false&result-sort=id,desc&row=2&end",
 			[]string{"WHERE `low` = TRUE", "WHERE `tiny` = FALSE", "ORDER BY `id` DESC"},
 			6, "7",
@@ -275,6 +285,10 @@ func TestBadLinksSayWhatIsWrong(t *testing.T) {
 		{"v=1&table=ledger&row=101", "has only 100 rows"},
 		{"v=1&table=ledger&hide=id&hide=city&hide=units", "hides them all"},
 		{"v=1&table=ledger&group=city&sort=id,asc", "not grouped by it"},
+		{"v=1&table=ledger&move=id,0", "not a whole number from 1"},
+		{"v=1&table=ledger&pin=nothing", `pin of the column "nothing"`},
+		{"v=1&table=ledger&pivot=city", "The rows are not grouped."},
+		{"v=1&table=ledger&group=id&aggregate=city,sum", "is no aggregate for a column of type string"},
 	} {
 		b.goTo(bad[0])
 		b.warned(bad[1])

@@ -40,7 +40,7 @@ func TestAggregateAndPivot(t *testing.T) {
 	b.answer()
 	b.pick("Pivot", "city")
 	b.answer()
-	b.columnMenu("Lima max_id", "Sort descending")
+	b.columnMenu("Lima: max_id", "Sort descending")
 	b.answer()
 	b.filter("max_id", "is at least", "99500")
 
@@ -60,11 +60,11 @@ func TestAggregateAndPivot(t *testing.T) {
 	isPivot := func(s screen) bool { return s.settled() && s.Total == len(want) }
 	showsPivot := func(s screen) {
 		t.Helper()
-		equal(t, "headers", s.Headers, []string{"units int", "count bigint", "max_id bigint", "Hanoi max_id bigint", "Lima max_id bigint", "Oslo max_id bigint", "Quito max_id bigint"})
+		equal(t, "headers", s.Headers, []string{"units int", "count bigint", "max_id bigint", "Hanoi: max_id bigint", "Lima: max_id bigint", "Oslo: max_id bigint", "Quito: max_id bigint"})
 		equal(t, "rows", s.Rows, want[:len(s.Rows)])
 	}
 	showsPivot(b.await("the pivot", isPivot))
-	b.followAfterClearing(b.awaitLink("filter=max_id,ge,99500&group=units&aggregate=id,max&pivot=city&sort=Lima+max_id,desc"))
+	b.followAfterClearing(b.awaitLink("filter=max_id,ge,99500&group=units&aggregate=id,max&pivot=city&sort=Lima:+max_id,desc"))
 	showsPivot(b.await("the link's pivot", isPivot))
 	b.click(shown+"button", "Edit as SQL")
 	showsPivot(b.await("the statement's pivot", isPivot))
@@ -123,7 +123,7 @@ func TestSelectionIsCountedAndSummed(t *testing.T) {
 	b.press(input.ShiftLeft, input.ArrowLeft)
 	b.press(input.ShiftLeft, input.ControlLeft, input.ArrowDown)
 	sum := sumOfUnits(all[30_000:])
-	equal(t, "cities and units, mostly out of sight", b.awaitTotals("70,000 rows × 2"), []string{"140000", strconv.Itoa(sum), fmt.Sprintf("%.4f", float64(sum)/70_000)})
+	equal(t, "cities and units, mostly out of sight", b.awaitTotals("70,000 rows × 2"), []string{"140000", strconv.Itoa(sum), strings.TrimRight(fmt.Sprintf("%.4f", float64(sum)/70_000), "0")})
 
 	b.runSQL("SELECT 9223372036854775807 - id AS big, if(id % 2 = 0, 0.01, NULL) AS cent FROM range(2000000)")
 	b.answer()

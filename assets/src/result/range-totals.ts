@@ -21,16 +21,19 @@ export class RangeTotals {
   readonly element = element("div", { class: "range-totals", role: "status", "aria-label": "Selection" });
   private answer: Answer | null = null;
   private key = "";
+  /** Whether work has begun on the selection. News of the total then changes nothing. */
+  private begun = false;
+  private total: number | null = null;
   private work = new AbortController();
 
   /** `selection` is null while only the active cell is selected. */
   show(answer: Answer, selection: Area | null): void {
-    const area = selection && { ...selection, firstRow: Math.max(0, selection.firstRow), endRow: Math.min(selection.endRow, answer.total ?? Infinity) };
-    const key = JSON.stringify(area);
-    if (answer === this.answer && key === this.key) return;
+    const key = JSON.stringify(selection);
+    if (answer === this.answer && key === this.key && (this.begun || answer.total === this.total)) return;
     this.clear();
-    [this.answer, this.key] = [answer, key];
-    if (!area) return;
+    [this.answer, this.key, this.total] = [answer, key, answer.total];
+    if (!selection) return;
+    const area = { ...selection, firstRow: Math.max(0, selection.firstRow), endRow: Math.min(selection.endRow, answer.total ?? Infinity) };
     const cells = (area.endRow - area.firstRow) * (area.endColumn - area.firstColumn);
     if (cells <= 1) return;
     if (cells > mostCellsUnasked) {
@@ -46,7 +49,8 @@ export class RangeTotals {
     this.work.abort();
     this.work = new AbortController();
     this.answer = null;
-    fill(this.element);
+    this.begun = false;
+    if (this.element.hasChildNodes()) fill(this.element);
   }
 
   private say({ firstRow, endRow, firstColumn, endColumn }: Area, done: boolean, ...parts: (Node | false)[]): void {
@@ -61,6 +65,7 @@ export class RangeTotals {
   }
 
   private async addUp(answer: Answer, area: Area): Promise<void> {
+    this.begun = true;
     const replaced = this.work.signal;
     const stop = new AbortController();
     const signal = AbortSignal.any([replaced, stop.signal]);
@@ -74,7 +79,7 @@ export class RangeTotals {
         true,
         figure("Count", String(values), "Cells that are not NULL"),
         numbers > 0 && figure("Sum", sum, `Of ${plural(numbers, "number")}`),
-        numbers > 0 && figure("Mean", mean, `Of ${plural(numbers, "number")}`),
+        numbers > 0 && figure("Mean", mean.replace(/\.0+$|(\.\d*[1-9])0+$/, "$1"), `Of ${plural(numbers, "number")}`),
       );
     } catch (error) {
       if (replaced.aborted) return;

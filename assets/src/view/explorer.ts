@@ -332,7 +332,7 @@ export class Explorer implements ViewControl {
       // Closing the answer aborts its work, but not that of an export.
       if (this.answer?.statement === draft) {
         this.pivot = pivot;
-        this.toolbar.refresh(false);
+        this.toolbar.refresh();
       }
       return viewSql(withPivotSort(view, pivot.columns), from, columns, pivot.columns);
     };
@@ -361,7 +361,7 @@ export class Explorer implements ViewControl {
     const pinned = applied.counter === null ? shownPins(applied).length : applied.pivot ? applied.groups.length : 0;
     this.grid.show(this.answer, { viewOf: (column) => (this.usable.has(column) ? applied : null), pinned, search: applied.counter === null ? applied.search : "" }, keep);
     this.showCharts(this.charts);
-    this.toolbar.refresh(true);
+    this.toolbar.refresh();
     this.events.onChange();
     this.changes.send();
     this.refresh();

@@ -65,7 +65,7 @@ function columnsOf(view: View, slices: readonly Slice[]): PivotColumn[] {
   const taken = new Set([...view.groups, ...totals.map(({ name }) => name)]);
   return slices.flatMap(({ label, condition, filter }) =>
     (totals.length > 1 ? totals.slice(1) : totals).map((total) => {
-      const name = freeName(totals.length > 1 ? `${label} ${total.name}` : label, (each) => taken.has(each));
+      const name = freeName(totals.length > 1 ? `${label}: ${total.name}` : label, (each) => taken.has(each));
       taken.add(name);
       return { name, sql: `${total.sql} FILTER (WHERE ${condition})`, filter };
     }),

@@ -1,4 +1,3 @@
-import type { Column } from "../engine/types";
 import { button, element, fill, icon } from "../ui/dom";
 import { showMenu } from "../ui/popover";
 import { chipsOf } from "./chips";
@@ -19,6 +18,7 @@ export class Toolbar {
   readonly buttons: Record<"filter" | "sort" | "group" | "aggregate" | "pivot" | "columns" | "rowHistory" | "editSql", HTMLElement>;
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters, groups and sort order" });
   private readonly search = element("input", { type: "search", placeholder: "Search rows", "aria-label": "Search all columns", autocomplete: "off", spellcheck: "false" });
+  private searched = "";
   private searching: number | undefined;
 
   constructor(private readonly control: ViewControl, onEditSql: () => void, onSearched: () => void) {
@@ -54,14 +54,15 @@ export class Toolbar {
     });
   }
 
-  /** With `anew`, the view has been replaced, and so has any search that is being typed. */
-  refresh(anew: boolean): void {
+  refresh(): void {
     const { view, applied, showRowHistory } = this.control;
     const { buttons } = this;
     buttons.rowHistory.hidden = showRowHistory === null;
     buttons.columns.hidden = applied.counter !== null;
     buttons.aggregate.hidden = buttons.pivot.hidden = applied.counter === null;
-    if (anew && this.search.value.trim() !== view.search) {
+    const typing = document.activeElement === this.search && view.search === this.searched;
+    this.searched = view.search;
+    if (!typing && this.search.value.trim() !== view.search) {
       clearTimeout(this.searching);
       this.search.value = view.search;
     }
@@ -110,7 +111,7 @@ export class Toolbar {
 
   private readonly addMeasure = (anchor: DOMRect): void => {
     const { view, sourceColumns, change } = this.control;
-    pickColumn("Aggregate", sourceColumns, anchor, (column: Column) => {
+    pickColumn("Aggregate", sourceColumns, anchor, (column) => {
       const offered = aggregates.filter((aggregate) => aggregate.takes(column));
       showMenu(`Aggregate ${column.name}`, anchor, offered.map((aggregate) => ({ icon: "sum", label: aggregate.label, run: () => change(withMeasure(view, aggregate, column, sourceColumns)) })));
     });
