@@ -64,7 +64,7 @@ export class Answer {
 
   constructor(
     private readonly engine: Engine,
-    readonly statement: string | Draft,
+    private readonly statement: string | Draft,
     private readonly options: QueryOptions,
     private readonly listener: () => void,
   ) {

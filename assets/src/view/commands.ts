@@ -1,11 +1,23 @@
 import { type Command, offerCommands } from "../commands/registry";
-import type { MenuItem } from "../ui/popover";
+import type { Column } from "../engine/types";
+import type { Grid } from "../grid/grid";
+import type { StatusLine } from "../result/status-line";
+import type { ViewControl } from "./control";
+import { columnActions } from "./menus";
+import type { Toolbar } from "./toolbar";
+import { isPlain, plainView } from "./view";
 
-/** What an explorer can do now. An action that does not apply is undefined. */
-export interface Abilities {
-  actions: Partial<Record<Action, (() => void) | undefined>>;
-  /** For the active column. */
-  column: { name: string; items: MenuItem[] } | null;
+/** What an explorer's commands act on. */
+interface Parts {
+  control: ViewControl;
+  grid: Grid;
+  toolbar: Toolbar;
+  status: StatusLine;
+  /** Each does its action, while it is in sight. */
+  buttons: Partial<Record<Action, HTMLElement>>;
+  /** Of the grid. */
+  columns(): readonly Column[] | null;
+  copy: () => void;
 }
 
 const listed = {
@@ -32,7 +44,7 @@ const listed = {
   fit: ["Fit the column to its values", "="],
 } satisfies Record<string, [label: string, keys?: string]>;
 
-export type Action = keyof typeof listed;
+type Action = keyof typeof listed;
 
 const gridKeys: [label: string, keys: string][] = [
   ["Extend the selection", "Shift+Arrow"],
@@ -54,23 +66,57 @@ const gridKeys: [label: string, keys: string][] = [
 
 const byLetter: Record<string, Action> = { f: "search", j: "findColumn", g: "goToRow" };
 
-const explorers = new WeakMap<Element, () => Abilities>();
+const explorers = new WeakMap<Element, Parts>();
 
 /** Offers an explorer's actions while it is in sight, and listens for the keys that work anywhere inside it. */
-export function offerAbilities(explorer: HTMLElement, abilities: () => Abilities): void {
-  explorers.set(explorer, abilities);
+export function offerAbilities(explorer: HTMLElement, parts: Parts): void {
+  explorers.set(explorer, parts);
   explorer.addEventListener("keydown", (event) => {
     const action = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey ? byLetter[event.key] : undefined;
-    const run = action && abilities().actions[action];
+    const run = action && actionsOf(parts)[action];
     if (!run) return;
     event.preventDefault();
     run();
   });
 }
 
+type Run = (() => void) | undefined;
+
+/** An action that does not apply now is undefined. */
+function actionsOf(parts: Parts): Partial<Record<Action, Run>> {
+  const { control, grid, toolbar, status } = parts;
+  const when = (holds: unknown, run: () => void): Run => (holds ? run : undefined);
+  const inGrid = (run: () => void): Run => when(parts.columns(), () => {
+    grid.element.focus({ preventScroll: true });
+    run();
+  });
+  return {
+    ...Object.fromEntries(Object.entries(parts.buttons).map(([name, target]) => [name, when(target.checkVisibility(), () => target.click())])),
+    search: when(!toolbar.element.hidden, () => toolbar.askForSearch()),
+    goToRow: () => status.askForRow(),
+    clear: when(!isPlain(control.view), () => control.change(plainView)),
+    copy: inGrid(parts.copy),
+    selectAll: inGrid(() => grid.selectAll()),
+    selectRows: inGrid(() => grid.extendTo(grid.active, true)),
+    selectColumns: inGrid(() => grid.selectColumns()),
+    widen: inGrid(() => grid.widen(1)),
+    narrow: inGrid(() => grid.widen(-1)),
+    fit: inGrid(() => grid.fitWidth(grid.active.column)),
+  };
+}
+
+function columnCommands(parts: Parts): Command[] {
+  const { control, grid } = parts;
+  const column = parts.columns()?.[grid.active.column];
+  if (!column) return [];
+  const items = columnActions(control, column, grid.active.column, () => grid.activeBox()).flat();
+  return items.filter((item) => item !== false).map(({ label, run }) => ({ group: `Column ${column.name}`, label, run }));
+}
+
 offerCommands((): Command[] => {
   const front = [...document.querySelectorAll(".explorer")].find((each) => each.checkVisibility({ visibilityProperty: true }));
-  const { actions, column } = (front && explorers.get(front)?.()) ?? { actions: {}, column: null };
+  const parts = front && explorers.get(front);
+  const actions = parts ? actionsOf(parts) : {};
   return [
     ...(Object.keys(listed) as Action[]).map((action): Command => {
       const [label, keys]: [string, string?] = listed[action];
@@ -78,6 +124,6 @@ offerCommands((): Command[] => {
       return { group: "Data", label, ...(keys && { keys }), ...(run && { run }) };
     }),
     ...gridKeys.map(([label, keys]) => ({ group: "Data", label, keys })),
-    ...(column?.items.map(({ label, run }) => ({ group: `Column ${column.name}`, label, run })) ?? []),
+    ...(parts ? columnCommands(parts) : []),
   ];
 });

@@ -6,29 +6,28 @@ import { Grid } from "../grid/grid";
 import type { HeaderCharts } from "../grid/header-charts";
 import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
-import { Answer, type Draft } from "../result/answer";
-import type { Cell } from "../result/blocks";
+import type { Answer } from "../result/answer";
 import { AnswerMessage } from "../result/message";
 import { RangeTotals } from "../result/range-totals";
 import { RowDock } from "../result/row-dock";
-import { RowSource } from "../result/row-source";
 import { StatusLine } from "../result/status-line";
 import { element, fill, icon, iconButton } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
-import { showError, showWarning, showWhile } from "../ui/notices";
+import { showError, showWarning } from "../ui/notices";
 import { showMenu } from "../ui/popover";
 import { shownPins, withMove } from "./arrangement";
-import { allColumns, chosenNames, unambiguous, withColumn } from "./column-choice";
+import { chosenNames, unambiguous, withColumn } from "./column-choice";
 import { pickColumn } from "./column-picker";
-import { type Abilities, offerAbilities } from "./commands";
+import { offerAbilities } from "./commands";
 import type { ViewControl } from "./control";
 import { operatorFor } from "./filter";
 import { columnActions, showCellMenu } from "./menus";
-import { type PivotColumn, planPivot } from "./pivot";
+import type { PivotColumn } from "./pivot";
+import { ViewRun } from "./run";
 import { sameView } from "./spec";
 import type { FilteredRows, Subject } from "./subject";
 import { Toolbar } from "./toolbar";
-import { applicable, filterSql, isPlain, plainView, rowConditions, type View, viewSql, withFilter, withNextSort, withPivotSort } from "./view";
+import { applicable, filterSql, plainView, rowConditions, type View, withFilter, withNextSort, withPivotSort } from "./view";
 
 export { type FilteredRows, type Subject, unambiguous };
 
@@ -50,16 +49,11 @@ export class Explorer implements ViewControl {
   revision = 0;
   private charts: HeaderCharts | null = null;
   private subject: Subject | null = null;
-  private answer: Answer | null = null;
+  private current: ViewRun | null = null;
   private planned: Answer | null = null;
-  /** The view's statement, less any pivot. Null for the plain view. */
-  private writtenFor: string | null = null;
   /** Where to go once the answer reaches that far. */
   private sought: { row: number; quietly?: boolean } | { column: string } | null = null;
   private usable = new Set<Column>();
-  /** Null until the pivot's values are known. */
-  private pivot: { columns: PivotColumn[]; notices: string[] } | null = null;
-  private source: RowSource | null = null;
   private readonly grid: Grid;
   private readonly toolbar: Toolbar;
   private readonly dock: RowDock;
@@ -106,7 +100,15 @@ export class Explorer implements ViewControl {
     this.status = new StatusLine(this.totals.element, [this.columnFinder, this.dock.toggle], (row) => this.focus({ row: Math.max(0, row) }));
     const stage = element("div", { class: "stage" }, this.grid.element, this.message.blank, this.dock.element);
     this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.notices, this.message.failure, stage, this.status.element);
-    offerAbilities(this.element, this.abilities);
+    offerAbilities(this.element, {
+      control: this,
+      grid: this.grid,
+      toolbar: this.toolbar,
+      status: this.status,
+      buttons: { ...this.toolbar.buttons, export: this.exporter, rowPanel: this.dock.toggle, findColumn: this.columnFinder },
+      columns: () => this.answer?.columns ?? null,
+      copy: this.copySelection,
+    });
     this.element.addEventListener("keydown", (event) => {
       if (event.key !== "Escape") return;
       if (this.dock.open) this.dock.hide();
@@ -122,11 +124,15 @@ export class Explorer implements ViewControl {
   get applied(): View {
     // Until all footers have loaded, a column may be yet to come. A table that cannot be read has none.
     const view = this.subject?.columns?.length && !this.subject.loading ? applicable(this.view, this.subject.columns) : this.view;
-    return this.pivot ? withPivotSort(view, this.pivot.columns) : view;
+    return this.current?.pivot ? withPivotSort(view, this.pivoted) : view;
   }
 
   get pivoted(): readonly PivotColumn[] {
-    return this.pivot?.columns ?? [];
+    return this.current?.pivot?.columns ?? [];
+  }
+
+  private get answer(): Answer | null {
+    return this.current?.answer ?? null;
   }
 
   get row(): number {
@@ -136,7 +142,7 @@ export class Explorer implements ViewControl {
   get showRowHistory(): ((row?: number) => void) | null {
     const onRowHistory = this.subject?.onRowHistory;
     if (!onRowHistory || this.applied.counter !== null) return null;
-    return (row = Math.max(0, this.grid.active.row)) => void this.wholeRow(row).then(onRowHistory, showError);
+    return (row = Math.max(0, this.grid.active.row)) => void this.current?.wholeRow(row).then(onRowHistory, showError);
   }
 
   get sourceColumns(): readonly Column[] {
@@ -205,14 +211,13 @@ export class Explorer implements ViewControl {
   }
 
   showNotices(): void {
-    const unsearched = this.view.search !== "" && this.sourceColumns.length < (this.subject?.columns?.length ?? 0) ? ["Columns that share a name are not searched."] : [];
-    const notices = [...new Set([this.subject?.notices, this.answer?.notices, this.pivot?.notices, unsearched].flatMap((some) => some ?? []))];
+    const notices = [...new Set([...(this.subject?.notices ?? []), ...(this.current?.notices ?? [])])];
     if (notices.join("") !== this.notices.textContent) fill(this.notices, ...notices.map((text) => element("li", {}, icon("info"), text)));
   }
 
   /** Swaps first rows for the whole table, in place. Other views were answered from all footers, but may have to name more columns. */
   finishPreview(): void {
-    if (this.answer?.preview || this.outgrown) this.run("place");
+    if (this.answer?.preview || this.current?.isOutgrownBy(this.applied)) this.run("place");
     else this.changes.send();
   }
 
@@ -296,54 +301,10 @@ export class Explorer implements ViewControl {
     }
   }
 
-  /** Hidden columns tell rows apart too. They do not affect the order, so the row keeps its number. */
-  private async wholeRow(row: number): Promise<Cell[]> {
-    const { applied, answer } = this;
-    const from = this.subject?.from;
-    if (!answer || !from) throw new Error("The result has no such row.");
-    if (applied.columns.names.length + applied.pins.length + applied.moves.length === 0) return answer.wholeRow(row);
-    return showWhile("Reading the row…", async (signal) => {
-      const cursor = await this.engine.query(viewSql({ ...applied, columns: allColumns, pins: [], moves: [] }, from, this.sourceColumns), { signal });
-      const [cells] = (await cursor.rows(row, 1, { signal }).finally(() => cursor.close())).rows;
-      const seen = await answer.wholeRow(row);
-      const byName = new Map(cursor.columns.map(({ name }, index) => [name, cells?.[index]]));
-      // A provider may list a table's files in another order each time.
-      if (!cells || answer.columns?.some(({ name }, index) => byName.get(name) !== seen[index])) throw new Error("The row could not be found again. Show all columns, and ask once more.");
-      return cells;
-    });
-  }
-
-  /** Whether the statement was written for other columns than the subject now has, and would differ. */
-  private get outgrown(): boolean {
-    const { subject, applied } = this;
-    return this.writtenFor !== null && subject !== null && !isPlain(applied) && this.writtenFor !== viewSql(applied.pivot ? { ...applied, sort: [] } : applied, subject.from ?? "", subject.columns ?? []);
-  }
-
-  private statementOf(subject: Subject, view: View): string | Draft {
-    const { from, parameters } = subject;
-    const columns = subject.columns ?? [];
-    this.writtenFor = null;
-    if (from === null || isPlain(view)) return subject.sql;
-    const key = view.pivot;
-    this.writtenFor = viewSql(key ? { ...view, sort: [] } : view, from, columns);
-    if (!key) return this.writtenFor;
-    const draft: Draft = async (work) => {
-      const pivot = await planPivot(this.engine, view, key, { from, columns, parameters }, work);
-      // Closing the answer aborts its work, but not that of an export.
-      if (this.answer?.statement === draft) {
-        this.pivot = pivot;
-        this.toolbar.refresh();
-      }
-      return viewSql(withPivotSort(view, pivot.columns), from, columns, pivot.columns);
-    };
-    return draft;
-  }
-
   private run(keep: "nothing" | "columns" | "place"): void {
     const { subject } = this;
-    this.answer?.close();
-    this.source?.close();
-    this.answer = this.sought = this.pivot = this.source = null;
+    this.current?.close();
+    this.current = this.sought = null;
     this.usable = new Set();
     this.dock.hide();
     this.totals.clear();
@@ -353,13 +314,9 @@ export class Explorer implements ViewControl {
       return;
     }
     const { applied } = this;
-    const { from, columns, loading, parameters, mayChangeViews } = subject;
-    subject.mayChangeViews = false;
-    const preview = isPlain(applied) && loading;
-    this.answer = new Answer(this.engine, this.statementOf(subject, applied), { preview, parameters, mayChangeViews }, this.refresh);
-    if (subject.stored && from !== null && applied.counter === null && !preview) this.source = new RowSource(this.engine, applied, from, columns ?? []);
+    this.current = new ViewRun(this.engine, subject, applied, this.refresh);
     const pinned = applied.counter === null ? shownPins(applied).length : applied.pivot ? applied.groups.length : 0;
-    this.grid.show(this.answer, { viewOf: (column) => (this.usable.has(column) ? applied : null), pinned, search: applied.counter === null ? applied.search : "" }, keep);
+    this.grid.show(this.current.answer, { viewOf: (column) => (this.usable.has(column) ? applied : null), pinned, search: applied.counter === null ? applied.search : "" }, keep);
     this.showCharts(this.charts);
     this.toolbar.refresh();
     this.events.onChange();
@@ -376,10 +333,12 @@ export class Explorer implements ViewControl {
         subject.columns ??= answer.columns;
         this.usable = new Set(unambiguous(answer.columns));
       }
-      if (!subject.loading && this.outgrown) {
+      if (!subject.loading && this.current?.isOutgrownBy(this.applied)) {
         this.run("columns");
         return;
       }
+      // A sort key may name a column that the pivot has not made.
+      if (this.current?.pivot) this.toolbar.refresh();
       this.changes.send();
     }
     this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
@@ -417,43 +376,13 @@ export class Explorer implements ViewControl {
   };
 
   private readonly viewCell = ({ row, column }: Place): void => {
-    if (this.answer && row >= 0 && row < this.answer.known) this.dock.show(this.answer, { row, column }, this.source);
+    if (this.answer && row >= 0 && row < this.answer.known) this.dock.show(this.answer, { row, column }, this.current?.source ?? null);
   };
 
   private readonly findColumn = (): void => {
     const { applied, sourceColumns, answer } = this;
     const columns = applied.counter === null && this.usable.size > 0 ? sourceColumns : (answer?.columns ?? []);
     pickColumn("Go to a column", columns, this.columnFinder.getBoundingClientRect(), ({ name }) => this.focusColumn(name));
-  };
-
-  private readonly abilities = (): Abilities => {
-    const { grid, toolbar, answer } = this;
-    const when = (holds: unknown, run: () => void): (() => void) | undefined => (holds ? run : undefined);
-    const pressing = (target: HTMLElement): (() => void) | undefined => when(target.checkVisibility(), () => target.click());
-    const inGrid = (run: () => void): (() => void) | undefined => when(answer?.columns, () => {
-      this.focus();
-      run();
-    });
-    const column = answer?.columns?.[grid.active.column];
-    return {
-      actions: {
-        ...Object.fromEntries(Object.entries(toolbar.buttons).map(([name, target]) => [name, pressing(target)])),
-        export: pressing(this.exporter),
-        rowPanel: pressing(this.dock.toggle),
-        findColumn: when(answer?.columns, this.findColumn),
-        search: when(!toolbar.element.hidden, () => toolbar.askForSearch()),
-        goToRow: () => this.status.askForRow(),
-        clear: when(!isPlain(this.view), () => this.change(plainView)),
-        copy: inGrid(this.copySelection),
-        selectAll: inGrid(() => grid.selectAll()),
-        selectRows: inGrid(() => grid.extendTo(grid.active, true)),
-        selectColumns: inGrid(() => grid.selectColumns()),
-        widen: inGrid(() => grid.widen(1)),
-        narrow: inGrid(() => grid.widen(-1)),
-        fit: inGrid(() => grid.fitWidth(grid.active.column)),
-      },
-      column: column ? { name: column.name, items: columnActions(this, column, grid.active.column, () => grid.activeBox()).flat().filter((item) => item !== false) } : null,
-    };
   };
 
   private readonly copySelection = (): void => {

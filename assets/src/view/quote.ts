@@ -1,3 +1,4 @@
+import { type Token, tokenize } from "../editor/tokens";
 import type { Column } from "../engine/types";
 
 export function quoteName(name: string): string {
@@ -43,17 +44,20 @@ export function literal(column: Column, text: string): string {
   }
 }
 
-const stringsNamesAndComments = /'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|;/gs;
+/** A statement with a space for each comment and semicolon, and the other tokens as `spell` has them. */
+function respelled(sql: string, spell: (token: Token) => string): string {
+  return tokenize(sql).map((token, index, all) => sql.slice(all[index - 1]?.end ?? 0, token.start) + (token.kind === "comment" || token.text === ";" ? " " : spell(token))).join("");
+}
 
 /** A statement as a subquery, or null for those that cannot be one, such as EXPLAIN. */
 export function asSubquery(sql: string): string | null {
-  const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? token : " ")).trim();
+  const bare = respelled(sql, ({ text }) => text).trim();
   return /^(\(|(select|with|values|table|from|describe|desc|show|call)\b)/i.test(bare) ? `(${bare})` : null;
 }
 
 /** The names after a colon that follows no value. After one, it reaches into a variant or starts a cast. */
 export function parameterNames(sql: string): string[] {
-  const bare = sql.replace(stringsNamesAndComments, (token) => (/^['"`]/.test(token) ? "''" : " "));
+  const bare = respelled(sql, ({ kind, text }) => (kind === "string" || kind === "quoted" ? "''" : text));
   return [...new Set(Array.from(bare.matchAll(/(?<![\p{L}\p{N}_')\]:]):([\p{L}_][\p{L}\p{N}_]*)/gu), (match) => match[1] ?? ""))];
 }
 
