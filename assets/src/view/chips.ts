@@ -15,7 +15,7 @@ export function chipsOf({ view, applied, change, rearrange }: ViewControl, edito
     const label = [element("span", { class: "clause" }, clause), " ", element("code", {}, sql), !on && element("span", { class: "hint" }, absence)];
     return element(
       "li",
-      { class: on ? "chip" : "chip idle", title: sql },
+      { class: on ? "chip" : "chip idle", title: sql, "data-clause": clause },
       edit ? button({ class: "chip-label" }, edit, ...label) : element("span", { class: "chip-label" }, ...label),
       iconButton("close", `Remove ${sql}`, () => apply(without)),
     );

@@ -17,7 +17,7 @@ export class Toolbar {
   readonly element: HTMLElement;
   readonly buttons: Record<"filter" | "sort" | "group" | "aggregate" | "pivot" | "columns" | "rowHistory" | "editSql", HTMLElement>;
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters, groups and sort order" });
-  private readonly search = element("input", { type: "search", placeholder: "Search rows", "aria-label": "Search all columns", autocomplete: "off", spellcheck: "false" });
+  private readonly search = element("input", { type: "search", placeholder: "Search", "aria-label": "Search all columns", autocomplete: "off", spellcheck: "false" });
   private searched = "";
   private searching: number | undefined;
 
@@ -35,6 +35,7 @@ export class Toolbar {
       editSql: tool("code", "Edit as SQL", "Move this view's statement to the SQL tab", onEditSql),
     };
     const { rowHistory, editSql, ...adders } = this.buttons;
+    rowHistory.classList.add("row-history");
     const form = element("form", { class: "row-search" }, icon("search"), this.search);
     this.element = element("div", { class: "toolbar" }, ...Object.values(adders), this.chips, form, rowHistory, editSql);
     this.search.addEventListener("input", () => {
