@@ -262,6 +262,22 @@ func TestRemoteTableIsProfiledOnlyOnRequest(t *testing.T) {
 	b.find("[role=columnheader] [data-left='4 distinct']", "")
 }
 
+func TestViewIsProfiledOnRequest(t *testing.T) {
+	b := newTab(t)
+	// The first value's text is the second value, so a filter on that text would keep the wrong rows.
+	b.query(`CREATE TEMPORARY VIEW odd AS SELECT if(id < 2, CAST(X'e9' AS string), r'\xe9') AS text, NULL AS nothing, INTERVAL 1 DAY AS span FROM range(3)`)
+	b.click("#tables .name", "odd")
+	b.awaitTable("odd")
+	b.click("[role=tab]", "Columns")
+	b.find(".schema dl", "FROM range")
+	b.click(".profile-remarks button", "Read and profile")
+	equal(t, "strings", b.profileOf("text").Bars, [][2]any{{`\xe9`, 2.0}, {`\xe9`, 1.0}})
+	b.find(".schema .strip > :first-child:not(.filters) + .filters", "")
+	equal(t, "NULLs of no type", b.profileOf("nothing").Bars, [][2]any{{"NULL", 3.0}})
+	equal(t, "intervals", b.profileOf("span"), columnProfile{Name: "span", Range: []string{}, Bars: [][2]any{{"not NULL", 3.0}}})
+	equal(t, "failures", b.texts(".profile-failure"), []string{})
+}
+
 // overhear notes each statement and each cancel that the page sends to the engine. A message starts with two zigzag varints: the call and the operation.
 const overhear = `() => {
 	window.overheard = [];

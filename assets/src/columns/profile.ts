@@ -76,9 +76,9 @@ export class Profile {
     if (!numbers.includes(column.family) && !times.includes(column.family)) this.histogram = null;
   }
 
-  /** Whether there are values, and the engine can tell equal ones. It only sorts intervals. */
+  /** Whether there are values, and the engine can tell equal ones. */
   get groupable(): boolean {
-    return this.column.sortable && this.column.type !== "interval" && this.values !== 0;
+    return this.column.sortable && this.values !== 0;
   }
 
   get values(): number | undefined {
@@ -165,7 +165,7 @@ export class Profile {
   private async glance(asker: Asker): Promise<void> {
     const counts = await asker.glance(this.select(this.counts));
     if (counts) this.learnCounts(counts);
-    const bounds = isComparable(this.column) && (await asker.glance(this.select(this.bounds)));
+    const bounds = isComparable(this.column) && this.range === undefined && (await asker.glance(this.select(this.bounds)));
     if (bounds) this.learnBounds(bounds);
     this.glanced = true;
   }
