@@ -43,7 +43,7 @@ export class Figures {
     this.chart.draw(picture);
     if (profile?.error) fill(this.chartCell, this.failure(profile, profile.error));
     else if (picture?.rows === 0) fill(this.chartCell, element("span", { class: "hint" }, "No rows"));
-    else if (!picture && !coming) fill(this.chartCell);
+    else if (!picture && !coming) fill(this.chartCell, profile && element("span", { class: "hint" }, "Not read"));
     // Putting it back would take the focus from it.
     else if (!this.chart.element.parentNode) fill(this.chartCell, this.chart.element, this.legend);
     fill(this.legend, ...legendOf(picture));

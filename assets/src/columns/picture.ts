@@ -21,11 +21,10 @@ export function pictureOf(profile: Profile, depth: Depth): Picture | null {
     const bars = valueBars(profile, values, depth);
     return bars && { layout: "strip", bars: [...bars, nullBar].filter(({ count }) => count > 0), rows, tallest: rows };
   }
-  // Two versions get the same bars, and equal shares the same height, so that they line up.
-  const all = [...histogram, nullBar];
-  const others = peer?.histogram ? [...peer.histogram.map(({ count }) => count), peer.nulls ?? 0].map((count) => (count * rows) / Math.max(1, peer.rows ?? 0)) : [];
-  const bars = all.filter(({ kind, count }, index) => kind === "range" || count > 0 || (others[index] ?? 0) > 0);
-  return { layout: "histogram", bars, rows, tallest: Math.max(...all.map(({ count }) => count), ...others) };
+  // Two versions get the same bars, so that they line up.
+  const others = peer?.histogram ? [...peer.histogram.map(({ count }) => count), peer.nulls] : [];
+  const bars = [...histogram, nullBar].filter(({ kind, count }, index) => kind === "range" || count > 0 || (others[index] ?? 0) > 0);
+  return { layout: "histogram", bars, rows, tallest: Math.max(...bars.map(({ count }) => count)) };
 }
 
 function valueBars(profile: Profile, values: number, depth: Depth): Bar[] | null {
