@@ -75,6 +75,14 @@ func walkBars(t *testing.T, b *tab) {
 	if sums["Hanoi"] > sums["Quito"] {
 		slices.Reverse(want[2:])
 	}
+	b.runSQL("SELECT city, units FROM orders WHERE id > :least")
+	b.awaitAlert(":least")
+	b.write("0")
+	b.press(input.Enter)
+	b.await("the rows", func(s screen) bool { return s.Total == orderCount && s.settled() })
+	b.filter("city", "is not", "Lima")
+	b.command("query's chart")
+	equal(t, "sums under the grid's filter", b.charted("^Covers the whole result, in 3 groups"), slices.Delete(slices.Clone(want), 1, 2))
 	b.runSQL("SELECT city, units FROM orders")
 	equal(t, "sums of the whole result", b.charted("^Covers the whole result, in 4 groups"), want)
 

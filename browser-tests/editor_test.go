@@ -63,7 +63,7 @@ func (b *tab) storedUnder(prefix string) (items []string) {
 	return items
 }
 
-func TestEditorCompletesAndMarksFaults(t *testing.T) {
+func TestEditorLoadsCompletesAndMarksFaults(t *testing.T) {
 	type address struct {
 		Zip string `parquet:"zip"`
 	}
@@ -72,9 +72,8 @@ func TestEditorCompletesAndMarksFaults(t *testing.T) {
 		Name string  `parquet:"full name"`
 		Home address `parquet:"home"`
 	}
-	b := newTab(t)
+	b := tabWithLateEditor(t)
 	b.open(writeFile(t, t.TempDir(), "customers.parquet", encode(t, []customer{{2, "Ada", address{"0150"}}})), "customers")
-	b.open(smallOrders(t), "orders")
 	b.click("[role=tab]", "SQL")
 	b.writeSQL("SELECT * FROM ")
 	b.completes("ord", "orders")
@@ -109,7 +108,9 @@ func TestEditorCompletesAndMarksFaults(t *testing.T) {
 	b.await("the first statement's row", func(s screen) bool { return s.settled() && asJSON(s.Rows) == `[[";🙂é"]]` })
 }
 
-func TestEditorKeepsWhatWasTypedWhileItLoaded(t *testing.T) {
+// tabWithLateEditor checks that what is typed while the editor loads can be run, and is kept with its cursor.
+func tabWithLateEditor(t *testing.T) *tab {
+	t.Helper()
 	target, err := url.Parse(server.URL)
 	check(t, err)
 	forward, release := httputil.NewSingleHostReverseProxy(target), make(chan struct{})
@@ -135,6 +136,7 @@ func TestEditorKeepsWhatWasTypedWhileItLoaded(t *testing.T) {
 	b.inEditor(".cm-focused")
 	b.write("2")
 	equal(t, "the statement", b.statement(), "SELECT 123")
+	return b
 }
 
 func TestQueryTabsHistoryAndSavedQueries(t *testing.T) {
