@@ -191,6 +191,9 @@ func (b tour) history() {
 	b.reach(shown+"[aria-label^='Changes of commit']", "")
 	b.awaitView("Changes", "")
 	b.see("changes")
+	b.reach(shown+".changes a", "History")
+	b.awaitView("Changes", "Commits that touched it")
+	b.see("row-history")
 }
 
 func (b tour) files() {

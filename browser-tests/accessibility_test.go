@@ -3,7 +3,9 @@ package browser_test
 import (
 	"os"
 	"path/filepath"
+	"testing"
 
+	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 )
 
@@ -53,4 +55,33 @@ func (b *tab) accessible(what string) {
 			b.t.Errorf("%s, %s: %s", what, pass.theme, violation)
 		}
 	}
+}
+
+// These are the views that the tour of the static site cannot reach.
+func TestViewsOfAServerAreAccessible(t *testing.T) {
+	own := serve(t, "--access-key", accessKey, "--profile", provide(t).profile)
+	b := blankTab(t, proto.TargetCreateBrowserContext{})
+	b.expectsRefusals.Store(true)
+	visit := func(path, what string) {
+		check(t, b.page.Navigate(own.URL+path))
+		check(t, b.page.WaitLoad())
+		b.accessible(what)
+	}
+	visit("", "signing in")
+	b.signIn(own.URL)
+	b.awaitTable(sharedLedger)
+	b.accessible("a shared table")
+	b.openGuestDialog()
+	b.click(".guest-dialog button", "Create link")
+	link := b.linkIn("Guest link")
+	b.accessible("guest links")
+	b.press(input.Escape)
+	b.goTo("v=1&table=absent&more&folder=absent&end")
+	b.find(".link-request", "absent")
+	b.accessible("a link that lacks its file")
+	visit("tables/"+sharedLedger+"/history", "the server's own history page")
+
+	guest := openTab(t, link, proto.TargetCreateBrowserContext{})
+	guest.awaitTable(sharedLedger)
+	guest.accessible("a guest's page")
 }
