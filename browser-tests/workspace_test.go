@@ -75,7 +75,7 @@ func TestReloadBringsBackEveryTableAndItsView(t *testing.T) {
 	showsOrders(t, b.awaitVersion(1), ledgerAt(1))
 	equal(t, "messages", b.look().Alerts, []string{})
 
-	// A browser that has been restarted asks first. Its question cannot be answered from here, so this stands in for it.
+	// Outside a private window the browser asks first. Its question cannot be answered from here, so this stands in for it.
 	_, err := b.page.EvalOnNewDocument(`{
 		let state = "prompt";
 		FileSystemHandle.prototype.queryPermission = async () => state;
@@ -89,6 +89,11 @@ func TestReloadBringsBackEveryTableAndItsView(t *testing.T) {
 	b.click(".link-request button", "Reopen")
 	showsOrders(t, b.awaitVersion(1), ledgerAt(1))
 	b.awaitListed("ledger", "orders_2")
+
+	b.reload()
+	b.click("[aria-label='Dismiss the link']", "")
+	b.click("#awaited button", "orders_2")
+	showsOrders(t, b.awaitChipped("orders_2", len(oslo)), oslo)
 }
 
 // These texts were saved by the first release that saved any. Every later release must read them.

@@ -28,7 +28,7 @@ export function showAwaitedList(restorer: Restorer, urls: UrlOpener): void {
 
 function wayBack(entry: Awaited, restorer: Restorer, urls: UrlOpener): { hint: string; act: (self: HTMLElement) => void } {
   const { origin } = entry.link;
-  if (entry.locked) return { hint: "Click to reopen", act: () => void restorer.unlock(entry) };
+  if (entry.locked) return { hint: "Click to reopen", act: () => void restorer.unlockAndShow(entry) };
   switch (origin.kind) {
     case "file":
       return { hint: `Choose ${origin.name} again`, act: () => pick("open-files") };

@@ -63,12 +63,26 @@ export class Restorer implements Returning {
       if (named && entry.link.origin.kind === "server") this.remove(entry);
       else this.settle([entry]);
     }
-    await this.changes.until(() => this.awaited.every(({ state }) => state === "lacking"));
+    await this.whenSettled();
   }
 
   /** Only just after a click or a key. The browser's question may cover the other files too. */
   async unlock({ locked }: Awaited): Promise<void> {
     if (locked && (await mayRead(locked, true))) await this.reopen(this.awaited.filter((entry) => entry.locked && entry.state === "lacking"));
+  }
+
+  /** It shows the table too, unless a link that was waiting has found its own. */
+  async unlockAndShow(entry: Awaited): Promise<void> {
+    const { follower } = this.links;
+    const linked = follower.isWaiting();
+    await this.unlock(entry);
+    await this.whenSettled();
+    const takenByLink = linked && !follower.isWaiting();
+    if (!takenByLink && this.catalog.table(entry.saved.name)) this.workspace.showTable(entry.saved.name);
+  }
+
+  private whenSettled(): Promise<void> {
+    return this.changes.until(() => this.awaited.every(({ state }) => state === "lacking"));
   }
 
   remove(entry: Awaited): void {

@@ -91,8 +91,8 @@ class ProfileSection {
   private entry(table: SharedTable): HTMLElement {
     const dot = table.path.lastIndexOf(".");
     const show = (): void => void this.profiles.show(table).catch(showError);
-    const parts = [element("span", { class: "name" }, table.path.slice(dot + 1)), element("span", { class: "hint" }, table.path.slice(0, Math.max(0, dot)))];
-    return button({ class: "shared-entry", title: table.name, "aria-label": table.path }, show, ...parts);
+    const parts = [element("span", { class: "name" }, table.path.slice(dot + 1)), " ", element("span", { class: "hint" }, table.path.slice(0, Math.max(0, dot)))];
+    return button({ class: "shared-entry", title: table.name }, show, ...parts);
   }
 
   private markCurrent(): void {
