@@ -32,6 +32,11 @@ const ofWhole = "CAST(needed AND read_bytes = 0 AS int)";
 const text = (row: Row, column: string): string => row[column] ?? "";
 const bounds = [value("Least", "min_value"), value("Greatest", "max_value"), number("NULLs", "null_count")];
 
+/** Files' names are too long to tell tiles apart by. */
+function groupLabel(oneFile: boolean): string {
+  return oneFile ? "'Row group ' || row_group" : "'File ' || dense_rank() OVER (ORDER BY file_path) || ', group ' || row_group";
+}
+
 function partitions(): List {
   return {
     title: "Partitions", noun: "partition", procedure: "files",
@@ -68,7 +73,7 @@ function columns(place: Place, vortex: boolean): List {
 
 function rowGroups(place: Place, oneFile: boolean): List {
   return {
-    title: "Row groups", noun: "row group", procedure: "row_groups", label: "'Row group ' || row_group", order: "file_path, row_group", size: "stored_bytes", cached: ofChunks,
+    title: "Row groups", noun: "row group", procedure: "row_groups", label: groupLabel(oneFile), order: "file_path, row_group", size: "stored_bytes", cached: ofChunks,
     fields: [...(oneFile ? [] : [name("File", "file_path")]), number("Rows", "stored_rows"), number("First row", "first_row"), number("Offset", "file_offset"), ratio],
     identity: ["file_path", "row_group"], open: (row) => ({ ...place, file: text(row, "file_path"), row_group: text(row, "row_group") }),
   };
@@ -81,7 +86,7 @@ function chunks(place: Place, oneFile: boolean, vortex: boolean): List {
   const ofParquet = [bloom, bytes("Dictionary", "dictionary_bytes"), ratio, words("Codec", "codec"), words("Encodings", "encodings"), words("Stored as", "physical_type")];
   return {
     title: "Column chunks", noun: "column chunk", procedure: "chunks", order: "file_path, row_group, column_index", size: "stored_bytes", cached: ofWhole,
-    label: ofGroup ? "column_name" : vortex ? "substring_index(file_path, '/', -1)" : "'Row group ' || row_group",
+    label: ofGroup ? "column_name" : vortex ? "substring_index(file_path, '/', -1)" : groupLabel(oneFile),
     fields: [
       ...(oneFile || vortex ? [] : [name("File", "file_path")]), ...bounds, words("Bounds", "bounds"), index,
       ...(vortex ? [] : ofParquet), number("Values", "stored_values"), number("Offset", "file_offset"),

@@ -5,7 +5,8 @@ import { count, formatShare, type Row } from "./rows";
 
 /** Past this many parts, neighbours that are each under a hundredth of the bytes share a tile. */
 const mostTiles = 120;
-const roomyTiles = 24;
+/** How many tiles have room for a long label in a square as high as the picture. */
+const roomyTiles = 4;
 
 /** The tiles of a list's rows, in the list's own order. Every row is in one. */
 export function tilesSql(list: List, rows: string): string {
@@ -61,8 +62,8 @@ export function treemap(list: List, all: Row[], aspect: number, onOpen: (tile: R
     ].join("\n");
     const opens = parts > 1 || list.open !== undefined;
     // Small tiles have room only for what tells them apart.
-    const brief = list.identity.includes("row_group") && tiles.length > roomyTiles ? label.replace(/^Row group /, "") : label;
-    const caption = element("span", { class: parts > 1 ? "caption several" : "caption" }, element("bdi", {}, brief), parts === 1 && element("span", {}, formatBytes(size)));
+    const brief = list.identity.includes("row_group") && tiles.length > aspect * roomyTiles ? label.replace(/^Row group /, "") : label;
+    const caption = element("span", { class: parts > 1 ? "caption several" : brief.length < 4 ? "caption brief" : "caption" }, element("bdi", {}, brief), parts === 1 && element("span", {}, formatBytes(size)));
     const drawn = element("div", { class: opens ? "tile opens" : "tile", title }, ...overlay(read, cached, size), caption);
     for (const side of ["left", "top", "width", "height"] as const) drawn.style[side] = `${box[side]}%`;
     if (opens) drawn.addEventListener("click", () => onOpen(tile));

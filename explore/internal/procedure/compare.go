@@ -125,9 +125,12 @@ func (c *comparison) pairs(items, condition string) string {
 	}
 	keys, repeats := commas(each(c.keys, "c#")), " JOIN _repeated_keys r ON "+allOf(each(c.keys, "t.c# <=> r.c#"))
 	return fmt.Sprintf("WITH _repeated_keys AS (SELECT %[1]s FROM (SELECT %[1]s, true AS old FROM %s UNION ALL SELECT %[1]s, false FROM %[3]s)\n"+
-		"GROUP BY %[1]s HAVING count_if(old) > 1 OR count_if(NOT old) > 1)\n%[4]s\nUNION ALL\n%[5]s",
-		keys, c.table(older), c.table(newer), branch(" ANTI"+repeats, "1", each(c.keys, "o.c# <=> n.c#")), byValue(" SEMI"+repeats))
+		"GROUP BY %[1]s HAVING count_if(old) > 1 OR count_if(NOT old) > 1 %[6]s)\n%[4]s\nUNION ALL\n%[5]s",
+		keys, c.table(older), c.table(newer), branch(" ANTI"+repeats, "1", each(c.keys, "o.c# <=> n.c#")), byValue(" SEMI"+repeats), computeOnce)
 }
+
+// computeOnce cuts nothing off. The planner computes a WITH table anew for each use, unless it has a limit.
+const computeOnce = "LIMIT 1000000000000000000"
 
 const bothRows = "o.copy IS NOT NULL AND n.copy IS NOT NULL"
 
