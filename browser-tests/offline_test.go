@@ -49,6 +49,9 @@ func TestStaticSiteInAFolderWorksOfflineAndTakesANewBuild(t *testing.T) {
 	check(t, err)
 	build, err := site.Load(os.DirFS(filepath.Join(root, "assets")))
 	check(t, err)
+	for i := range build {
+		build[i].Brotli = nil // This host has no use for compressed twins.
+	}
 	dir := t.TempDir()
 	folder := filepath.Join(dir, "tools", "lakeglass")
 	check(t, build.WriteStatic(folder))
