@@ -133,7 +133,7 @@ func TestLayoutRefusesWhatIsNotThere(t *testing.T) {
 	for call, want := range map[string]string{
 		"layout_files('t', file => '../other')":                                  `t has no file "../other"`,
 		"layout_files('t', partition => 'a=1')":                                  `t has no partition "a=1"`,
-		"layout_chunks('t', column => 'nite')":                                   `no stored column "nite"; did you mean "note"`,
+		"layout_chunks('t', column => 'nite')":                                   `no stored column "nite"; layout_columns lists them`,
 		"layout_pages('t', row_group => 1)":                                      "no row group 1",
 		"layout_files('t', reads => 'AQ')":                                       "not a record of what a query read",
 		"layout_files('t', query => 'SELECT x FROM t')":                          `in the argument query: line 1, column 8: no column "x"`,

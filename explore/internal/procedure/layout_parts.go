@@ -9,15 +9,13 @@ import (
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/sql"
 	spelling "lakeglass/explore/internal/text"
 )
 
 // eachColumn visits the columns that the call names, or all of them, file by file.
 func (l *layout) eachColumn(ctx context.Context, out *listing, visit func(ctx context.Context, f *storedFile, columns []int) error) error {
 	name, named := l.text("column")
-	var found bool
-	var known []string
+	var found, looked bool
 	err := l.eachFile(ctx, out, func(ctx context.Context, f *storedFile) error {
 		var columns []int
 		for i := range f.names {
@@ -25,11 +23,11 @@ func (l *layout) eachColumn(ctx context.Context, out *listing, visit func(ctx co
 				columns = append(columns, i)
 			}
 		}
-		found, known = found || columns != nil, f.names
+		found, looked = found || columns != nil, true
 		return visit(ctx, f, columns)
 	})
-	if err == nil && named && !found && known != nil {
-		return fmt.Errorf("no stored column %q%s", name, cmp.Or(sql.DidYouMean(name, known), "; layout_columns lists them"))
+	if err == nil && named && looked && !found {
+		return fmt.Errorf("no stored column %q; layout_columns lists them", name)
 	}
 	return err
 }
