@@ -270,12 +270,26 @@ func TestViewIsProfiledOnRequest(t *testing.T) {
 	b.awaitTable("odd")
 	b.click("[role=tab]", "Columns")
 	b.find(".schema dl", "FROM range")
+	// The tab needs no other call to start the engine again.
+	b.killWorker()
 	b.click(".profile-remarks button", "Read and profile")
 	equal(t, "strings", b.profileOf("text").Bars, [][2]any{{`\xe9`, 2.0}, {`\xe9`, 1.0}})
 	b.find(".schema .strip > :first-child:not(.filters) + .filters", "")
 	equal(t, "NULLs of no type", b.profileOf("nothing").Bars, [][2]any{{"NULL", 3.0}})
 	equal(t, "intervals", b.profileOf("span"), columnProfile{Name: "span", Range: []string{}, Bars: [][2]any{{"not NULL", 3.0}}})
 	equal(t, "failures", b.texts(".profile-failure"), []string{})
+}
+
+func TestProfileInTheHeaderGivesALowerBoundOfManyValues(t *testing.T) {
+	b := newTab(t)
+	b.query("CREATE TEMPORARY VIEW many AS SELECT CAST(id % 150000 AS string) AS code FROM range(1000001)")
+	b.click("#tables .name", "many")
+	b.awaitTable("many")
+	b.click(".chart-switch", "")
+	b.click(".profile-question button", "Read and chart")
+	b.find("[role=columnheader] [data-left='≥ 100,000 distinct']", "")
+	b.click("[role=tab]", "Columns")
+	equal(t, "the exact count", b.profileOf("code").Distinct, new(150_000))
 }
 
 // overhear notes each statement and each cancel that the page sends to the engine. A message starts with two zigzag varints: the call and the operation.

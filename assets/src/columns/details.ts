@@ -34,6 +34,10 @@ export class Details {
     const ranges = picture?.bars.flatMap(({ interval }) => interval ?? []) ?? [];
     setAttribute(this.axis, "data-left", ranges[0]?.low ?? "");
     setAttribute(this.axis, "data-right", ranges.length > 1 ? (ranges.at(-1)?.high ?? "") : "");
+    // The bars of NULL, NaN and the infinities lie beyond the axis's ends.
+    const onAxis = picture?.bars.map(({ kind }) => kind === "range") ?? [];
+    const beyond = ranges.length > 0 ? [onAxis.indexOf(true), onAxis.toReversed().indexOf(true)] : [];
+    this.axis.style.paddingInline = beyond.map((bars) => `${(100 * bars) / onAxis.length}%`).join(" ");
 
     const { top, rows = 0 } = profile ?? {};
     this.frequent.hidden = !top;

@@ -27,7 +27,7 @@ export class Header {
   private readonly profiler: Profiler;
 
   constructor(private readonly context: Context) {
-    this.profiler = new Profiler(context.engine.spareTime, lullMs, oncePerFrame(() => this.paint(this.slots)));
+    this.profiler = new Profiler(context.engine.spareTime, { lullMs }, oncePerFrame(() => this.paint(this.slots)));
   }
 
   /** Takes in the table and the filters. Unless `active`, all work stops. */

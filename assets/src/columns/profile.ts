@@ -92,36 +92,36 @@ export class Profile {
 
   next(depth: Depth): Step | null {
     if (this.error) return null;
-    if (this.scope.stated && !this.glanced) return this.step(Depth.footer, this.glance);
+    if (this.scope.stated && !this.glanced) return this.step(Depth.footer, "glance");
     if (depth === Depth.footer) return null;
     const chart = this.nextOfChart(depth);
     if (chart || depth === Depth.chart) return chart;
     const figures = this.nextOfSummary(isComparable(this.column), Depth.figures) ?? this.nextOfValues(depth, Depth.figures);
     if (figures || depth === Depth.figures) return figures;
-    return numbers.includes(this.column.family) && this.mean === undefined ? this.step(Depth.details, this.findMean) : null;
+    return numbers.includes(this.column.family) && this.mean === undefined ? this.step(Depth.details, "findMean") : null;
   }
 
-  private step(depth: Depth, run: (this: Profile, asker: Asker) => Promise<void>): Step {
-    return { profile: this, depth, run: (asker) => run.call(this, asker) };
+  private step(depth: Depth, work: "glance" | "count" | "summarize" | "findFinite" | "countBins" | "probeValues" | "groupValues" | "findMean"): Step {
+    return { profile: this, depth, run: (asker) => this[work](asker) };
   }
 
   private nextOfChart(depth: Depth): Step | null {
     if (this.histogram === undefined) {
       const peer = this.peer?.error ? null : this.peer;
-      return this.nextOfSummary(true, Depth.chart) ?? peer?.nextOfSummary(true, Depth.chart) ?? this.step(Depth.chart, this.countBins);
+      return this.nextOfSummary(true, Depth.chart) ?? peer?.nextOfSummary(true, Depth.chart) ?? this.step(Depth.chart, "countBins");
     }
     return this.nextOfSummary(false, Depth.chart) ?? (this.histogram === null && isComparable(this.column) ? this.nextOfValues(depth, Depth.chart) : null);
   }
 
   private nextOfSummary(ranged: boolean, rank: Depth): Step | null {
-    if (ranged && this.range === undefined) return this.step(rank, this.summarize);
-    if (this.rows === undefined) return this.step(rank, this.count);
-    return ranged && this.finite === undefined ? this.step(rank, this.findFinite) : null;
+    if (ranged && this.range === undefined) return this.step(rank, "summarize");
+    if (this.rows === undefined) return this.step(rank, "count");
+    return ranged && this.finite === undefined ? this.step(rank, "findFinite") : null;
   }
 
   private nextOfValues(depth: Depth, rank: Depth): Step | null {
     if (!this.groupable || this.top || this.tooManyFor(depth)) return null;
-    return this.step(rank, this.isLargeFor(depth) && this.distinctAtLeast === undefined ? this.probeValues : this.groupValues);
+    return this.step(rank, this.isLargeFor(depth) && this.distinctAtLeast === undefined ? "probeValues" : "groupValues");
   }
 
   private isLargeFor(depth: Depth): boolean {

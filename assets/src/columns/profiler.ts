@@ -1,4 +1,4 @@
-import type { SpareTime } from "../engine/spare-time";
+import type { SpareOptions, SpareTime } from "../engine/spare-time";
 import { asError } from "../errors";
 import { type Asker, Depth, maxCellBytes, type Profile, type Step } from "./profile";
 
@@ -13,12 +13,7 @@ export class Profiler {
   private later: Wish[] = [];
   private running: { step: Step; controller: AbortController } | null = null;
 
-  /** `lullMs` is how long the engine must have been idle before a statement starts. */
-  constructor(private readonly spareTime: SpareTime, private readonly lullMs: number, private readonly onChange: () => void) {}
-
-  get busy(): boolean {
-    return this.running !== null;
-  }
+  constructor(private readonly spareTime: SpareTime, private readonly options: Pick<SpareOptions, "lullMs" | "onStopped">, private readonly onChange: () => void) {}
 
   /** Work that is no longer wished for is cancelled, as is work out of sight while there is any in sight. */
   wish(inSight: Wish[], later: Wish[] = []): void {
@@ -40,7 +35,7 @@ export class Profiler {
   }
 
   private async run(step: Step, signal: AbortSignal): Promise<void> {
-    const options = { maxCellBytes, lullMs: this.lullMs, signal };
+    const options = { ...this.options, maxCellBytes, signal };
     const asker: Asker = { rows: (sql, limit) => this.spareTime.rows(sql, limit, options), glance: (sql) => this.spareTime.glance(sql, options) };
     try {
       await step.run(asker);

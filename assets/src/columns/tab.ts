@@ -1,6 +1,7 @@
 import type { TableInfo } from "../engine/types";
 import { button, element, fill, icon, iconButton, oncePerFrame, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
+import { showError } from "../ui/notices";
 import { matchingColumns } from "../view/column-picker";
 import { quoteName } from "../view/quote";
 import { applicable, filterSql, isTotal, rowConditions, type View, withoutFilter } from "../view/view";
@@ -29,7 +30,9 @@ export class Tab {
 
   constructor(private readonly panel: HTMLElement, private readonly context: Context, private readonly onChoose: (name: string) => void, private readonly onAccess: () => void) {
     this.comparison = new Comparison(context.catalog, () => this.follow());
-    this.profiler = new Profiler(context.engine.spareTime, 0, oncePerFrame(() => this.paint()));
+    // Any call starts a dead engine again, and in this tab the user waits for the figures.
+    const onStopped = (): void => void context.engine.diagnostics().catch(showError);
+    this.profiler = new Profiler(context.engine.spareTime, { lullMs: 0, onStopped }, oncePerFrame(() => this.paint()));
     const finder = element("label", { class: "search" }, icon("search"), this.search);
     panel.append(element("div", { class: "toolbar" }, finder, this.count, this.rows, this.chips, this.comparison.element), this.remarks, this.list.element);
     this.search.addEventListener("input", () => this.relist());

@@ -5,12 +5,14 @@ import type { Rows } from "./types";
 
 type Cells = Rows["rows"];
 
-interface SpareOptions {
+export interface SpareOptions {
   /** Longer cells are cut. */
   maxCellBytes: number;
   /** How long the engine must have had nothing else to do. */
   lullMs: number;
   signal: AbortSignal;
+  /** Called once if the engine has died. The statement waits until some other call has started it again. */
+  onStopped?: () => void;
 }
 
 const lookAgainMs = 50;
@@ -62,10 +64,14 @@ export class SpareTime {
     });
   }
 
-  private async run<Result>({ signal, lullMs }: SpareOptions, work: (cluster: Cluster, signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  private async run<Result>({ signal, lullMs, onStopped }: SpareOptions, work: (cluster: Cluster, signal: AbortSignal) => Promise<Result>): Promise<Result> {
     for (;;) {
       const cluster = await this.connect();
       signal.throwIfAborted();
+      if (!cluster) {
+        onStopped?.();
+        onStopped = undefined;
+      }
       const wait = !cluster || this.calls > 0 ? lookAgainMs : this.lastCallEnded + lullMs - performance.now();
       if (!cluster || wait > 0) {
         await new Promise((resolve) => setTimeout(resolve, wait));

@@ -48,7 +48,9 @@ def hard_table() -> Any:
             "unsigned": column(pa.uint64(), between(0, 2**64 - 1), 2**64 - 1, 10**19),
             "tiny": column(pa.int8(), between(-128, 127), -128, 127, 120),
             "money": column(pa.decimal128(15, 2), lambda: Decimal(generator.randint(-50, 99)) / 100),
-            "wide": column(pa.decimal128(38, 10), lambda: generator.randint(-9, 9) * 10**27, nines, nines.copy_negate()),
+            "wide": column(
+                pa.decimal128(38, 10), lambda: generator.randint(-9, 9) * 10**27, nines, nines.copy_negate()
+            ),
             "real": column(pa.float64(), lambda: generator.gauss(0, 1), *odd),
             "single": column(pa.float32(), lambda: generator.randint(1, 13) / 10),
             "vast": column(pa.float64(), lambda: generator.uniform(-1, 1) * largest, largest, -largest, 5e-324),
@@ -115,7 +117,9 @@ def fill_in(connection: duckdb.DuckDBPyConnection, figures: dict[str, Any]) -> N
 
 
 def main() -> None:
-    pq.write_table(hard_table(), HERE / "hard.parquet", row_group_size=ROWS // 2, compression="zstd", store_schema=False)
+    pq.write_table(
+        hard_table(), HERE / "hard.parquet", row_group_size=ROWS // 2, compression="zstd", store_schema=False
+    )
     connection = duckdb.connect()
     connection.read_parquet(str(HERE / "hard.parquet")).create_view("hard")
     path = HERE / "figures.json"
