@@ -72,7 +72,7 @@ func TestReadmePicture(t *testing.T) {
 	if *readmePicture == "" {
 		t.Skip("the screenshots task runs this")
 	}
-	b := sizedTab(t, 1360, 620)
+	b := sizedTab(t, 1414, 608)
 	b.click("#open-sample", "")
 	b.awaitTable("lake_readings")
 	tour{tab: b}.awaitProfiles()

@@ -151,7 +151,7 @@ func (b tour) layout() {
 	b.see("layout")
 	b.reach(shown+".sheet .link", "")
 	b.awaitView("Layout", "Column chunks")
-	b.see("layout-file")
+	b.see("layout-column")
 	b.reach(shown+".sheet .link", "")
 	b.awaitView("Layout", "Pages")
 	b.see("layout-pages")
