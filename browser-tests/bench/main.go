@@ -22,9 +22,11 @@ import (
 var (
 	python   = flag.String("python", "python3", "a Python that has the packages in pyproject.toml")
 	rounds   = flag.Int("rounds", 5, "timed runs of each step")
-	profile  = flag.String("profile", "", "save CPU profiles of the page's workers in this `folder`")
+	profile  = flag.String("profile", "", "save CPU profiles of the page's workers, and the scroll part's traces, in this `folder`")
 	patience = flag.Duration("patience", 10*time.Minute, "give up on one query after this long")
 	only     = regexp.MustCompile("")
+
+	scrollSettings = flag.String("scroll-settings", "", "the page's `query` in the scroll part, as in '?workers=1'")
 
 	sharingPython = flag.String("sharing-python", "python3", "a Python that has the sharing group of pyproject.toml")
 	streamed      = flag.String("stream", "", "only stream this `PROFILE#TABLE`; the sharing part does so to give the reader a process of its own")

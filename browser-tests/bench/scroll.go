@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -47,7 +49,7 @@ func holding(keys ...input.Key) func(tab, float64) {
 
 func (l lab) scrollDuringQuery() error {
 	fmt.Printf("\nScrolling at 1440 × 900 while a query runs, %v each way. Tasks are those of the page's main thread.\n", gestureTime)
-	fmt.Printf("%-36s %7s %7s %12s %12s %11s\n", "", "steps", "tasks", "longest, ms", "its CPU, ms", "over 50 ms")
+	fmt.Printf("%-36s %7s %7s %12s %12s %11s\n", "", "steps", "tasks", "longest, ms", "most CPU, ms", "over 50 ms")
 	return errors.Join(
 		l.scrollTable("tall", "100 million rows", "SELECT city, units, sum(price * id), max(note) FROM tall GROUP BY ALL",
 			gesture{"wheel", wheel(0, 240)},
@@ -65,7 +67,7 @@ func (l lab) scrollTable(table, label, sql string, gestures ...gesture) error {
 	if _, err := runScript("scroll_data.py", path); err != nil {
 		return err
 	}
-	return l.inNewTab("", func(t tab) error {
+	return l.inNewTab(*scrollSettings, func(t tab) error {
 		size := &proto.EmulationSetDeviceMetricsOverride{Width: 1440, Height: 900, DeviceScaleFactor: 1}
 		if err := errors.Join(t.SetViewport(size), harness.Drop(t.Page, path), t.call(nil, "gridShowing", 1), t.call(nil, "keepQuerying", sql)); err != nil {
 			return err
@@ -73,7 +75,10 @@ func (l lab) scrollTable(table, label, sql string, gestures ...gesture) error {
 		var failures []error
 		for _, g := range gestures {
 			name, steps := label+", "+g.name, 0
-			tasks, err := t.traceTasks(func() {
+			if !only.MatchString(name) {
+				continue
+			}
+			tasks, err := t.traceTasks(name, func() {
 				t.MustElement(dataGrid).MustFocus().MustHover()
 				frames := time.NewTicker(frameTime)
 				defer frames.Stop()
@@ -85,7 +90,7 @@ func (l lab) scrollTable(table, label, sql string, gestures ...gesture) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-			fmt.Printf("%-36s %7d %7d %12.1f %12.1f %11d\n", name, steps, tasks.count, tasks.longest.Dur/1000, tasks.longest.Tdur/1000, tasks.long)
+			fmt.Printf("%-36s %7d %7d %12.1f %12.1f %11d\n", name, steps, tasks.count, tasks.longest/1000, tasks.mostCPU/1000, tasks.long)
 			if tasks.long > 0 {
 				failures = append(failures, fmt.Errorf("%s: %d tasks took over %v", name, tasks.long, longTask))
 			}
@@ -115,13 +120,17 @@ type traceEvent struct {
 }
 
 type taskSummary struct {
-	count, long int
-	longest     traceEvent
+	count, long      int
+	longest, mostCPU float64
 }
 
 // traceTasks uses Chromium's trace, which unlike the Long Tasks API also tells how near the limit the tasks came.
-func (t tab) traceTasks(work func()) (summary taskSummary, err error) {
+// With -profile, it saves a more detailed trace under the name.
+func (t tab) traceTasks(name string, work func()) (summary taskSummary, err error) {
 	config := &proto.TracingTraceConfig{IncludedCategories: []string{"disabled-by-default-devtools.timeline", "__metadata"}, ExcludedCategories: []string{"*"}}
+	if *profile != "" {
+		config.IncludedCategories = append(config.IncludedCategories, "devtools.timeline", "blink")
+	}
 	if err := (proto.TracingStart{TraceConfig: config, TransferMode: proto.TracingStartTransferModeReturnAsStream}).Call(t); err != nil {
 		return summary, err
 	}
@@ -131,8 +140,12 @@ func (t tab) traceTasks(work func()) (summary taskSummary, err error) {
 		return summary, err
 	}
 	ended()
+	recorded, err := io.ReadAll(rod.NewStreamReader(t, complete.Stream))
+	if err == nil && *profile != "" {
+		err = errors.Join(os.MkdirAll(*profile, 0o755), os.WriteFile(filepath.Join(*profile, name+".json"), recorded, 0o644))
+	}
 	var trace struct{ TraceEvents []traceEvent }
-	if err := json.NewDecoder(rod.NewStreamReader(t, complete.Stream)).Decode(&trace); err != nil {
+	if err := errors.Join(err, json.Unmarshal(recorded, &trace)); err != nil {
 		return summary, err
 	}
 	mainThreads := map[[2]int]bool{}
@@ -145,9 +158,8 @@ func (t tab) traceTasks(work func()) (summary taskSummary, err error) {
 		if event.Name != "RunTask" || !mainThreads[[2]int{event.Pid, event.Tid}] {
 			continue
 		}
-		if summary.count++; event.Dur > summary.longest.Dur {
-			summary.longest = event
-		}
+		summary.count++
+		summary.longest, summary.mostCPU = max(summary.longest, event.Dur), max(summary.mostCPU, event.Tdur)
 		if event.Dur > float64(longTask.Microseconds()) {
 			summary.long++
 		}

@@ -30,7 +30,25 @@ export function makeCell(): HTMLElement {
 }
 
 export function makeHeader(): HTMLElement {
-  return element("div", { role: "columnheader" });
+  return element(
+    "div",
+    { role: "columnheader" },
+    element("span", { class: "title" }, element("span", { class: "name" }), element("span", { class: "marks", "aria-hidden": "true" })),
+    " ",
+    element("span", { class: "type" }),
+    element("div", { class: "chart-slot" }),
+    element("button", { type: "button", class: "icon-button column-menu", tabindex: -1, "aria-label": "Column menu", title: "Sort, filter, group, pin or move" }, icon("chevron")),
+    element("span", { class: "resizer" }),
+  );
+}
+
+const boxes = new WeakMap<Element, string>();
+
+/** Cells are placed one by one, so that a change to one lays out no other. */
+export function placeCell(target: HTMLElement, box: string): void {
+  if (boxes.get(target) === box) return;
+  boxes.set(target, box);
+  target.style.cssText = box;
 }
 
 function kindOf({ family, preformatted }: Column): string {
@@ -54,6 +72,9 @@ export function paintCell(target: Element, column: Column, cell: Cell | undefine
     marked.set(target, key);
   } else if (marked.delete(target)) {
     fill(target, text);
+  } else if (target.firstChild instanceof Text) {
+    // A new text node would need a new layout object too.
+    if (target.firstChild.data !== text) target.firstChild.data = text;
   } else {
     setText(target, text);
   }
@@ -66,6 +87,7 @@ export function paintHeader(target: Element, column: Column, view: View | null):
   const old = painted.get(target);
   if (old?.column === column && old.view === view) return;
   painted.set(target, { column, view });
+  if (old?.column.name !== column.name) target.querySelector(".chart-slot")?.replaceChildren();
 
   const sort = view?.sort ?? [];
   const rank = sort.findIndex((key) => key.name === column.name);
@@ -73,21 +95,15 @@ export function paintHeader(target: Element, column: Column, view: View | null):
   setAttribute(target, "class", kindOf(column) + (view && column.sortable ? " sortable" : ""));
   setAttribute(target, "aria-sort", key ? (key.descending ? "descending" : "ascending") : null);
   setAttribute(target, "title", `${column.name}\n${column.type}`);
-  const marks = element(
-    "span",
-    { class: "marks", "aria-hidden": "true" },
+  const [name, marks, type] = target.querySelectorAll(".name, .marks, .type");
+  if (!name || !marks || !type) return;
+  setText(name, column.name);
+  setText(type, column.type);
+  fill(
+    marks,
     view?.counter === null && view.pins.includes(column.name) && icon("pin"),
     view?.filters.some((filter) => filter.column.name === column.name) && icon("filter"),
     key && icon(key.descending ? "down" : "up"),
     key && sort.length > 1 && String(rank + 1),
-  );
-  fill(
-    target,
-    element("span", { class: "title" }, element("span", { class: "name" }, column.name), marks),
-    " ",
-    element("span", { class: "type" }, column.type),
-    element("div", { class: "chart-slot" }),
-    element("button", { type: "button", class: "icon-button column-menu", tabindex: -1, "aria-label": "Column menu", title: "Sort, filter, group, pin or move" }, icon("chevron")),
-    element("span", { class: "resizer" }),
   );
 }

@@ -3,11 +3,12 @@ import { type Answer, type Area, range } from "../result/answer";
 import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import type { View } from "../view/view";
-import { makeCell, makeHeader, makeRow, paintCell, paintHeader, slideChildren } from "./cells";
+import { makeCell, makeHeader, makeRow, paintCell, paintHeader, placeCell, slideChildren } from "./cells";
 import { ColumnLayout } from "./column-layout";
 import type { ChartSlot, HeaderCharts } from "./header-charts";
 import { type GridActions, listenForInput } from "./input";
 import type { Place } from "./keys";
+import { type RowJob, RowQueue } from "./row-queue";
 import { areaBetween, holds } from "./selection";
 import { VerticalScroll } from "./vertical-scroll";
 
@@ -20,6 +21,7 @@ const spareColumns = 2;
 /** How long old rows stay up for their replacement. A quick sort then does not blink. */
 const holdMs = 120;
 
+const scrollRestMs = 120;
 const widthStep = 24;
 /** Pinned columns stay in sight only while they leave the rest room. */
 const mostFrozenShare = 0.6;
@@ -57,6 +59,11 @@ export class Grid {
   /** The rows of the answer before, which hold the place until this one's are counted. */
   private expectedRows = 0;
   private paintedFrozen = 0;
+  private paintedColumn = 0;
+  /** Set until sideways scrolling has come to rest. */
+  private sliding: number | undefined;
+  private answersShown = 0;
+  private readonly queue = new RowQueue();
   private charts: HeaderCharts | null = null;
   private gutter = 0;
   private holdUntil = 0;
@@ -135,6 +142,7 @@ export class Grid {
   show(answer: Answer, look: Look, keep: "nothing" | "columns" | "place"): void {
     this.expectedRows = keep === "place" ? this.rows : 0;
     this.answer = answer;
+    this.answersShown++;
     this.look = look;
     this.sought = look.search === "" ? null : new RegExp(look.search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu");
     this.soughtRow = this.range = null;
@@ -274,10 +282,11 @@ export class Grid {
     this.canvas.style.width = `${this.gutter + this.layout.totalWidth}px`;
     this.frame.style.height = `${this.element.clientHeight}px`;
     // Until the new answer is planned its length is unknown, and shrinking would lose the place.
-    if (this.answer?.columns) this.scroll.resize(Math.max(0, rows * rowHeight - this.bodyHeight));
+    if (this.answer?.columns || this.answer?.error) this.scroll.resize(Math.max(0, rows * rowHeight - this.bodyHeight));
   }
 
   private paint(): void {
+    const start = performance.now();
     const { answer } = this;
     if (!answer || this.element.clientHeight === 0) return;
     if (answer.columns && answer.columns !== this.columns) this.setColumns(answer.columns);
@@ -302,7 +311,7 @@ export class Grid {
 
     const awaited = !answer.started && !answer.cancelled && !answer.error;
     const lastRow = Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
-    const whole = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn);
+    const whole = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, start);
     setAttribute(this.element, "aria-busy", (awaited || !whole) && !answer.cancelled && !answer.error);
     setAttribute(this.element, "aria-rowcount", answer.total === null ? -1 : answer.total + 1);
     setAttribute(this.element, "aria-colcount", this.columns.length);
@@ -336,46 +345,47 @@ export class Grid {
   }
 
   /** Returns whether every cell had its value. */
-  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number): boolean {
+  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number, start: number): boolean {
     const { frozen, layout } = this;
     const indexes = [...range(0, frozen), ...range(firstColumn, endColumn)];
-    const tracks = [this.gutter, ...indexes.map((index) => layout.width(index)).toSpliced(frozen, 0, layout.left(firstColumn) - layout.left(frozen))];
     if (frozen !== this.paintedFrozen) {
       this.paintedFrozen = frozen;
-      this.element.style.setProperty("--first-sliding-track", String(frozen + 3));
       for (const cell of this.frame.querySelectorAll("[aria-colindex]")) cell.remove();
     }
-    const template = tracks.map((width) => `${width}px`).join(" ");
+    const boxes = indexes.map((index) => `left: ${this.gutter + layout.left(index)}px; width: ${layout.width(index)}px`);
     this.body.style.translate = `0 ${Math.round(firstRow * rowHeight - this.scroll.position)}px`;
 
     const paintRow = (parent: HTMLElement, row: number, make: () => HTMLElement, paint: (target: Element, column: Column, index: number) => void): void => {
-      // Set on each row: an inherited property would restyle every cell.
-      parent.style.gridTemplateColumns = template;
+      placeCell(parent.firstElementChild as HTMLElement, `width: ${this.gutter}px`);
       while (parent.childElementCount <= frozen) parent.append(make());
       slideChildren(parent, 1 + frozen, firstColumn, endColumn - firstColumn, make);
       indexes.forEach((index, offset) => {
         const [column, target] = [this.columns[index], parent.children[1 + offset] as HTMLElement];
-        if (index < frozen) {
-          setAttribute(target, "data-pinned", index === frozen - 1 ? "last" : "");
-          target.style.left = `${this.gutter + layout.left(index)}px`;
-        }
+        placeCell(target, boxes[offset] ?? "");
+        if (index < frozen) setAttribute(target, "data-pinned", index === frozen - 1 ? "last" : "");
         setAttribute(target, "aria-colindex", index + 1);
         setAttribute(target, "id", row === this.active.row && index === this.active.column ? this.activeId : null);
         setAttribute(target, "aria-selected", this.range && holds(this.range.area, { row, column: index }));
         if (column) paint(target, column, index);
       });
     };
+    if (firstColumn !== this.paintedColumn) {
+      this.paintedColumn = firstColumn;
+      clearTimeout(this.sliding);
+      this.sliding = window.setTimeout(() => {
+        this.sliding = undefined;
+        this.repaint();
+      }, scrollRestMs);
+    }
     const slots: ChartSlot[] = [];
     paintRow(this.head, -1, makeHeader, (target, column, index) => {
       paintHeader(target, column, this.look.viewOf(column));
       const slot = this.charts && target.querySelector<HTMLElement>(".chart-slot");
-      if (slot) slots.push({ column, slot, width: this.layout.width(index) });
+      if (slot && (this.sliding === undefined || slot.firstChild)) slots.push({ column, slot, width: this.layout.width(index) });
     });
     this.charts?.paint(slots);
-    let whole = true;
-    slideChildren(this.body, 0, firstRow, indexes.length > 0 ? rows : 0, makeRow).forEach((parent, offset) => {
-      const row = firstRow + offset;
-      setAttribute(parent, "aria-rowindex", row + 2);
+    const paintBodyRow = (parent: HTMLElement, row: number): boolean => {
+      let whole = true;
       setAttribute(parent, "class", row === this.active.row ? "current" : null);
       if (parent.firstElementChild) setText(parent.firstElementChild, row < answer.known ? formatCount(row + 1) : "");
       paintRow(parent, row, makeCell, (target, column, index) => {
@@ -383,7 +393,19 @@ export class Grid {
         whole &&= cell !== undefined;
         paintCell(target, column, cell, this.sought);
       });
+      return whole;
+    };
+    const look = JSON.stringify([frozen, firstColumn, boxes, this.range?.area]);
+    const jobs = slideChildren(this.body, 0, firstRow, indexes.length > 0 ? rows : 0, makeRow).map((parent, offset): RowJob => {
+      const row = firstRow + offset;
+      const active = row === this.active.row;
+      setAttribute(parent, "aria-rowindex", row + 2);
+      // The active cell's id must never be in two places.
+      const urgent = active || parent.className === "current";
+      return { element: parent, identity: `${this.answersShown} ${row}`, look: active ? `${look} ${this.active.column}` : look, urgent, paint: () => paintBodyRow(parent, row) };
     });
+    const { whole, waiting } = this.queue.run(jobs, start);
+    if (waiting) this.repaint();
     return whole;
   }
 }

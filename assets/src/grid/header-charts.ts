@@ -5,7 +5,7 @@ export interface HeaderCharts {
   /** In pixels. */
   readonly height: number;
   /**
-   * Called on every paint with the headers in sight, so it must be cheap. A slot keeps its children until its header is drawn anew.
+   * Called on every paint with the headers in sight, so it must be cheap. Those that come into sight wait for the scrolling to rest. A slot is emptied when it passes to another column.
    * The grid ignores clicks inside a slot.
    */
   paint(headers: readonly ChartSlot[]): void;
