@@ -16,11 +16,11 @@ const atRest = `async () => {
 	await new Promise(requestAnimationFrame);
 }`
 
-// An open dialog or menu is checked without the view behind it, and a grid by its first rows, which the rest repeat.
+// An open dialog or menu is checked without the view behind it, and a grid or table by its first rows, which the rest repeat.
 // Preloading would fetch the stylesheets again, for rules that are only experimental.
 const runAxe = `async (runOnly) => {
 	const context = document.querySelector(":popover-open:is([role=dialog], [role=menu]), dialog[open]")
-		?? { exclude: "[role=grid] [role=rowgroup] [role=row]:nth-child(n + 5)" };
+		?? { exclude: ["[role=grid] [role=rowgroup] [role=row]:nth-child(n + 5)", "tbody > tr:nth-child(n + 7)"] };
 	const { violations } = await axe.run(context, { preload: false, resultTypes: ["violations"], ...(runOnly && { runOnly }) });
 	return violations.flatMap(({ id, nodes }) => nodes.filter(({ impact }) => impact === "serious" || impact === "critical")
 		.slice(0, 4).map(({ target, failureSummary }) => id + " at " + target + ": " + failureSummary.replace(/\s+/g, " ")));

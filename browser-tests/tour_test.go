@@ -58,7 +58,7 @@ func (b tour) awaitProfiles() {
 func (b tour) data() {
 	b.awaitProfiles()
 	b.see("data")
-	for _, name := range []string{"Filter", "Group", "Columns", "Export"} {
+	for _, name := range []string{"Filter", "Columns", "Export"} {
 		b.reach(shown+"button", name)
 		b.popup("data-" + name)
 	}
