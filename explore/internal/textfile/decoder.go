@@ -93,22 +93,37 @@ func (f *file) park(s *stream) {
 	f.parked = append(slices.Delete(f.parked, 0, max(0, len(f.parked)+1-parkedStreams)), s)
 }
 
+// firstRows counts from 0, as far as most chunks go.
+var firstRows = sync.OnceValue(func() []int32 {
+	rows := make([]int32, 1<<16)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+})
+
 func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) (*vector.Vector, error) {
-	if pick == nil {
+	var wanted []int32
+	switch {
+	case pick == nil && rows.End <= int64(len(firstRows())):
+		wanted = firstRows()[rows.Start:rows.End]
+	case pick == nil:
 		d.rows = vector.Resized(d.rows, int(rows.End-rows.Start))
 		for i := range d.rows {
 			d.rows[i] = int32(rows.Start) + int32(i)
 		}
-	} else {
+		wanted = d.rows
+	default:
 		d.rows = vector.Resized(d.rows, len(pick))
 		for i, row := range pick {
 			d.rows[i] = int32(rows.Start) + row
 		}
+		wanted = d.rows
 	}
 	schema := d.file.Schema()
 	column := vector.FieldIndex(schema, d.path[0])
 	v := d.decoded.Reset(schema[column].Type)
-	if err := d.chunk.records.Read(ctx, v, column, d.rows); err != nil {
+	if err := d.chunk.records.Read(ctx, v, column, wanted); err != nil {
 		return nil, err
 	}
 	for _, name := range d.path[1:] {
