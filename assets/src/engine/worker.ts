@@ -1,7 +1,8 @@
 // One engine instance. It only carries bytes: wasm/engine is the other side.
 import "go-wasm-exec";
+import { listenForEasing } from "./easing";
 import { Locator } from "./locator";
-import { type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
+import { COORDINATOR, type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
 import { causeOf, readRange, refusalOf, resolveAt } from "./reader";
 import { Scratch } from "./scratch";
 import type { Refusal } from "./types";
@@ -35,6 +36,8 @@ pauses.port1.onmessage = (event: MessageEvent<number>) => {
 
 function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): object {
   let usedPeers = false;
+  // The coordinator fetches the rows that the user is scrolling to.
+  const restFor = settings.id === COORDINATOR ? () => 0 : listenForEasing(settings.workers);
   const fail = (ticket: number, id: string) => (error: unknown) => {
     locator.doubt(id);
     settle(ticket, null, refusalOf(error));
@@ -91,7 +94,9 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
     writeTemporary: (file: number, address: number, length: number, at: number) => scratch.write(file, bytesAt(address, length), at),
     removeTemporary: (file: number) => scratch.remove(file),
     pause(ticket: number): void {
-      pauses.port2.postMessage(ticket);
+      const rest = restFor();
+      if (rest > 0) setTimeout(() => settle(ticket, null), rest);
+      else pauses.port2.postMessage(ticket);
     },
   };
 }

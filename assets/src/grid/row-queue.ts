@@ -1,7 +1,7 @@
 import { setAttribute } from "../ui/dom";
 
 /** While a query keeps every core busy, laying out a whole screen of new cells in one frame would hold up the user's input. */
-const budgetMs = 6;
+const budgetMs = 5;
 /** However slow the machine, a frame paints this many. */
 const leastRows = 2;
 
@@ -31,6 +31,8 @@ export class RowQueue {
     });
     let [whole, waiting] = [true, false];
     this.turn++;
+    // Hidden first, or the first look at the clock would lay out every row that has moved, with its old values.
+    for (const { element, identity } of due) setAttribute(element, "data-stale", this.painted.get(element)?.identity === identity ? null : "");
     due.sort((a, b) => turnOf(a) - turnOf(b)).forEach((job, index) => {
       const { element, identity, look } = job;
       if (!waiting && !job.urgent && index >= leastRows) {
@@ -38,10 +40,7 @@ export class RowQueue {
         element.getBoundingClientRect();
         waiting = performance.now() - start > budgetMs;
       }
-      if (waiting) {
-        setAttribute(element, "data-stale", this.painted.get(element)?.identity === identity ? null : "");
-        return;
-      }
+      if (waiting) return;
       const complete = job.paint();
       setAttribute(element, "data-stale", null);
       this.painted.set(element, { identity, look, whole: complete, turn: this.turn });

@@ -1,3 +1,4 @@
+import { askForRoom } from "../engine/easing";
 import type { Column, Cursor, Engine, Progress, QueryOptions, RowsOptions, Stats, WorkOptions } from "../engine/types";
 import { asError, isAbort } from "../errors";
 import { lastQuery } from "../layout/last-query";
@@ -28,8 +29,11 @@ interface Request {
   columns: number[];
   /** It reaches past the rows known to exist, so it may take as long as a whole scan. */
   openEnded: boolean;
+  since: number;
   controller: AbortController;
 }
+
+const slowRowsMs = 500;
 
 /** One statement's result: its cursor, the cells fetched so far, and the work under way. */
 export class Answer {
@@ -123,6 +127,8 @@ export class Answer {
     if (moved && (this.started || this.error)) this.halted = false;
     this.area = area;
     this.pinned = pinned;
+    // Rows that are slow to come need the workers, which must then not rest.
+    if (moved && [...this.requests].every(({ since }) => performance.now() - since < slowRowsMs)) askForRoom();
     for (const request of this.requests) {
       if (!request.openEnded && this.started && !overlaps(request, area, pinned)) this.drop(request);
     }
@@ -231,7 +237,7 @@ export class Answer {
   private request(cursor: Cursor, block: number, limit: number, columns: number[]): void {
     const offset = block * blockRows;
     const openEnded = this.total === null && offset + limit > this.known;
-    const request = { block, limit, columns, openEnded, controller: new AbortController() };
+    const request = { block, limit, columns, openEnded, since: performance.now(), controller: new AbortController() };
     const { signal } = request.controller;
     const maxCellBytes = this.columns?.[0]?.preformatted ? planLineBytes : cellBytes;
     const load = async (): Promise<void> => {
