@@ -79,8 +79,8 @@ func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (textfile.Diale
 		}
 		for i := range next.columns {
 			if c := &next.columns[i]; !c.IsText() {
-				cells = r.values(cells, i, rows)
-				if c.SeeAll(r.text, cells); c.IsEmpty() && !d.quotesAll {
+				cells = r.fields(cells, i, rows)
+				if c.SeeAll(r.text, r.values(c.SkipKnown(r.text, cells))); c.IsEmpty() && !d.quotesAll {
 					cells = r.fields(cells, i, rows)
 					c.quotedNull = c.quotedNull || slices.ContainsFunc(cells, func(field infer.Cell) bool { return r.text[field.Start] == d.quote && field.End > field.Start })
 				}
@@ -98,7 +98,7 @@ func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (textfile.Diale
 
 func (r *records) totalLabel(row int32) string {
 	for column := range r.dialect.columns {
-		if cell := r.values(nil, column, []int32{row})[0]; cell.End > cell.Start && len(r.dialect.columns) > 1 {
+		if cell := r.values(r.fields(nil, column, []int32{row}))[0]; cell.End > cell.Start && len(r.dialect.columns) > 1 {
 			return infer.TotalLabel(r.text[cell.Start:cell.End])
 		}
 	}

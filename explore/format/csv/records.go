@@ -96,14 +96,8 @@ func (r *records) isBlank(record []byte) bool {
 
 // fields finds a column's fields, quotes and all.
 func (r *records) fields(cells []infer.Cell, column int, rows []int32) []infer.Cell {
-	cells, _ = r.findFields(cells, column, rows)
-	return cells
-}
-
-// findFields also reports whether all are plain, with no quote or padding at the start.
-func (r *records) findFields(cells []infer.Cell, column int, rows []int32) (_ []infer.Cell, plain bool) {
 	cells = vector.Resized(cells, len(rows))
-	lowest := findCells(cells, rows, r.rows, r.marks[column:], r.text)
+	findCells(cells, rows, r.rows, r.marks[column:])
 	if column == len(r.dialect.columns)-1 {
 		for i := range cells {
 			for cell := &cells[i]; cell.End > cell.Start && r.text[cell.End-1] == '\r'; {
@@ -111,29 +105,23 @@ func (r *records) findFields(cells []infer.Cell, column int, rows []int32) (_ []
 			}
 		}
 	}
-	return cells, lowest > max(r.quote, ' ')
+	return cells
 }
 
-// findCells returns the lowest first byte. It makes no call, so that WebAssembly keeps its variables in registers.
+// findCells makes no call, so that WebAssembly keeps its variables in registers.
 //
 //go:noinline
-func findCells(cells []infer.Cell, rows, starts, marks []int32, text []byte) (lowest byte) {
-	lowest, cells = 0xff, cells[:len(rows)]
+func findCells(cells []infer.Cell, rows, starts, marks []int32) {
+	cells = cells[:len(rows)]
 	for i, row := range rows {
 		at := int(starts[row])
-		start := marks[at] + 1
-		cells[i].Start, cells[i].End, lowest = start, marks[at+1], min(lowest, text[start])
+		cells[i].Start, cells[i].End = marks[at]+1, marks[at+1]
 	}
-	return lowest
 }
 
-// values finds a column's values, for any type but string.
-func (r *records) values(cells []infer.Cell, column int, rows []int32) []infer.Cell {
-	cells, plain := r.findFields(cells, column, rows)
+// values narrows fields to their values, for any type but string.
+func (r *records) values(cells []infer.Cell) []infer.Cell {
 	hasNulls := len(r.dialect.nulls) > 0
-	if plain && !hasNulls {
-		return cells
-	}
 	for i, cell := range cells {
 		if first := r.text[cell.Start]; first == r.quote || first == ' ' || first == '\r' || hasNulls {
 			cells[i] = r.valueOf(cell)
@@ -178,16 +166,19 @@ func (d *dialect) Parse(_ context.Context, text []byte, rows int, account *memor
 }
 
 func (r *records) Read(_ context.Context, into *vector.Vector, column int, rows []int32) error {
-	reading := &r.dialect.readings()[column]
+	reading, cells := &r.dialect.readings()[column], r.fields(r.cells[column], column, rows)
+	r.cells[column] = cells
 	if reading.Type.Kind == vector.String {
-		r.cells[column] = r.fields(r.cells[column], column, rows)
-		if !r.readCoded(into, r.cells[column]) {
-			r.readStrings(into, r.cells[column])
+		if !r.readCoded(into, cells) {
+			r.readStrings(into, cells)
 		}
 		return nil
 	}
-	r.cells[column] = r.values(r.cells[column], column, rows)
-	if reading.Fill(into, r.text, r.cells[column]) >= 0 {
+	// Most fields are their values, and one in quotes does not fit.
+	if len(r.dialect.nulls) == 0 && reading.Fill(into, r.text, cells) < 0 {
+		return nil
+	}
+	if reading.Fill(into.Reset(reading.Type), r.text, r.values(cells)) >= 0 {
 		return textfile.ErrChanged
 	}
 	return nil

@@ -2,13 +2,13 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 
 	"lakeglass/explore/internal/infer"
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -36,7 +36,7 @@ func (r *records) readCoded(into *vector.Vector, cells []infer.Cell) bool {
 		if length > longestCoded {
 			return false
 		}
-		key := binary.LittleEndian.Uint64(text[cell.Start:cell.Start+8])&(1<<(8*length&63)-1) | (length+1)<<56
+		key := kernel.Word(text, cell.Start)&(1<<(8*length&63)-1) | (length+1)<<56
 		at := uint8(key * 0x9E3779B97F4A7C15 >> 56)
 		for slots[at].key != key {
 			if slots[at].key != 0 {

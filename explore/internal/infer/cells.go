@@ -1,9 +1,9 @@
 package infer
 
 import (
-	"encoding/binary"
 	"math/bits"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -17,22 +17,13 @@ const (
 	highBits = 0x80 * ones
 )
 
-// wordAt may read past the end of text, which has memory.Slack spare capacity.
-func wordAt(text []byte, at int32) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
-
 // nonDigits marks the bytes above 9, and may mark those that follow one.
 func nonDigits(word uint64) uint64 { return (word + 0x76*ones | word) & highBits }
 
 // SeeAll is See for each cell that is not empty.
 func (c *Column) SeeAll(text []byte, cells []Cell) {
 	for len(cells) > 0 && !c.IsText() {
-		switch {
-		case c.facts&isNumber != 0:
-			cells = c.skipShortNumbers(text, cells)
-		case c.facts&(isMoment|lacksZone|hasNanos) == isMoment|lacksZone:
-			cells = skipDates(text, cells)
-		}
-		if len(cells) == 0 {
+		if cells = c.SkipKnown(text, cells); len(cells) == 0 {
 			return
 		}
 		if cell := cells[0]; cell.End > cell.Start {
@@ -40,6 +31,17 @@ func (c *Column) SeeAll(text []byte, cells []Cell) {
 		}
 		cells = cells[1:]
 	}
+}
+
+// SkipKnown passes over plainly spelled values that would teach the column nothing.
+func (c *Column) SkipKnown(text []byte, cells []Cell) []Cell {
+	switch {
+	case c.facts&isNumber != 0:
+		return c.skipShortNumbers(text, cells)
+	case c.facts&(isMoment|lacksZone|hasNanos) == isMoment|lacksZone:
+		return cells[readDates(nil, text, cells):]
+	}
+	return cells
 }
 
 // settledMark is the column's decimal mark as it appears in a word less its zeros. Until one is ruled out, it matches no byte.
@@ -58,9 +60,9 @@ func (c *Column) skipShortNumbers(text []byte, cells []Cell) []Cell {
 	mark, known := c.settledMark()
 	mostWhole, mostScale := uint64(known.whole), uint64(known.scale)
 	for i, cell := range cells {
-		word, size := wordAt(text, cell.Start), uint64(cell.End-cell.Start)
+		word, size := kernel.Word(text, cell.Start), uint64(cell.End-cell.Start)
 		if byte(word) == '-' && size > 1 {
-			word, size = wordAt(text, cell.Start+1), size-1
+			word, size = kernel.Word(text, cell.Start+1), size-1
 		}
 		word ^= zeros
 		others := nonDigits(word) & (1<<(8*size) - 1)
@@ -75,23 +77,33 @@ func (c *Column) skipShortNumbers(text []byte, cells []Cell) []Cell {
 
 var monthDays = [16]uint64{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
-// isoDate reads 2006-01-02 in a year from 1900 to 2099. It declines 29 February.
-func isoDate(text []byte, cell Cell) (year, month, day uint64, ok bool) {
-	const dashes = ('-'^'0')<<32 | ('-'^'0')<<56
-	head, tail := wordAt(text, cell.Start)^zeros^dashes, (wordAt(text, cell.Start+2)^zeros)>>48
-	pairs := head*10 + head>>8
-	year, month, day = pairs&0xff*100+pairs>>16&0xff, pairs>>40&0xff, tail&0xff*10+tail>>8
-	return year, month, day, cell.End-cell.Start == 10 && nonDigits(head)|nonDigits(tail)|head&(0xff<<32|0xff<<56)|month>>4 == 0 &&
-		day-1 < monthDays[month&15] && year-1900 < 200
-}
+// monthStarts has the days since 1970 of the months that readDates reads, sixteen places to a year.
+var monthStarts = func() (days [200 * 16]int32) {
+	for i := range days {
+		days[i] = int32(vector.DaysFromCivil(int64(1900+i/16), int64(i%16), 1))
+	}
+	return days
+}()
 
-func skipDates(text []byte, cells []Cell) []Cell {
+// readDates counts the cells at the start that are like 2006-01-02, in a year from 1900 to 2099, and
+// puts them in values unless that is nil. It declines 29 February.
+func readDates(values []int32, text []byte, cells []Cell) int {
+	const dashes = ('-'^'0')<<32 | ('-'^'0')<<56
 	for i, cell := range cells {
-		if _, _, _, ok := isoDate(text, cell); !ok {
-			return cells[i:]
+		if cell.End-cell.Start != 10 {
+			return i
+		}
+		head, tail := kernel.Word(text, cell.Start)^zeros^dashes, (kernel.Word(text, cell.Start+2)^zeros)>>48
+		pairs := head*10 + head>>8
+		year, month, day := pairs&0xff*100+pairs>>16&0xff-1900, pairs>>40&0xff, tail&0xff*10+tail>>8-1
+		if nonDigits(head)|nonDigits(tail)|head&(0xff<<32|0xff<<56)|month>>4 != 0 || day >= monthDays[month&15] || year >= 200 {
+			return i
+		}
+		if values != nil {
+			values[i] = monthStarts[year*16+month] + int32(day)
 		}
 	}
-	return nil
+	return len(cells)
 }
 
 // Fill makes a flat vector of the cells, for any type but string. It returns the place of a cell that does not fit, or -1.
@@ -103,7 +115,7 @@ func (r *Reading) Fill(into *vector.Vector, text []byte, cells []Cell) int {
 		case exact:
 			row += r.fillShortNumbers(vector.Values[int64](into)[row:], text, cells[row:])
 		case r.Type.Kind == vector.Date:
-			row += fillDates(vector.Values[int32](into)[row:], text, cells[row:])
+			row += readDates(vector.Values[int32](into)[row:], text, cells[row:])
 		}
 		if row == len(cells) {
 			break
@@ -121,9 +133,9 @@ func (r *Reading) Fill(into *vector.Vector, text []byte, cells []Cell) int {
 func (r *Reading) fillShortNumbers(values []int64, text []byte, cells []Cell) int {
 	mark, scale := uint64(marks[r.mark]^'0'), uint64(r.Type.Scale)
 	for i, cell := range cells {
-		word, size, sign := wordAt(text, cell.Start), uint64(cell.End-cell.Start), int64(1)
+		word, size, sign := kernel.Word(text, cell.Start), uint64(cell.End-cell.Start), int64(1)
 		if byte(word) == '-' && size > 1 {
-			word, size, sign = wordAt(text, cell.Start+1), size-1, -1
+			word, size, sign = kernel.Word(text, cell.Start+1), size-1, -1
 		}
 		if size-1 >= 8 {
 			return i
@@ -140,25 +152,6 @@ func (r *Reading) fillShortNumbers(values []int64, text []byte, cells []Cell) in
 		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
 		word = (word*100 + word>>16) & 0x0000ffff0000ffff
 		values[i] = sign * int64(uint32(word*10000+word>>32)) * powers[missing]
-	}
-	return len(cells)
-}
-
-// monthStarts has the days since 1970 of the months that isoDate reads, sixteen places to a year.
-var monthStarts = func() (days [200 * 16]int32) {
-	for i := range days {
-		days[i] = int32(vector.DaysFromCivil(int64(1900+i/16), int64(i%16), 1))
-	}
-	return days
-}()
-
-func fillDates(values []int32, text []byte, cells []Cell) int {
-	for i, cell := range cells {
-		year, month, day, ok := isoDate(text, cell)
-		if !ok {
-			return i
-		}
-		values[i] = monthStarts[(year-1900)*16+month] + int32(day) - 1
 	}
 	return len(cells)
 }

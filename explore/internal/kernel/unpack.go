@@ -14,6 +14,11 @@ func wordAt(base unsafe.Pointer, at int) *uint64 { return (*uint64)(unsafe.Add(b
 func halfAt(base unsafe.Pointer, at int) *uint32 { return (*uint32)(unsafe.Add(base, at)) }
 func byteAt(base unsafe.Pointer, at int) *byte   { return (*byte)(unsafe.Add(base, at)) }
 
+// Word returns eight bytes, which may reach past the end of text into its capacity.
+func Word(text []byte, at int32) uint64 {
+	return *wordAt(unsafe.Pointer((*[8]byte)(text[at:at+8])), 0)
+}
+
 // bitsAt returns at least 57 bits from a bit position, with zeros past the end of src.
 func bitsAt(src []byte, bit int) uint64 {
 	at := bit >> 3
