@@ -107,3 +107,16 @@ func TestSharedCases(t *testing.T) {
 		})
 	}
 }
+
+func plainCells(rows textRows) [][]string {
+	plain := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, cell := range row {
+			if cell == nil {
+				cell = new("NULL")
+			}
+			plain[i] = append(plain[i], *cell)
+		}
+	}
+	return plain
+}

@@ -38,16 +38,3 @@ func TestTPCH(t *testing.T) {
 		})
 	}
 }
-
-func plainCells(rows textRows) [][]string {
-	plain := make([][]string, len(rows))
-	for i, row := range rows {
-		for _, cell := range row {
-			if cell == nil {
-				cell = new("NULL")
-			}
-			plain[i] = append(plain[i], *cell)
-		}
-	}
-	return plain
-}
