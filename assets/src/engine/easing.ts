@@ -4,12 +4,14 @@
 const channelName = "lakeglass.drawing";
 const tellEveryMs = 100;
 const holdMs = 300;
-/** Against slices of about 10 ms. */
-const restMs = 40;
+/** As in explore/internal/pace. */
+const sliceMs = 10;
+/** Even without a core to spare, a query gets this share of its time. */
+const leastShare = 0.1;
 /** Shorter work may be what the grid is waiting for, and is never slowed. */
 const longWorkMs = 50;
 /** A longer gap between slices ends a piece of work. */
-const idleMs = 150;
+const idleMs = 200;
 /** The page's thread and the browser's painting. */
 const coresForDrawing = 2;
 
@@ -25,7 +27,9 @@ export function askForRoom(): void {
 
 /** Returns a function for a worker to call between slices, which says for how many milliseconds to rest. */
 export function listenForEasing(workers: number): () => number {
-  if (workers + coresForDrawing <= navigator.hardwareConcurrency) return () => 0;
+  const share = Math.max(leastShare, (navigator.hardwareConcurrency - coresForDrawing) / workers);
+  if (share >= 1) return () => 0;
+  const restMs = sliceMs / share - sliceMs;
   let [askedAt, pausedAt, busySince] = [-Infinity, -Infinity, 0];
   channel = new BroadcastChannel(channelName);
   channel.onmessage = () => (askedAt = performance.now());
