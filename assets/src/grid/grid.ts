@@ -311,8 +311,9 @@ export class Grid {
 
     const awaited = !answer.started && !answer.cancelled && !answer.error;
     const lastRow = Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
-    const whole = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, start);
-    setAttribute(this.element, "aria-busy", (awaited || !whole) && !answer.cancelled && !answer.error);
+    const { whole, waiting } = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, start);
+    setAttribute(this.element, "aria-busy", waiting || ((awaited || !whole) && !answer.cancelled && !answer.error));
+    if (waiting) this.repaint();
     setAttribute(this.element, "aria-rowcount", answer.total === null ? -1 : answer.total + 1);
     setAttribute(this.element, "aria-colcount", this.columns.length);
     setAttribute(this.element, "aria-activedescendant", document.getElementById(this.activeId) && this.activeId);
@@ -344,8 +345,7 @@ export class Grid {
     this.repaint();
   }
 
-  /** Returns whether every cell had its value. */
-  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number, start: number): boolean {
+  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number, start: number): ReturnType<RowQueue["run"]> {
     const { frozen, layout } = this;
     const indexes = [...range(0, frozen), ...range(firstColumn, endColumn)];
     if (frozen !== this.paintedFrozen) {
@@ -404,9 +404,7 @@ export class Grid {
       const urgent = active || parent.className === "current";
       return { element: parent, identity: `${this.answersShown} ${row}`, look: active ? `${look} ${this.active.column}` : look, urgent, paint: () => paintBodyRow(parent, row) };
     });
-    const { whole, waiting } = this.queue.run(jobs, start);
-    if (waiting) this.repaint();
-    return whole;
+    return this.queue.run(jobs, start);
   }
 }
 
