@@ -1,3 +1,4 @@
+import { askForRoom } from "../engine/easing";
 import type { Column } from "../engine/types";
 import { type Answer, type Area, range } from "../result/answer";
 import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
@@ -60,6 +61,9 @@ export class Grid {
   private expectedRows = 0;
   private paintedFrozen = 0;
   private paintedColumn = 0;
+  private paintedLeft = 0;
+  private paintedTop = 0;
+  private rowsWait = false;
   /** Set until sideways scrolling has come to rest. */
   private sliding: number | undefined;
   private answersShown = 0;
@@ -73,8 +77,15 @@ export class Grid {
   private range: { anchor: Place; area: Area } | null = null;
 
   readonly repaint = oncePerFrame(() => {
-    this.paint();
-    this.onPaint();
+    const paint = (): void => {
+      this.paint();
+      this.onPaint();
+    };
+    // Cells are made in a task apart from the frame's, unless the frame needs them. Sideways, the browser moves the old ones itself.
+    const catchingUp = this.rowsWait && this.scroll.position === this.paintedTop;
+    if (catchingUp || this.sliding !== undefined || this.element.scrollLeft !== this.paintedLeft) setTimeout(paint);
+    else paint();
+    [this.paintedLeft, this.paintedTop] = [this.element.scrollLeft, this.scroll.position];
   });
 
   constructor(label: string, private readonly actions: GridActions, private readonly onPaint: () => void) {
@@ -84,6 +95,10 @@ export class Grid {
     this.scroll = new VerticalScroll(this.element, this.canvas, rowHeight, this.repaint);
     listenForInput(this, actions);
     this.element.addEventListener("wheel", () => (this.soughtRow = null), { passive: true });
+    this.element.addEventListener("wheel", () => {
+      // The workers need a moment to hear it, and the first frame is about to start.
+      if (this.answer?.busy === false) askForRoom();
+    }, { passive: true });
     new ResizeObserver(() => {
       this.scroll.placeScrollbar();
       this.repaint();
@@ -313,6 +328,7 @@ export class Grid {
     const lastRow = Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
     const { whole, waiting } = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, start);
     setAttribute(this.element, "aria-busy", waiting || ((awaited || !whole) && !answer.cancelled && !answer.error));
+    this.rowsWait = waiting;
     if (waiting) this.repaint();
     setAttribute(this.element, "aria-rowcount", answer.total === null ? -1 : answer.total + 1);
     setAttribute(this.element, "aria-colcount", this.columns.length);

@@ -1,9 +1,9 @@
 import { setAttribute } from "../ui/dom";
 
 /** While a query keeps every core busy, laying out a whole screen of new cells in one frame would hold up the user's input. */
-const budgetMs = 5;
+const budgetMs = 3;
 /** However slow the machine, a frame paints this many. */
-const leastRows = 2;
+const leastRows = 1;
 
 export interface RowJob {
   element: HTMLElement;
