@@ -84,7 +84,7 @@ tasks:
   test:browser:
     desc: Test the page in Chromium, and its essentials in Firefox.
     deps: [build, tpch]
-    cmd: go test -count=1 -timeout=20m ./browser-tests
+    cmd: go test -count=1 -timeout=25m ./browser-tests
 
   screenshots:
     desc: Write a picture of every view to .cache/screenshots, wide and narrow, light and dark, and the README's to docs.

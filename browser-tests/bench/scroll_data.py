@@ -26,7 +26,9 @@ def main() -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     query = {"tall": TALL, "wide": WIDE}[path.stem]
-    duckdb.sql(query).write_parquet(str(partial), compression="zstd")
+    rows = duckdb.sql(query)
+    assert rows is not None
+    rows.write_parquet(str(partial), compression="zstd")
     partial.replace(path)
 
 
