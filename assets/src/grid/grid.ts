@@ -94,8 +94,8 @@ export class Grid {
     this.head.className = "grid-head";
     this.scroll = new VerticalScroll(this.element, this.canvas, rowHeight, this.repaint);
     listenForInput(this, actions);
-    this.element.addEventListener("wheel", () => (this.soughtRow = null), { passive: true });
     this.element.addEventListener("wheel", () => {
+      this.soughtRow = null;
       // The workers need a moment to hear it, and the first frame is about to start.
       if (this.answer?.busy === false) askForRoom();
     }, { passive: true });
