@@ -84,9 +84,10 @@ def with_package(coordinates: str) -> dict[str, str]:
     }
 
 
-def session() -> AbstractContextManager[SparkSession]:
+def session(settings: dict[str, str] | None = None) -> AbstractContextManager[SparkSession]:
     """Spark with Delta Lake."""
-    return plain_session(DELTA_SETTINGS | with_package("io.delta:delta-spark_{spark}_2.13:" + DELTA_VERSION))
+    delta = with_package("io.delta:delta-spark_{spark}_2.13:" + DELTA_VERSION)
+    return plain_session(DELTA_SETTINGS | delta | (settings or {}))
 
 
 def at(path: Path) -> str:
