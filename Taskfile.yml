@@ -10,7 +10,7 @@ vars:
   VENV_PYTHON: '.cache/venv/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   SHARING_PYTHON: '.cache/venv-sharing/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
   ICEBERG_PYTHON: '.cache/venv-iceberg/{{if eq OS "windows"}}Scripts/python.exe{{else}}bin/python{{end}}'
-  WASM_PACKAGES: ./explore/... ./wasm/...
+  WASM_PACKAGES: ./explore/... ./wasm/... ./internal/reloop
 
 run: once
 

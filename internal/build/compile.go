@@ -7,6 +7,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"lakeglass/internal/reloop"
 	"lakeglass/internal/site"
 	"lakeglass/internal/toolchain"
 )
@@ -23,7 +24,11 @@ func compileModule(name, tags, scratch string, symbols bool) ([]byte, error) {
 	if err := command.Run(); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(module)
+	compiled, err := os.ReadFile(module)
+	if err != nil {
+		return nil, err
+	}
+	return reloop.Module(compiled)
 }
 
 // bundleScripts gives the page's script, and a file for each part that it imports on first use.

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/internal/reloop"
 	"lakeglass/internal/toolchain"
 )
 
@@ -44,6 +45,9 @@ func main() {
 func commandFor(verb string, args []string) (*exec.Cmd, error) {
 	switch verb {
 	case nodeMode:
+		if err := rewriteInPlace(args[1]); err != nil {
+			return nil, err
+		}
 		// V8's default stack is too small for Go; the toolchain's own runner sets the same size.
 		node := exec.Command("node", append([]string{"--stack-size=8192"}, args...)...)
 		node.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return !testsNeed(variable) })
@@ -62,6 +66,18 @@ func commandFor(verb string, args []string) (*exec.Cmd, error) {
 	default:
 		return toolchain.Go(append([]string{verb, trimmed}, args...)...), nil
 	}
+}
+
+// rewriteInPlace treats a test binary as the build treats the page's modules, so that every test is also one of package reloop.
+func rewriteInPlace(path string) error {
+	module, err := os.ReadFile(path)
+	if err == nil {
+		module, err = reloop.Module(module)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, module, 0o666)
 }
 
 // testsNeed picks the variables to pass on: a module has only 8 KB for its arguments and environment.
