@@ -84,7 +84,13 @@ func (s Selection) Cache() memory.Cache {
 }
 
 // Values is rows known at planning. It may have rows and no columns.
-type Values struct{ Batch *vector.Batch }
+type Values struct {
+	Batch *vector.Batch
+	// Fetch, if set, brings the rows from a cluster when they are needed, and Batch has only their types.
+	Fetch func(ctx context.Context, emit func(*vector.Batch) error) error
+	// Label is the statement that Fetch sends.
+	Label string
+}
 
 // Aggregate groups its input. Its columns are the keys, then the calls. Its
 // rows come in no fixed order. Without keys it has exactly one row.

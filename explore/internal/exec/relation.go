@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
@@ -91,7 +92,11 @@ func (x runner) prepare(ctx context.Context, pipeline Pipeline, hints []*expr.Ex
 	case *TableScan:
 		err = r.openTable(ctx, s, hints)
 	case *Values:
-		err = r.store(ctx, s.Batch)
+		if edition.Full && s.Fetch != nil {
+			err = s.Fetch(ctx, func(batch *vector.Batch) error { return r.store(ctx, batch) })
+		} else {
+			err = r.store(ctx, s.Batch)
+		}
 	case *Series:
 		for first := int64(0); first < s.Rows; first += r.splitRows {
 			r.addStored(part{node: generated, rows: int(min(r.splitRows, s.Rows-first))})

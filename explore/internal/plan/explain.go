@@ -124,7 +124,11 @@ func (o *outline) pipeline(pipeline exec.Pipeline) {
 	case *exec.Query:
 		o.query(from, nil)
 	case *exec.Values:
-		step("Values", ": %s", counted(from.Batch.Len, "row"))
+		if from.Fetch != nil {
+			step("Spark", ": %s", from.Label)
+		} else {
+			step("Values", ": %s", counted(from.Batch.Len, "row"))
+		}
 	case *exec.Series:
 		step("Range", ": %s", counted(int(from.Rows), "row"))
 	case *exec.Join:
