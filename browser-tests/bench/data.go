@@ -13,6 +13,9 @@ const dataFolder = ".cache/bench"
 // dataFile returns the path of one of data.py's tables, and has it written if need be.
 func dataFile(table string) (string, error) {
 	path := filepath.Join(dataFolder, table+".parquet")
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
 	_, err := runScript("data.py", path)
 	return path, err
 }

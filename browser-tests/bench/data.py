@@ -37,6 +37,15 @@ def write_with_duckdb(scratch: Path) -> Path:
     return target
 
 
+def write_events(scratch: Path) -> Path:
+    """With page indexes, which the other files lack and Spark writes by default."""
+    target = scratch / "events.parquet"
+    with duckdb.connect() as connection:
+        events = connection.sql(Path(__file__).with_name("events.sql").read_text()).to_arrow_table()
+    pq.write_table(events, target, compression="snappy", row_group_size=250_000, write_page_index=True)
+    return target
+
+
 def write_large(scratch: Path) -> Path:
     target = generate(LARGE_SCALE, scratch)
     footer = pq.read_metadata(target)
@@ -53,6 +62,9 @@ def write_large(scratch: Path) -> Path:
 WRITERS: dict[str, Callable[[Path], Path]] = {
     "lineitem_snappy.parquet": write_with_pyarrow,
     "lineitem_zstd.parquet": write_with_duckdb,
+    "events.parquet": write_events,
+    "lineitem_once.parquet": lambda scratch: generate(1, scratch),
+    "lineitem_tenfold.parquet": lambda scratch: generate(10, scratch),
     "lineitem_large.parquet": write_large,
 }
 

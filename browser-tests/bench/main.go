@@ -42,6 +42,7 @@ type part struct {
 var parts = []part{
 	{name: "speed", run: lab.compareSpeed},
 	{name: "tpch", run: lab.compareTPCH},
+	{name: "native", run: lab.compareNative, native: true},
 	{name: "vortex", run: lab.compareVortex},
 	{name: "csv", run: lab.aggregateCSV},
 	{name: "large", run: lab.exploreLarge},
@@ -65,11 +66,13 @@ type lab struct {
 	ctx     context.Context
 	browser *harness.Browser
 	server  *harness.Server
+	// windowHeight is that of new tabs, if they need more than the usual.
+	windowHeight int
 }
 
 func main() {
 	log.SetFlags(0)
-	flag.Func("part", "speed, tpch, vortex, csv, large, scroll, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
+	flag.Func("part", "speed, tpch, native, vortex, csv, large, scroll, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
 	flag.Func("only", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'", func(pattern string) (err error) {
 		only, err = regexp.Compile("(?i)" + pattern)
 		return err

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -54,7 +57,7 @@ func (l lab) profileWorkers(t tab, label string, work func() error) error {
 		if err != nil {
 			return err
 		}
-		name := fmt.Sprintf("%s-%d.cpuprofile", strings.ReplaceAll(strings.ToLower(label), " ", "-"), i)
+		name := fmt.Sprintf("%s-%d.cpuprofile", fileName(label), i)
 		if err := os.WriteFile(filepath.Join(*profile, name), encoded, 0o666); err != nil {
 			return err
 		}
@@ -112,4 +115,40 @@ func printHottest(milliseconds map[string]float64) {
 	for _, name := range names[:min(len(names), hottestShown)] {
 		fmt.Printf("  %8.1f ms  %s\n", milliseconds[name], name)
 	}
+}
+
+// traceBrowser saves a trace of every thread during work, with samples of the scripts, for Chromium's Performance panel.
+func (l lab) traceBrowser(label string, work func() error) error {
+	categories := []string{"devtools.timeline", "disabled-by-default-devtools.timeline", "disabled-by-default-v8.cpu_profiler", "v8.execute", "v8.wasm", "blink.user_timing", "loading", "__metadata"}
+	recorded, err := record(l.browser.Browser, l.browser.WaitEvent, categories, work)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(*profile, fileName(label)+".json")
+	fmt.Println("\nTrace:", path)
+	return errors.Join(os.MkdirAll(*profile, 0o777), os.WriteFile(path, recorded, 0o666))
+}
+
+// record gives Chromium's trace of some work, as JSON.
+func record(target proto.Client, waitFor func(proto.Event) func(), categories []string, work func() error) ([]byte, error) {
+	config := &proto.TracingTraceConfig{IncludedCategories: categories, ExcludedCategories: []string{"*"}}
+	if err := (proto.TracingStart{TraceConfig: config, TransferMode: proto.TracingStartTransferModeReturnAsStream}).Call(target); err != nil {
+		return nil, err
+	}
+	var complete proto.TracingTracingComplete
+	ended := waitFor(&complete)
+	if err := errors.Join(work(), proto.TracingEnd{}.Call(target)); err != nil {
+		return nil, err
+	}
+	ended()
+	if complete.DataLossOccurred {
+		return nil, errors.New("the trace lost events")
+	}
+	return io.ReadAll(rod.NewStreamReader(target, complete.Stream))
+}
+
+var notInFileNames = regexp.MustCompile(`\W+`)
+
+func fileName(label string) string {
+	return strings.Trim(notInFileNames.ReplaceAllString(strings.ToLower(label), "-"), "-")
 }

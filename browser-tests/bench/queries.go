@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 )
 
@@ -13,8 +14,6 @@ type step struct {
 	withOpening bool
 	// engineAlone leaves the page out, so that neither side draws anything.
 	engineAlone bool
-	// withLoading runs each round in a new tab, and adds the time that its engine takes to be ready.
-	withLoading bool
 	// jump, if set, is a row: only moving the statement's open cursor there is timed.
 	jump int
 	// averages are the columns that DuckDB computes as doubles, and we as decimals with six places.
@@ -22,10 +21,6 @@ type step struct {
 }
 
 var (
-	firstRows       = step{name: "first rows, page", withOpening: true, sql: "SELECT * FROM %s LIMIT 50"}
-	firstRowsAlone  = step{name: "first rows, engine", withOpening: true, engineAlone: true, sql: firstRows.sql}
-	firstRowsLoaded = step{name: "load and first rows", withOpening: true, withLoading: true, sql: firstRows.sql}
-
 	query1 = step{name: "query 1", averages: []int{6, 7, 8}, sql: `
 		SELECT l_returnflag, l_linestatus,
 			sum(l_quantity) AS sum_qty,
@@ -48,7 +43,7 @@ var (
 			AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24`}
 )
 
-// rows is an answer as text. The benchmark's data has no NULLs.
+// rows is an answer as text. NULL is empty, which no string in the benchmark's data is.
 type rows [][]string
 
 // compareRows demands equal text, except that averages may differ in their sixth decimal place.
@@ -60,13 +55,20 @@ func compareRows(got, want rows, averages []int) error {
 		same := len(got[row]) == len(want[row])
 		for column := 0; same && column < len(want[row]); column++ {
 			ours, theirs := got[row][column], want[row][column]
-			same = ours == theirs || slices.Contains(averages, column) && withinAMillionth(ours, theirs)
+			same = sameCell(ours, theirs) || slices.Contains(averages, column) && withinAMillionth(ours, theirs)
 		}
 		if !same {
 			return fmt.Errorf("row %d is %q, and the peer has %q", row+1, got[row], want[row])
 		}
 	}
 	return nil
+}
+
+// DuckDB has a space in a timestamp where we have a T.
+var spacedTimestamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\d) (\d\d:)`)
+
+func sameCell(ours, theirs string) bool {
+	return ours == theirs || ours == spacedTimestamp.ReplaceAllString(theirs, "${1}T$2")
 }
 
 func withinAMillionth(a, b string) bool {

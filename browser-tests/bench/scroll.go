@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -127,20 +126,11 @@ type taskSummary struct {
 // traceTasks uses Chromium's trace, which unlike the Long Tasks API also tells how near the limit the tasks came.
 // With -profile, it saves a more detailed trace under the name.
 func (t tab) traceTasks(name string, work func()) (summary taskSummary, err error) {
-	config := &proto.TracingTraceConfig{IncludedCategories: []string{"disabled-by-default-devtools.timeline", "__metadata"}, ExcludedCategories: []string{"*"}}
+	categories := []string{"disabled-by-default-devtools.timeline", "__metadata"}
 	if *profile != "" {
-		config.IncludedCategories = append(config.IncludedCategories, "devtools.timeline", "blink")
+		categories = append(categories, "devtools.timeline", "blink")
 	}
-	if err := (proto.TracingStart{TraceConfig: config, TransferMode: proto.TracingStartTransferModeReturnAsStream}).Call(t); err != nil {
-		return summary, err
-	}
-	var complete proto.TracingTracingComplete
-	ended := t.WaitEvent(&complete)
-	if err := errors.Join(rod.Try(work), proto.TracingEnd{}.Call(t)); err != nil {
-		return summary, err
-	}
-	ended()
-	recorded, err := io.ReadAll(rod.NewStreamReader(t, complete.Stream))
+	recorded, err := record(t, t.WaitEvent, categories, func() error { return rod.Try(work) })
 	if err == nil && *profile != "" {
 		err = errors.Join(os.MkdirAll(*profile, 0o755), os.WriteFile(filepath.Join(*profile, name+".json"), recorded, 0o644))
 	}
@@ -164,7 +154,7 @@ func (t tab) traceTasks(name string, work func()) (summary taskSummary, err erro
 			summary.long++
 		}
 	}
-	if summary.count == 0 || complete.DataLossOccurred {
+	if summary.count == 0 {
 		return summary, errors.New("the trace lacks tasks of the main thread")
 	}
 	return summary, nil

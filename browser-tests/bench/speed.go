@@ -1,191 +1,259 @@
 package main
 
 import (
+	"errors"
+	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
+	"time"
 )
 
-// A race holds the contenders' tabs. They stay open throughout, so their code stays compiled.
-type race struct {
+var (
+	oneWorker = flag.Bool("one-worker", true, "also time Lakeglass with one worker, in the speed and tpch parts")
+	chartPath = flag.String("chart", "", "draw the speed part's ratios in this SVG `file`")
+)
+
+const meanTarget = 3
+
+// A field holds the contenders' tabs. They stay open throughout, so their code stays compiled.
+type field struct {
 	lab
-	duckDB, allWorkers, oneWorker tab
-	peerURL                       string
-	aliasFolder                   string
-	aliases                       int
+	peerURL string
+	duckDB  tab
+	// ours has a tab for each of ourSettings.
+	ours []tab
 }
 
-func (l lab) compareSpeed() (err error) {
-	r := race{lab: l}
-	peer := serveDuckDB()
-	defer peer.Close()
-	r.peerURL = peer.URL
-	if r.duckDB, err = l.openTab(peer.URL, "duckdb.ts"); err != nil {
+// ourSettings are the page's queries: all workers, and then one.
+func ourSettings() []string {
+	if *oneWorker {
+		return []string{"", "?workers=1"}
+	}
+	return []string{""}
+}
+
+func (l lab) withField(work func(*field) error) (err error) {
+	peers := serveDuckDB()
+	defer peers.Close()
+	f := &field{lab: l, peerURL: peers.URL}
+	if f.duckDB, err = l.openPeer(peers.URL, "duckdb"); err != nil {
 		return err
 	}
-	defer r.duckDB.Close()
-	if r.allWorkers, err = l.openLakeglass(""); err != nil {
-		return err
+	defer f.duckDB.Close()
+	for _, settings := range ourSettings() {
+		t, err := l.openLakeglass(settings)
+		if err != nil {
+			return err
+		}
+		defer t.Close()
+		f.ours = append(f.ours, t)
 	}
-	defer r.allWorkers.Close()
-	if r.oneWorker, err = l.openLakeglass("?workers=1"); err != nil {
-		return err
+	return work(f)
+}
+
+func (l lab) compareSpeed() error {
+	l.windowHeight = fiftyRowsHigh
+	return l.withField(func(f *field) error {
+		var sheets []*sheet
+		for _, data := range datasets {
+			s := &sheet{title: data.label}
+			if err := f.compareOn(data, s); err != nil {
+				return err
+			}
+			sheets = append(sheets, s)
+		}
+		if *chartPath == "" {
+			return nil
+		}
+		return writeChart(*chartPath, sheets)
+	})
+}
+
+// A trial times one or more rows of the table together.
+type trial struct {
+	names []string
+	run   func(path string) ([]line, error)
+}
+
+func (f *field) trials(data dataset) []trial {
+	trials := []trial{
+		{[]string{loadStep}, f.loadAndDrop},
+		{[]string{dropStep}, f.drop},
 	}
-	defer r.oneWorker.Close()
-	if err := os.MkdirAll(dataFolder, 0o777); err != nil {
-		return err
+	for _, sitting := range data.sittings() {
+		next := trial{run: func(path string) ([]line, error) { return f.ask(data.label, path, sitting) }}
+		for _, q := range sitting {
+			next.names = append(next.names, q.name)
+		}
+		trials = append(trials, next)
 	}
-	if r.aliasFolder, err = os.MkdirTemp(dataFolder, "aliases-"); err != nil {
-		return err
+	return append(trials, trial{[]string{profileStep}, func(path string) ([]line, error) { return f.summarize(data.label, path) }})
+}
+
+func (f *field) compareOn(data dataset, s *sheet) error {
+	all := f.trials(data)
+	chosen := slices.DeleteFunc(slices.Clone(all), func(t trial) bool {
+		return !slices.ContainsFunc(t.names, func(name string) bool { return only.MatchString(data.label + " " + name) })
+	})
+	if len(chosen) == 0 {
+		return nil
 	}
-	defer os.RemoveAll(r.aliasFolder)
-	engine, err := r.allWorkers.diagnostics()
+	path, err := dataFile(data.table)
+	if err == nil {
+		err = errors.Join(f.duckDB.hand(path), f.duckDB.call(nil, "loadAsViews"))
+	}
 	if err != nil {
 		return err
 	}
+	for _, t := range chosen {
+		lines, err := t.run(path)
+		if err != nil {
+			return fmt.Errorf("%s %s: %w", data.label, t.names[0], err)
+		}
+		s.add(lines...)
+	}
+	if len(chosen) == len(all) {
+		s.addMean(meanTarget)
+	}
+	return nil
+}
 
-	fmt.Printf("\nTPC-H lineitem, scale factor 1. Milliseconds, median of %d; a ratio is our time over DuckDB's.\n", *rounds)
-	fmt.Printf("%-30s %11s %10s %6s %10s %6s %8s\n", "", "DuckDB-Wasm", fmt.Sprint(engine.Workers, " workers"), "ratio", "1 worker", "ratio", "MB read")
-	for _, file := range []struct{ codec, table string }{{"Snappy", "lineitem_snappy"}, {"Zstandard", "lineitem_zstd"}} {
-		for _, step := range []step{firstRowsLoaded, firstRows, firstRowsAlone, query1, query6} {
-			label := file.codec + " " + step.name
-			if !only.MatchString(label) {
-				continue
-			}
-			if err := r.runStep(label, file.table, step); err != nil {
-				return fmt.Errorf("%s: %w", label, err)
-			}
+// ask has DuckDB's answers made first, which also warms it up.
+func (f *field) ask(file, path string, sitting []question) ([]line, error) {
+	var statements []statement
+	for _, q := range sitting {
+		reference := q.reference
+		if reference == "" {
+			reference = q.sql
+		}
+		var want rows
+		if err := f.duckDB.call(&want, "answer", reference); err != nil {
+			return nil, err
+		}
+		statements = append(statements, statement{q.name, q.target, q.sql, q.sql, func(got rows) error { return compareRows(got, want, q.averages) }})
+	}
+	return f.takeTurns(file, []string{path}, statements)
+}
+
+const profileStep = "profile"
+
+func (f *field) summarize(file, path string) ([]line, error) {
+	const summarize = "SUMMARIZE SELECT * FROM t"
+	var want summary
+	if err := f.duckDB.call(&want, "text", summarize); err != nil {
+		return nil, err
+	}
+	return f.takeTurns(file, []string{path}, []statement{{profileStep, 2, want.sql(), summarize, want.check}})
+}
+
+// A statement is a question as each side is asked it.
+type statement struct {
+	name         string
+	target       float64
+	ours, theirs string
+	check        func(rows) error
+}
+
+// takeTurns gives a line for each statement. DuckDB must be warm already.
+func (f *field) takeTurns(title string, paths []string, statements []statement) ([]line, error) {
+	if err := f.warmUp(paths, statements); err != nil {
+		return nil, err
+	}
+	lines := linesFor(statements)
+	for range *rounds {
+		if err := f.playRound(paths, statements, lines); err != nil {
+			return nil, err
+		}
+	}
+	if *profile == "" {
+		return lines, nil
+	}
+	return lines, f.profileEach(title, paths, statements)
+}
+
+func linesFor(statements []statement) []line {
+	lines := make([]line, len(statements))
+	for i, s := range statements {
+		lines[i] = newLine(s.name, s.target)
+	}
+	return lines
+}
+
+// warmUp gives short steps more rounds, on both sides: the browser optimises code by how long it has run.
+func (f *field) warmUp(paths []string, statements []statement) error {
+	const enough, mostRounds = 2 * time.Second, 5
+	start := time.Now()
+	for _, t := range f.ours {
+		if _, err := t.sit(paths, statements); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < mostRounds && time.Since(start) < enough; i++ {
+		if err := f.playRound(paths, statements, linesFor(statements)); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// runStep prints one line of the table.
-func (r *race) runStep(label, table string, step step) error {
-	path, err := dataFile(table)
-	if err != nil {
-		return err
+func (f *field) playRound(paths []string, statements []statement, lines []line) error {
+	for i, s := range statements {
+		var outcome run
+		if err := f.duckDB.call(&outcome, "time", s.theirs); err != nil {
+			return err
+		}
+		lines[i].peer = append(lines[i].peer, outcome.Milliseconds)
 	}
-	peerSQL := fmt.Sprintf(step.sql, "'"+filepath.Base(path)+"'")
-	want, err := r.preparePeer(path, peerSQL)
-	if err != nil {
-		return err
-	}
-	var bytesRead int64
-	ours := func(t tab) (run, error) {
-		outcome, err := r.timeOurs(t, path, step)
+	for contender, t := range f.ours {
+		outcomes, err := t.sit(paths, statements)
 		if err != nil {
-			return outcome, err
+			return err
 		}
-		bytesRead = outcome.BytesRead
-		return outcome, compareRows(outcome.Rows, want, step.averages)
-	}
-	contenders := []func() (run, error){
-		func() (outcome run, err error) {
-			err = r.duckDB.call(&outcome, "time", peerSQL)
-			return outcome, err
-		},
-		func() (run, error) { return ours(r.allWorkers) },
-		func() (run, error) { return ours(r.oneWorker) },
-	}
-	if step.withLoading {
-		inNewTab := func(parameters string) func() (run, error) {
-			return func() (run, error) {
-				t, err := r.openLakeglass(parameters)
-				return afterLoading(t, err, ours)
-			}
+		for i, outcome := range outcomes {
+			lines[i].record(contender, outcome)
 		}
-		contenders = []func() (run, error){func() (run, error) { return r.timeNewPeer(path, peerSQL) }, inNewTab(""), inNewTab("?workers=1")}
 	}
+	return nil
+}
 
-	// The first round is not counted: it is when the browser optimises the code.
-	times := make([][]float64, len(contenders))
-	for range 1 + *rounds {
-		for i, contender := range contenders {
-			outcome, err := contender()
-			if err != nil {
-				return err
-			}
-			times[i] = append(times[i], outcome.Milliseconds)
-		}
-	}
-	peer, all, one := median(times[0][1:]), median(times[1][1:]), median(times[2][1:])
-	fmt.Printf("%-30s %11.0f %10.0f %6.2f %10.0f %6.2f %8.1f\n", label, peer, all, all/peer, one, one/peer, float64(bytesRead)/1e6)
-
-	if *profile == "" || step.withLoading {
-		return nil
-	}
-	return r.profileWorkers(r.oneWorker, label, func() error {
-		_, err := ours(r.oneWorker)
+// profileEach profiles the last of our tabs, whose work is spread over the fewest workers.
+func (f *field) profileEach(title string, paths []string, statements []statement) error {
+	t := f.ours[len(f.ours)-1]
+	if err := t.openTables(paths); err != nil {
 		return err
-	})
+	}
+	for _, s := range statements {
+		label := title + " " + s.name
+		fmt.Printf("\n%s\n", label)
+		if err := f.profileWorkers(t, label, func() error { return t.call(nil, "timeAlone", s.ours) }); err != nil {
+			return err
+		}
+	}
+	return t.call(nil, "closeAlone")
 }
 
-// preparePeer puts the file into DuckDB's memory and returns DuckDB's answer.
-func (r *race) preparePeer(path, sql string) (answer rows, err error) {
-	if err := r.duckDB.hand(path); err != nil {
+// openTables opens files anew, and so with nothing cached, on an engine with no grid. A single one is called t.
+func (t tab) openTables(paths []string) error {
+	if err := t.hand(paths...); err != nil {
+		return err
+	}
+	return t.call(nil, "openAlone")
+}
+
+// sit opens the files, and times and checks each statement in turn.
+func (t tab) sit(paths []string, statements []statement) ([]run, error) {
+	if err := t.openTables(paths); err != nil {
 		return nil, err
 	}
-	if err := r.duckDB.call(nil, "load"); err != nil {
-		return nil, err
-	}
-	err = r.duckDB.call(&answer, "answer", sql)
-	return answer, err
-}
-
-// afterLoading times work in a tab that has just been opened, plus its loading, and closes it.
-func afterLoading(t tab, opening error, work func(tab) (run, error)) (run, error) {
-	if opening != nil {
-		return run{}, opening
-	}
-	defer t.Close()
-	var loading float64
-	if err := t.call(&loading, "loadingTime"); err != nil {
-		return run{}, err
-	}
-	outcome, err := work(t)
-	outcome.Milliseconds += loading
-	return outcome, err
-}
-
-// timeNewPeer does not charge DuckDB for copying the file into its memory.
-func (r *race) timeNewPeer(path, sql string) (run, error) {
-	t, err := r.openTab(r.peerURL, "duckdb.ts")
-	return afterLoading(t, err, func(t tab) (outcome run, err error) {
-		if err := t.hand(path); err != nil {
-			return run{}, err
+	outcomes := make([]run, len(statements))
+	for i, s := range statements {
+		err := t.call(&outcomes[i], "timeAlone", s.ours)
+		if err == nil {
+			err = s.check(outcomes[i].Rows)
 		}
-		if err := t.call(nil, "load"); err != nil {
-			return run{}, err
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("%s: %w", s.name, err), t.call(nil, "closeAlone"))
 		}
-		err = t.call(&outcome, "time", sql)
-		return outcome, err
-	})
-}
-
-// timeOurs drops the file under a name that the engine has never seen, so nothing of it is cached.
-func (r *race) timeOurs(t tab, path string, step step) (outcome run, err error) {
-	r.aliases++
-	table := fmt.Sprint("lineitem_", r.aliases)
-	alias := filepath.Join(r.aliasFolder, table+filepath.Ext(path))
-	if err := os.Link(path, alias); err != nil {
-		return run{}, err
 	}
-	if err := t.hand(alias); err != nil {
-		return run{}, err
-	}
-	if step.jump > 0 {
-		err = t.call(&outcome, "timeJump", fmt.Sprintf(step.sql, table), step.jump)
-	} else if step.engineAlone {
-		err = t.call(&outcome, "timeEngine", fmt.Sprintf(step.sql, table))
-	} else {
-		err = t.call(&outcome, "time", fmt.Sprintf(step.sql, table), step.withOpening)
-	}
-	return outcome, err
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+	return outcomes, t.call(nil, "closeAlone")
 }

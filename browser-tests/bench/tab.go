@@ -1,11 +1,13 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -33,8 +35,7 @@ type diagnostics struct {
 func (l lab) openLakeglass(parameters string) (tab, error) {
 	t, err := l.openTab(l.server.URL+parameters, "lakeglass.ts")
 	if err == nil {
-		// The page would otherwise download its offline copy during a measurement.
-		_, err = t.Eval("() => { delete Navigator.prototype.serviceWorker; return window.lakeglass.ready }")
+		err = t.call(nil, "loadingTime")
 	}
 	return t, err
 }
@@ -48,38 +49,83 @@ func (l lab) inNewTab(parameters string, work func(tab) error) error {
 	return work(t)
 }
 
-// serveDuckDB publishes an empty page beside DuckDB-Wasm's files.
+// serveDuckDB publishes an empty page beside DuckDB-Wasm's files, and at /peers/NAME a page that loads scripts/NAME.ts.
+// The browser may cache all but the pages, as it does ours.
 func serveDuckDB() *httptest.Server {
+	const page = "<!DOCTYPE html><title>Peer</title><body>"
+	files := http.FileServer(http.Dir("node_modules/@duckdb/duckdb-wasm/dist"))
 	routes := http.NewServeMux()
-	routes.Handle("/", http.FileServer(http.Dir("node_modules/@duckdb/duckdb-wasm/dist")))
-	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, "<!DOCTYPE html><title>DuckDB-Wasm</title>")
+	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) })
+	for _, peer := range []string{"duckdb", "hyparquet"} {
+		routes.HandleFunc("/peers/"+peer, func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, page+`<script src="/`+peer+`.ts"></script>`)
+		})
+	}
+	routes.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+		if !strings.HasSuffix(r.URL.Path, ".ts") {
+			files.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/javascript")
+		script, _ := bundle(r.PathValue("name"))
+		_, _ = io.WriteString(w, script)
 	})
 	return httptest.NewServer(routes)
 }
 
-func (l lab) openTab(url, script string) (tab, error) {
+func (l lab) openPeer(origin, peer string) (tab, error) { return l.open(origin+"/peers/"+peer, "") }
+
+var bundles sync.Map
+
+// bundle gives a script that sets window.bench to the exports of one of the files in scripts/.
+func bundle(name string) (string, error) {
+	if script, found := bundles.Load(name); found {
+		return script.(string), nil
+	}
 	built := api.Build(api.BuildOptions{
-		EntryPoints: []string{"browser-tests/bench/scripts/" + script},
-		Bundle:      true,
-		Format:      api.FormatIIFE,
-		GlobalName:  "bench",
-		LogLevel:    api.LogLevelError,
+		EntryPoints:      []string{"browser-tests/bench/scripts/" + name},
+		Bundle:           true,
+		MinifyWhitespace: true,
+		Format:           api.FormatIIFE,
+		GlobalName:       "window.bench",
+		LogLevel:         api.LogLevelError,
 	})
 	if len(built.Errors) > 0 {
-		return tab{}, fmt.Errorf("could not bundle %s", script)
+		return "", fmt.Errorf("could not bundle %s", name)
 	}
-	page, err := l.browser.Page(proto.TargetCreateTarget{URL: url})
+	bundles.Store(name, string(built.OutputFiles[0].Contents))
+	return bundle(name)
+}
+
+// openTab runs the script ahead of the page's own.
+func (l lab) openTab(url, script string) (tab, error) {
+	source, err := bundle(script)
 	if err != nil {
 		return tab{}, err
 	}
-	// The window is wide enough for all of lineitem's columns.
-	size := &proto.EmulationSetDeviceMetricsOverride{Width: 3000, Height: 900, DeviceScaleFactor: 1}
-	if err := errors.Join(page.SetViewport(size), page.WaitLoad()); err != nil {
+	return l.open(url, source)
+}
+
+func (l lab) open(url, source string) (tab, error) {
+	page, err := l.browser.Page(proto.TargetCreateTarget{})
+	if err != nil {
 		return tab{}, err
 	}
-	_, err = page.Eval("() => {" + string(built.OutputFiles[0].Contents) + "window.bench = bench }")
-	return tab{page}, err
+	if _, err := page.EvalOnNewDocument(source); err != nil {
+		return tab{}, err
+	}
+	// The window is wide enough for all of lineitem's columns.
+	size := &proto.EmulationSetDeviceMetricsOverride{Width: 3000, Height: cmp.Or(l.windowHeight, 900), DeviceScaleFactor: 1}
+	if err := page.SetViewport(size); err != nil {
+		return tab{}, err
+	}
+	loaded := page.WaitEvent(&proto.PageLoadEventFired{})
+	if err := page.Navigate(url); err != nil {
+		return tab{}, err
+	}
+	loaded()
+	return tab{page}, nil
 }
 
 // call runs one of the script's functions, with the tab in front: Chromium slows down the others.

@@ -1,17 +1,13 @@
 import { AsyncDuckDB, type AsyncDuckDBConnection, DuckDBDataProtocol, VoidLogger } from "@duckdb/duckdb-wasm";
-import { droppedFiles, type Rows, type Run } from "./common";
+import { droppedFile, droppedFiles, firstScreen, type Rows, type Run, showInTable, type Showing, tableName } from "./common";
 
 export { catchDrop } from "./common";
 
-const database = new AsyncDuckDB(new VoidLogger(), new Worker("duckdb-browser-eh.worker.js"));
+const database = new AsyncDuckDB(new VoidLogger(), new Worker("/duckdb-browser-eh.worker.js"));
 const connected: Promise<AsyncDuckDBConnection> = database
-  .instantiate(new URL("duckdb-eh.wasm", location.href).href)
+  .instantiate(new URL("/duckdb-eh.wasm", location.href).href)
   .then(() => database.connect());
-
-export async function loadingTime(): Promise<number> {
-  await connected;
-  return performance.now();
-}
+const loading = connected.then(() => performance.now());
 
 /** Copies the dropped files into DuckDB's memory, which is its best case. */
 export async function load(): Promise<void> {
@@ -26,12 +22,22 @@ export async function attach(): Promise<void> {
   for (const file of await droppedFiles()) await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true);
 }
 
-/** Also gives each file the name that Lakeglass does. */
+/** Also gives each file the name that Lakeglass does, and keeps its footer parsed, as an open table of ours does. */
 export async function loadAsViews(): Promise<void> {
   await load();
-  for (const { name } of await droppedFiles()) {
-    await (await connected).query(`CREATE VIEW ${name.replace(".parquet", "")} AS FROM '${name}'`);
-  }
+  const [connection, files] = [await connected, await droppedFiles()];
+  await connection.query("SET enable_object_cache = true");
+  for (const file of files) await connection.query(`CREATE OR REPLACE VIEW ${tableName(file, files)} AS FROM '${file.name}'`);
+}
+
+/** Copying the file into DuckDB's memory is not charged. */
+export async function showFirstRows(columns: string[]): Promise<Showing> {
+  await load();
+  const { name } = await droppedFile();
+  const start = performance.now();
+  const rows = await answer(`SELECT "${columns.join('", "')}" FROM '${name}' LIMIT ${firstScreen}`);
+  showInTable(rows);
+  return { milliseconds: performance.now() - start, rows, columns, loading: await loading };
 }
 
 /** The time ends with Arrow batches in the page. Making text of them is not charged. */
@@ -43,9 +49,13 @@ export async function time(sql: string): Promise<Run> {
 }
 
 /** DuckDB makes the text itself, so that no decimal passes through a number. */
-export async function answer(sql: string): Promise<Rows> {
-  const table = await (await connected).query(`SELECT COLUMNS(*)::VARCHAR FROM (${sql})`);
-  return Array.from({ length: table.numRows }, (_, row) =>
-    Array.from({ length: table.numCols }, (_, column) => table.getChildAt(column)?.get(row) as string | null),
-  );
+export function answer(sql: string): Promise<Rows> {
+  return text(`SELECT COLUMNS(*)::VARCHAR FROM (${sql})`);
+}
+
+/** For a result of strings and integers. */
+export async function text(sql: string): Promise<Rows> {
+  const table = await (await connected).query(sql);
+  const columns = Array.from({ length: table.numCols }, (_, column) => table.getChildAt(column));
+  return Array.from({ length: table.numRows }, (_, row) => columns.map((column) => (column?.get(row) as string | bigint | null)?.toString() ?? null));
 }

@@ -1,13 +1,36 @@
 import type {} from "../../../assets/src/api";
 import { startEngine } from "../../../assets/src/engine/client";
 import type { Engine } from "../../../assets/src/engine/types";
-import { droppedFiles, type Rows, type Run, until } from "./common";
+import { droppedFiles, type Rows, type Run, type Showing, tableName, until } from "./common";
+import { watchedRows, watchFirstRows as watch } from "./first-rows";
 
 export { catchDrop } from "./common";
 
-export async function loadingTime(): Promise<number> {
+// The page would otherwise download its offline copy during a measurement.
+Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
+
+const loading = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)).then(async () => {
   await window.lakeglass.ready;
   return performance.now();
+});
+
+export function loadingTime(): Promise<number> {
+  return loading;
+}
+
+export function watchFirstRows(): void {
+  watch(loading);
+}
+
+export async function firstRows(): Promise<Showing> {
+  const shown = await watchedRows();
+  await closeTable();
+  return shown;
+}
+
+async function closeTable(): Promise<void> {
+  (await until(() => document.querySelector<HTMLElement>('#tables [aria-label^="Close "]'))).click();
+  await until(() => !document.querySelector("#tables li"));
 }
 
 /** More than the longest answer, that of TPC-H query 16. */
@@ -41,6 +64,32 @@ export async function timeJump(sql: string, row: number): Promise<Run> {
   return { milliseconds, rows, bytesRead: stats.bytesRead };
 }
 
+const openedAlone: string[] = [];
+
+/** The engine knows a file by its opening, so nothing of it is cached. */
+export async function openAlone(): Promise<void> {
+  const [engine, files] = [await engineAlone(), await droppedFiles()];
+  for (const file of files) {
+    const { name } = await engine.open({ name: file.name, as: tableName(file, files), folder: false, files: [{ path: file.name, file }] });
+    openedAlone.push(name);
+  }
+}
+
+export async function timeAlone(sql: string): Promise<Run> {
+  const engine = await engineAlone();
+  const start = performance.now();
+  const cursor = await engine.query(sql);
+  const { rows, stats } = await cursor.rows(0, mostRows);
+  const milliseconds = performance.now() - start;
+  cursor.close();
+  return { milliseconds, rows, bytesRead: stats.bytesRead };
+}
+
+export async function closeAlone(): Promise<void> {
+  const engine = await engineAlone();
+  for (const name of openedAlone.splice(0)) await engine.close(name);
+}
+
 /** Opens and queries the dropped files with no grid. */
 export async function timeEngine(sql: string): Promise<Run> {
   const alone = await engineAlone();
@@ -60,12 +109,11 @@ export async function timeEngine(sql: string): Promise<Run> {
 export async function time(sql: string, withOpening: boolean): Promise<Run> {
   const files = await droppedFiles();
   const opening = performance.now();
-  const [name] = await window.lakeglass.open(files);
+  await window.lakeglass.open(files);
   if (!withOpening) await gridAtRest();
   const run = await query(sql, withOpening ? opening : performance.now());
   await gridAtRest();
-  document.querySelector<HTMLElement>(`#tables [aria-label="Close ${name ?? ""}"]`)?.click();
-  await until(() => !document.querySelector("#tables li"));
+  await closeTable();
   return run;
 }
 

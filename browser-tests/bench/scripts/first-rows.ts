@@ -1,0 +1,35 @@
+// Times the page from a real drop until its grid holds the first rows.
+import { firstScreen, type Showing } from "./common";
+
+let watched: Promise<Showing> | undefined;
+
+export function watchFirstRows(loading: Promise<number>): void {
+  const dropped = new Promise<number>((resolve) => addEventListener("drop", () => resolve(performance.now()), { capture: true, once: true }));
+  watched = dropped.then(async (start) => {
+    const grid = await gridFilled();
+    grid.getBoundingClientRect();
+    const milliseconds = performance.now() - start;
+    const textsOf = (parent: Element, selector: string): string[] => [...parent.querySelectorAll(selector)].map(({ textContent }) => textContent);
+    const rows = [...grid.querySelectorAll("[role=rowgroup] [role=row]")].slice(0, firstScreen).map((line) =>
+      [...line.querySelectorAll("[role=gridcell]")].map((cell) => (cell.classList.contains("null") ? null : cell.textContent)),
+    );
+    return { milliseconds, rows, columns: textsOf(grid, "[role=columnheader] .name"), loading: await loading };
+  });
+}
+
+export function watchedRows(): Promise<Showing> {
+  return watched ?? Promise.reject(new Error("no drop was watched"));
+}
+
+/** The grid is not busy once every cell in sight has its value. */
+function gridFilled(): Promise<Element> {
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      const grid = document.querySelector("#panel-data [role=grid][aria-busy=false]");
+      if (!grid?.querySelector(`[aria-rowindex="${firstScreen + 1}"]`)) return;
+      observer.disconnect();
+      resolve(grid);
+    });
+    observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+  });
+}
