@@ -19,6 +19,8 @@ type showing struct {
 	Columns []string
 	// Loading is the time from the start of navigation until the page could take a file.
 	Loading float64
+	// ShownAt is when our grid had the rows, in milliseconds since 1970.
+	ShownAt float64
 }
 
 // A visitor runs some work in a tab of one of the contenders.

@@ -43,6 +43,8 @@ var parts = []part{
 	{name: "speed", run: lab.compareSpeed},
 	{name: "tpch", run: lab.compareTPCH},
 	{name: "native", run: lab.compareNative, native: true},
+	{name: "http", run: lab.readOverHTTP},
+	{name: "tenfold", run: lab.compareTenfold},
 	{name: "vortex", run: lab.compareVortex},
 	{name: "csv", run: lab.aggregateCSV},
 	{name: "large", run: lab.exploreLarge},
@@ -72,7 +74,7 @@ type lab struct {
 
 func main() {
 	log.SetFlags(0)
-	flag.Func("part", "speed, tpch, native, vortex, csv, large, scroll, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
+	flag.Func("part", "speed, tpch, native, http, tenfold, vortex, csv, large, scroll, delta-open, delta-update, delta-rewrite, delta for those three, sharing, or all", chooseParts)
 	flag.Func("only", "time only the steps whose label matches this `regexp`, as in 'Snappy query 6'", func(pattern string) (err error) {
 		only, err = regexp.Compile("(?i)" + pattern)
 		return err

@@ -102,7 +102,11 @@ func figure(value float64) string {
 	case value < 99.95:
 		return fmt.Sprintf("%.1f", value)
 	}
-	digits := strconv.Itoa(int(math.Round(value)))
+	return withCommas(int(math.Round(value)))
+}
+
+func withCommas(count int) string {
+	digits := strconv.Itoa(count)
 	for at := len(digits) - 3; at > 0; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
 	}

@@ -20,6 +20,8 @@ type dataset struct {
 	averages    []int
 	// otherConstants turns each of those two into the user's next query.
 	otherConstants *strings.Replacer
+	// filteredReads are made over HTTP: one by the column that the file is sorted by, and one by another.
+	filteredReads []filteredRead
 }
 
 func lineitem(label, table string) dataset {
@@ -30,6 +32,10 @@ func lineitem(label, table string) dataset {
 		like: "l_comment LIKE '%special%requests%'",
 		sum:  fmt.Sprintf(query6.sql, "t"), groups: fmt.Sprintf(query1.sql, "t"), averages: query1.averages,
 		otherConstants: strings.NewReplacer("1994", "1996", "1995", "1997", "0.05", "0.02", "0.07", "0.04", "< 24", "< 25", "1998-09-02", "1998-08-05"),
+		filteredReads: []filteredRead{
+			{"range of keys", []string{"l_orderkey", "l_shipdate", "l_extendedprice"}, "l_orderkey", [2]int64{4_500_000, 4_510_000}},
+			{"scattered rows", []string{"l_partkey", "l_shipdate", "l_extendedprice"}, "l_partkey", [2]int64{70_000, 70_009}},
+		},
 	}
 }
 
@@ -54,6 +60,10 @@ var datasets = []dataset{
 			ORDER BY event_type, device`,
 		averages:       []int{5, 6},
 		otherConstants: strings.NewReplacer("'DE'", "'FR'", "0.05", "0.02", "0.07", "0.04", "2000", "3000", "2025-12-10", "2025-11-20"),
+		filteredReads: []filteredRead{
+			{"range of keys", []string{"event_id", "url", "amount"}, "event_id", [2]int64{1_000_700_000, 1_000_710_000}},
+			{"scattered rows", []string{"duration_ms", "url", "amount"}, "duration_ms", [2]int64{25_000, 25_019}},
+		},
 	},
 }
 

@@ -1,19 +1,20 @@
-// Times the page from a real drop until its grid holds the first rows.
+// Times the page from a drop or a paste until its grid holds the first rows.
 import { firstScreen, type Showing } from "./common";
 
-let watched: Promise<Showing> | undefined;
+let watched: Promise<Showing & { shownAt: number }> | undefined;
 
-export function watchFirstRows(loading: Promise<number>): void {
-  const dropped = new Promise<number>((resolve) => addEventListener("drop", () => resolve(performance.now()), { capture: true, once: true }));
-  watched = dropped.then(async (start) => {
+/** `started` gives the moment of the drop or the paste. */
+export function watchFirstRows(started: Promise<number>, loading: Promise<number>): void {
+  watched = started.then(async (start) => {
     const grid = await gridFilled();
     grid.getBoundingClientRect();
     const milliseconds = performance.now() - start;
+    const shownAt = Date.now();
     const textsOf = (parent: Element, selector: string): string[] => [...parent.querySelectorAll(selector)].map(({ textContent }) => textContent);
     const rows = [...grid.querySelectorAll("[role=rowgroup] [role=row]")].slice(0, firstScreen).map((line) =>
       [...line.querySelectorAll("[role=gridcell]")].map((cell) => (cell.classList.contains("null") ? null : cell.textContent)),
     );
-    return { milliseconds, rows, columns: textsOf(grid, "[role=columnheader] .name"), loading: await loading };
+    return { milliseconds, rows, columns: textsOf(grid, "[role=columnheader] .name"), loading: await loading, shownAt };
   });
 }
 

@@ -1,4 +1,4 @@
-import { type AsyncBuffer, asyncBufferFromBlob, type FileMetaData, parquetMetadataAsync, parquetReadObjects, type SchemaElement } from "hyparquet";
+import { asyncBufferFromBlob, asyncBufferFromUrl, type FileMetaData, parquetMetadataAsync, parquetReadObjects, type SchemaElement } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { droppedFile, firstScreen, type Rows, showInTable, type Showing } from "./common";
 
@@ -8,13 +8,20 @@ export { catchDrop } from "./common";
 const thrifty = { compressors, useOffsetIndex: true, usePageIndex: true, useBloomFilters: true };
 
 export async function showFirstRows(columns: string[]): Promise<Showing> {
-  const file: AsyncBuffer = asyncBufferFromBlob(await droppedFile());
+  const file = asyncBufferFromBlob(await droppedFile());
   const start = performance.now();
   const metadata = await parquetMetadataAsync(file);
   const records = await parquetReadObjects({ file, metadata, columns, rowEnd: firstScreen, ...thrifty });
   const rows = asText(records, columns, metadata);
   showInTable(rows);
   return { milliseconds: performance.now() - start, rows, columns, loading: 0 };
+}
+
+export async function readFiltered(url: string, read: { columns: string[]; column: string; between: [number, number] }): Promise<Rows> {
+  const { columns, column, between: [$gte, $lte] } = read;
+  const file = await asyncBufferFromUrl({ url, requestInit: { cache: "no-store" } });
+  const metadata = await parquetMetadataAsync(file);
+  return asText(await parquetReadObjects({ file, metadata, columns, filter: { [column]: { $gte, $lte } }, ...thrifty }), columns, metadata);
 }
 
 function asText(records: Record<string, unknown>[], columns: string[], { schema }: FileMetaData): Rows {

@@ -1,6 +1,8 @@
 import type {} from "../../../assets/src/api";
+import { divideBudget } from "../../../assets/src/engine/budget";
 import { startEngine } from "../../../assets/src/engine/client";
 import type { Engine } from "../../../assets/src/engine/types";
+import { probe } from "../../../assets/src/urls/probe";
 import { droppedFiles, type Rows, type Run, type Showing, tableName, until } from "./common";
 import { watchedRows, watchFirstRows as watch } from "./first-rows";
 
@@ -19,7 +21,19 @@ export function loadingTime(): Promise<number> {
 }
 
 export function watchFirstRows(): void {
-  watch(loading);
+  watch(nextDrop(), loading);
+}
+
+function nextDrop(): Promise<number> {
+  return new Promise((resolve) => addEventListener("drop", () => resolve(performance.now()), { capture: true, once: true }));
+}
+
+export function pasteUrl(url: string): Promise<Showing> {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", url);
+  watch(Promise.resolve(performance.now()), loading);
+  document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  return firstRows();
 }
 
 export async function firstRows(): Promise<Showing> {
@@ -73,6 +87,21 @@ export async function openAlone(): Promise<void> {
     const { name } = await engine.open({ name: file.name, as: tableName(file, files), folder: false, files: [{ path: file.name, file }] });
     openedAlone.push(name);
   }
+}
+
+export async function openUrlAlone(url: string): Promise<void> {
+  const found = await probe(url, new AbortController().signal);
+  if ("reason" in found) throw new Error(found.reason);
+  const { name } = await (await engineAlone()).open({ name: "t.parquet", folder: false, files: [{ path: "t.parquet", url, remote: true, ...found }] });
+  openedAlone.push(name);
+}
+
+/** WebAssembly memory never shrinks, so this is also the peak. */
+export async function memoryAlone(): Promise<{ used: number; budget: number }> {
+  const { memoryBytes, workers, restarts } = await (await engineAlone()).diagnostics();
+  if (restarts > 0) throw new Error("the engine was restarted");
+  const shares = divideBudget(workers, undefined).reduce((sum, { memory }) => sum + memory, 0);
+  return { used: memoryBytes, budget: Math.round(shares / 2 ** 20) * 2 ** 20 };
 }
 
 export async function timeAlone(sql: string): Promise<Run> {
@@ -162,8 +191,7 @@ let watched: Promise<Opening> | undefined;
 
 /** Lets the next drop through to the page, and times it from the event on. */
 export function watchDrop(): void {
-  const dropped = new Promise<number>((resolve) => addEventListener("drop", () => resolve(performance.now()), { capture: true, once: true }));
-  watched = dropped.then(async (start) => {
+  watched = nextDrop().then(async (start) => {
     await until(() => {
       throwIfAlerted();
       return document.querySelector("#table-heading p")?.textContent.includes(" rows");
