@@ -127,9 +127,6 @@ func (r *relation) cutTable(ctx context.Context, files []*source.DataFile) (err 
 			c.add(s)
 		}
 	}
-	if err := r.verify(ctx, files); err != nil {
-		return err
-	}
 	r.shares, err = r.prune(ctx, c.shares)
 	return err
 }

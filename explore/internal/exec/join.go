@@ -70,9 +70,12 @@ func (j *joining) broadcast(ctx context.Context, built *relation, splits []split
 	built.close()
 	j.op.shared = shared.job
 	j.meter.note(j.Join, "broadcast "+countedRows(int64(table.rows)))
-	hints := slices.Concat(j.probeHints, j.filtersOf(table))
+	filters, err := j.filtersOf(table, shared)
+	if err != nil {
+		return err
+	}
 	s := j.stage(j.probe.Outputs)
-	err = j.flowsOfSide(ctx, j.probe, hints)(func(f flow) error { return j.consume(f.then(s)) })
+	err = j.flowsOfSide(ctx, j.probe, slices.Concat(j.probeHints, filters))(func(f flow) error { return j.consume(f.then(s)) })
 	if err != nil || j.op.buildKeeps == keepNone {
 		return err
 	}
@@ -99,7 +102,7 @@ func (r *relation) share(ctx context.Context, from *relation, splits []split, ke
 	if err != nil {
 		return nil, err
 	}
-	table, err := newJoinTable(ctx, padded(batch), keys)
+	table, err := newJoinTable(ctx, padded(batch), keys, r.memory)
 	if err != nil {
 		return nil, err
 	}
@@ -117,12 +120,17 @@ func (r *relation) gather(ctx context.Context, splits []split) (*vector.Batch, e
 	account := r.node.env.Budget.NewAccount()
 	defer account.Close()
 	all := vector.NewBatch(r.types())
-	for _, s := range splits {
+	for i, s := range splits {
 		batch, err := r.node.stored(ctx, r.job, s, account)
 		if err != nil {
 			return nil, err
 		}
 		all.AppendRange(batch, 0, batch.Len)
+		for column := 0; i == 0 && column < len(all.Columns); column++ {
+			if t := all.Columns[column].Type; t.Storage().Width() > 0 {
+				all.Columns[column].Grow(int(r.rows) + 1)
+			}
+		}
 	}
 	return all, nil
 }

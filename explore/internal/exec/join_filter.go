@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -20,38 +21,106 @@ func (j *joining) filteredKeys() (keys []int) {
 	return keys
 }
 
-// filtersOf returns conditions on the probe side's outputs that a row must meet to be of any use with the table.
-func (j *joining) filtersOf(table *joinTable) (filters []*expr.Expr) {
+// filtersOf returns conditions on the probe side's outputs that a row must meet to be of any use with a shared table.
+func (j *joining) filtersOf(table *joinTable, shared *relation) (filters []*expr.Expr, err error) {
 	for _, i := range j.filteredKeys() {
-		values, low, high := table.index.keys.Columns[i], -1, -1
-		listed := []*expr.Expr{j.op.probeKeys[i]}
-		for row := range values.Len {
-			if values.IsNull(row) {
+		key, set := j.op.probeKeys[i], table.ranked
+		if set.Words == nil {
+			values := withoutNullRows(table.index.keys.Columns[i])
+			if values.Len == 0 {
+				return []*expr.Expr{expr.Literal(vector.BooleanOf(false))}, nil
+			}
+			if isRankable(key.Type) {
+				set = rankedSetOf(values, shared.memory)
+			}
+			if set.Words == nil {
+				filters = appendValues(filters, key, values)
 				continue
 			}
-			if low < 0 || vector.CompareRows(values, row, values, low) < 0 {
-				low = row
-			}
-			if high < 0 || vector.CompareRows(values, row, values, high) > 0 {
-				high = row
-			}
-			if values.Len <= mostListedKeys {
-				listed = append(listed, expr.Literal(values.Get(row).Clone()))
-			}
 		}
-		if low < 0 {
-			return []*expr.Expr{expr.Literal(vector.BooleanOf(false))}
-		}
-		if len(listed) > 1 {
-			filters = appendCall(filters, "in", listed...)
-		} else {
-			filters = appendRange(filters, listed[0], values.Get(low).Clone(), values.Get(high).Clone())
+		if filters, err = shared.appendSet(filters, key, set); err != nil {
+			return nil, err
 		}
 	}
 	if table.rows == 1 && j.node.Uses(RuntimeFilters) {
 		filters = append(filters, j.filtersOfRow(table)...)
 	}
-	return filters
+	return filters, nil
+}
+
+// appendValues lists a few values, and gives the range of many.
+func appendValues(filters []*expr.Expr, key *expr.Expr, values *vector.Vector) []*expr.Expr {
+	listed, low, high := []*expr.Expr{key}, 0, 0
+	for row := range values.Len {
+		if vector.CompareRows(values, row, values, low) < 0 {
+			low = row
+		}
+		if vector.CompareRows(values, row, values, high) > 0 {
+			high = row
+		}
+		if values.Len <= mostListedKeys {
+			listed = append(listed, expr.Literal(values.Get(row).Clone()))
+		}
+	}
+	if len(listed) > 1 {
+		return appendCall(filters, "in", listed...)
+	}
+	return appendRange(filters, key, values.Get(low).Clone(), values.Get(high).Clone())
+}
+
+// appendSet is appendValues for a ranked set. Many members that fill less than half of
+// their range are also tested row by row, against a copy that the relation's job holds.
+func (r *relation) appendSet(filters []*expr.Expr, key *expr.Expr, set kernel.RankedSet) ([]*expr.Expr, error) {
+	value := func(member int64) vector.Scalar { return vector.Scalar{Type: key.Type, Int: member} }
+	if set.Len() <= mostListedKeys {
+		listed := []*expr.Expr{key}
+		for member := range set.All {
+			listed = append(listed, expr.Literal(value(member)))
+		}
+		return appendCall(filters, "in", listed...), nil
+	}
+	filters = appendRange(filters, key, value(set.Low), value(set.High()))
+	if int64(set.Len()) > (set.High()-set.Low)/2 {
+		return filters, nil
+	}
+	j, err := r.node.lockJob(r.job)
+	if err != nil {
+		return nil, err
+	}
+	defer j.mu.Unlock()
+	words := viewOf(bigintType, set.Words)
+	j.parts = append(j.parts, storedPart{batch: &vector.Batch{Len: words.Len, Columns: []*vector.Vector{words}}})
+	return append(filters, expr.Among(key, expr.KeySet{Count: int64(set.Len()), Job: r.job, Part: int64(len(j.parts) - 1), Low: set.Low}, words.Data)), nil
+}
+
+// fetchKeySets completes the runtime filters of a decoded request. A node asks for each set once.
+func (t *task) fetchKeySets(ctx context.Context) error {
+	for _, condition := range t.filter {
+		if set, ok := expr.KeySetOf(condition); ok && condition.Value.Bytes == nil {
+			words, err := t.node.keySet(ctx, set)
+			if err != nil {
+				return err
+			}
+			condition.Value.Bytes = words
+		}
+	}
+	return nil
+}
+
+func (n *Node) keySet(ctx context.Context, set expr.KeySet) ([]byte, error) {
+	j, err := n.lockJob(set.Job)
+	if err != nil {
+		return nil, err
+	}
+	defer j.mu.Unlock()
+	j.parts = lengthened(j.parts, max(len(j.parts), int(set.Part)+1))
+	kept := &j.parts[set.Part]
+	if kept.batch == nil {
+		if kept.batch, err = j.borrow(ctx, set.Job, int(set.Part), (*vector.Batch).Memory); err != nil {
+			return nil, err
+		}
+	}
+	return kept.batch.Columns[0].Data, nil
 }
 
 // filtersOfRow writes the build side's only row into the join's conditions, so that

@@ -84,7 +84,7 @@ func (p *prober) joinOwnSplits() error {
 	types := typesOf(p.build.outputs)
 	rows := vector.NewBatch(types)
 	join := func(last bool) error {
-		table, err := newJoinTable(p.ctx, padded(rows), p.buildKeys)
+		table, err := newJoinTable(p.ctx, padded(rows), p.buildKeys, account)
 		if err == nil {
 			err = p.pass(table, last)
 		}
@@ -148,6 +148,7 @@ func (op *joinOperator) assemble(
 	taken *taker, columns []int, probe *vector.Batch, probeRows []int32, table *joinTable, buildRows []int32, padded bool,
 ) *vector.Batch {
 	out := taken.start(len(op.columnTypes), max(len(probeRows), len(buildRows)))
+	inOrder := probe != nil && slices.Equal(probeRows, ascending[:probe.Len])
 	for _, column := range columns {
 		at, isMark := column, column == len(op.columnTypes)-1
 		if column >= op.leftWidth {
@@ -158,7 +159,7 @@ func (op *joinOperator) assemble(
 			out.Columns[column] = vector.NewConstant(vector.NullOf(op.columnTypes[column]), out.Len)
 		case built:
 			taken.refer(column, table.batch.Columns[at], buildRows, table.noNulls[at] && !padded)
-		case slices.Equal(probeRows, ascending[:probe.Len]):
+		case inOrder:
 			out.Columns[column] = probe.Columns[at]
 		default:
 			taken.repeat(column, probe.Columns[at], probeRows)

@@ -2,8 +2,10 @@ package exec
 
 import (
 	"errors"
+	"math"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
@@ -30,6 +32,7 @@ type prober struct {
 	scratch   groupScratch
 	block     *vector.Batch
 	matched   []uint8
+	found     []int32
 	// Pairs that wait for the condition.
 	probeRows, buildRows []int32
 	padded               bool
@@ -59,12 +62,10 @@ func (p *prober) probe(block *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	ids := p.table.index.lookUp(&p.scratch, keys, block.Len)
+	ids := p.table.lookUp(&p.scratch, keys, block.Len)
 	for i, key := range keys {
-		for row := 0; !p.nullSafe[i] && key.MayHaveNulls() && row < block.Len; row++ {
-			if key.IsNull(row) {
-				ids[row] = noMatch
-			}
+		if !p.nullSafe[i] && p.table.ranked.Words == nil {
+			dropNulls(ids, key)
 		}
 	}
 	p.block, p.matched = block, vector.Resized(p.matched, block.Len)
@@ -99,34 +100,47 @@ func (p *prober) probe(block *vector.Batch) error {
 }
 
 func (p *prober) markByKey(ids []int32) {
-	t := p.table
-	for row, id := range ids {
-		if id == noMatch {
-			continue
-		}
-		p.matched[row] = 1
-		if rows := t.byKey[t.starts[id]:t.starts[id+1]]; p.buildMatched != nil && !p.buildMatched.has(int(rows[0])) {
+	found, matched, buildMatched := p.rowsWithKey(ids), p.matched, p.buildMatched
+	for i := 0; p.probeKeeps != keepNone && i < len(found); i++ {
+		matched[found[i]] = 1
+	}
+	for i := 0; buildMatched != nil && i < len(found); i++ {
+		if rows := p.table.rowsOf(ids[found[i]]); !buildMatched.has(int(rows[0])) {
 			for _, buildRow := range rows {
-				p.buildMatched.set(int(buildRow))
+				buildMatched.set(int(buildRow))
 			}
 		}
 	}
+}
+
+// rowsWithKey returns the rows whose key the table has.
+func (p *prober) rowsWithKey(ids []int32) []int32 {
+	p.found = vector.Resized(p.found, len(ids))
+	return kernel.SelectRange(p.found, ids, nil, 0, math.MaxInt32)
 }
 
 func (p *prober) pairUp(ids []int32) error {
 	t := p.table
 	// Where the key alone decides, a row without a match keeps its place among the others.
 	inPlace := p.pairs && p.probeKeeps == keepUnmatched && len(p.condition) == 0 && p.first && p.last
+	found := p.rowsWithKey(ids)
+	if t.starts == nil && (!inPlace || len(found) == len(ids)) {
+		p.probeRows, p.buildRows = append(p.probeRows, found...), vector.Resized(p.buildRows, len(found))
+		kernel.LookupGroups(p.buildRows, ids, found)
+		kernel.LookupGroups(p.buildRows, t.byKey, p.buildRows)
+		return p.settle()
+	}
+	if inPlace {
+		found = ascending[:len(ids)]
+	}
 	needsAll, pad := p.pairs || p.buildMatched != nil, []int32{int32(t.rows)}
-	for row, id := range ids {
+	for _, row := range found {
 		rows := pad
-		if id != noMatch {
-			rows = t.byKey[t.starts[id]:t.starts[id+1]]
-		} else if !inPlace {
-			continue
+		if id := ids[row]; id != noMatch {
+			rows = t.rowsOf(id)
 		}
 		for _, buildRow := range rows {
-			p.probeRows, p.buildRows, p.padded = append(p.probeRows, int32(row)), append(p.buildRows, buildRow), p.padded || id == noMatch
+			p.probeRows, p.buildRows, p.padded = append(p.probeRows, row), append(p.buildRows, buildRow), p.padded || int(buildRow) == t.rows
 			if len(p.probeRows) < scan.BlockRows {
 				continue
 			}

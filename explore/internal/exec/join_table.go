@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/kernel"
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -17,8 +19,11 @@ type joinTable struct {
 	batch   *vector.Batch
 	rows    int
 	noNulls []bool // by column, leaving that row out
-	index   groupIndex
-	// The rows with key i are byKey[starts[i]:starts[i+1]].
+	// keys is how many differ. They are numbered by their rank if that set has words, and otherwise by the index.
+	keys   int
+	ranked kernel.RankedSet
+	index  groupIndex
+	// The rows with key i are byKey[starts[i]:starts[i+1]]. Without starts, each key has one row.
 	starts, byKey []int32
 }
 
@@ -40,33 +45,91 @@ func padded(batch *vector.Batch) *vector.Batch {
 	return batch
 }
 
-// newJoinTable takes a padded batch.
-func newJoinTable(ctx context.Context, batch *vector.Batch, keys []*expr.Expr) (*joinTable, error) {
-	t := &joinTable{batch: batch, rows: batch.Len - 1, index: groupIndex{keys: vector.NewBatch(typesOf(keys))}}
+// newJoinTable takes a padded batch. The account holds tableBytes for it, and is charged for any more.
+func newJoinTable(ctx context.Context, batch *vector.Batch, keys []*expr.Expr, account *memory.Account) (*joinTable, error) {
+	t := &joinTable{batch: batch, rows: batch.Len - 1}
 	for _, column := range batch.Columns {
 		t.noNulls = append(t.noNulls, column.Valid.Count(t.rows) == t.rows)
 	}
-	ids := make([]int32, 0, t.rows)
-	var scratch groupScratch
-	err := eachBlock(ctx, batch, t.rows, keys, func(block *vector.Batch) error {
-		ids = append(ids, t.index.find(&scratch, block.Columns, block.Len)...)
-		return nil
-	})
+	ids, err := t.rankKeys(ctx, keys, account)
+	if ids == nil && err == nil {
+		ids, err = t.hashKeys(ctx, keys)
+	}
 	if err != nil {
 		return nil, err
 	}
-	t.starts, t.byKey = make([]int32, t.index.keys.Len+2), make([]int32, t.rows)
-	for _, id := range ids {
-		t.starts[id+2]++
+	if t.byKey = make([]int32, t.rows); t.keys == t.rows {
+		for row, id := range ids {
+			t.byKey[id] = int32(row)
+		}
+		return t, nil
 	}
-	for i := 2; i < len(t.starts); i++ {
-		t.starts[i] += t.starts[i-1]
+	starts := make([]int32, t.keys+2)
+	for _, id := range ids {
+		starts[id+2]++
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
 	}
 	for row, id := range ids {
-		t.byKey[t.starts[id+1]] = int32(row)
-		t.starts[id+1]++
+		t.byKey[starts[id+1]] = int32(row)
+		starts[id+1]++
 	}
+	t.starts = starts
 	return t, nil
+}
+
+// rankKeys numbers each row's key without hashing, if it is one integer and never NULL. Otherwise it returns nil.
+func (t *joinTable) rankKeys(ctx context.Context, keys []*expr.Expr, account *memory.Account) ([]int32, error) {
+	if len(keys) != 1 || !isRankable(keys[0].Type) || t.rows == 0 {
+		return nil, nil
+	}
+	values := vector.New(keys[0].Type)
+	err := eachBlock(ctx, t.batch, t.rows, keys, func(block *vector.Batch) error {
+		values.AppendRange(block.Columns[0], 0, block.Len)
+		values.Grow(t.rows)
+		return nil
+	})
+	if err != nil || values.Valid.Count(t.rows) < t.rows {
+		return nil, err
+	}
+	if t.ranked = rankedSetOf(values, account); t.ranked.Words == nil {
+		return nil, nil
+	}
+	ids := make([]int32, t.rows)
+	values.Valid, t.keys = nil, t.ranked.Len()
+	ranksIn(t.ranked, ids, values)
+	return ids, nil
+}
+
+func (t *joinTable) hashKeys(ctx context.Context, keys []*expr.Expr) ([]int32, error) {
+	t.index.keys = vector.NewBatch(typesOf(keys))
+	ids := make([]int32, 0, t.rows)
+	var scratch groupScratch
+	err := eachBlock(ctx, t.batch, t.rows, keys, func(block *vector.Batch) error {
+		ids = append(ids, t.index.find(&scratch, block.Columns, block.Len)...)
+		return nil
+	})
+	t.keys = t.index.keys.Len
+	return ids, err
+}
+
+// rowsOf returns the rows that have a key.
+func (t *joinTable) rowsOf(id int32) []int32 {
+	if t.starts == nil {
+		return t.byKey[id : id+1]
+	}
+	return t.byKey[t.starts[id]:t.starts[id+1]]
+}
+
+// lookUp returns the number of each of n rows' keys, or noMatch.
+func (t *joinTable) lookUp(s *groupScratch, keys []*vector.Vector, n int) []int32 {
+	if t.ranked.Words == nil {
+		return t.index.lookUp(s, keys, n)
+	}
+	s.ids = vector.Resized(s.ids, n)
+	ranksIn(t.ranked, s.ids, s.flatten(keys)[0])
+	return s.ids
 }
 
 const noMatch = -1
@@ -113,12 +176,21 @@ func (n *Node) sharedTable(ctx context.Context, id int64, keys []*expr.Expr) (*j
 	if n.id == coordinator {
 		return nil, errClosed
 	}
-	batch, err := n.stored(ctx, id, split{node: coordinator}, j.memory)
+	batch, err := j.borrow(ctx, id, 0, func(b *vector.Batch) int64 { return tableBytes(int64(b.Len), b.Memory()) })
 	if err == nil {
-		err = joinError(j.memory.Hold(tableBytes(int64(batch.Len), batch.Memory())))
-	}
-	if err == nil {
-		j.table, err = newJoinTable(ctx, batch, keys)
+		j.table, err = newJoinTable(ctx, batch, keys, j.memory)
 	}
 	return j.table, err
+}
+
+// borrow copies a part from the coordinator's job of the same id, and reserves what it will take here.
+func (j *job) borrow(ctx context.Context, id int64, part int, size func(*vector.Batch) int64) (*vector.Batch, error) {
+	p, err := j.node.call(ctx, coordinator, &request{op: opLend, input: id, splits: []split{{node: coordinator, chunk: part}}})
+	if err == nil {
+		err = joinError(j.memory.Reserve(size(p.batch)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.batch, nil
 }

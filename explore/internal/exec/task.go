@@ -58,6 +58,9 @@ func wholeSplit(s split) (scan.Request, error) {
 }
 
 func (t *task) walk(ctx context.Context, w walk) error {
+	if err := t.fetchKeySets(ctx); err != nil {
+		return err
+	}
 	if len(w.columns) == 0 && len(t.filter) == 0 && len(t.columns) > 0 && !t.node.env.Shortcuts {
 		// Without shortcuts, even a bare count comes from the data.
 		w.columns = []int{0}

@@ -67,6 +67,9 @@ func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 
 
 // abridged counts the values of a long list.
 func abridged(e *expr.Expr) string {
+	if set, ok := expr.KeySetOf(e); ok {
+		return fmt.Sprintf("%s IN (%d values)", e.Args[0], set.Count)
+	}
 	if e.Op == expr.OpCall && e.Name == "in" && len(e.Args) > 6 {
 		return fmt.Sprintf("%s IN (%d values)", e.Args[0], len(e.Args)-1)
 	}
