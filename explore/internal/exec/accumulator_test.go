@@ -242,3 +242,43 @@ func TestApproximatePercentilesKeepToTheirError(t *testing.T) {
 		}
 	}
 }
+
+// A lone group takes other paths than one among several, and so do values that come with how often they occur.
+func TestOneGroupIsLikeAnyOther(t *testing.T) {
+	const rows = 6000
+	rng := rand.New(rand.NewPCG(4, 4))
+	calls := sampleCalls(rng, rows)
+	for _, c := range slices.Clone(calls) {
+		switch {
+		case c.values.Type.Kind == vector.Float64:
+			calls = append(calls, sampled(Statistic, c.values, Options{Name: "var_pop"}))
+		case !c.measuresIntervals():
+			calls = append(calls, sampled(Max, c.values, Options{}), sampled(Min, c.values, Options{}))
+		}
+	}
+	times, repeated := make([]int64, rows), firstRows(0)
+	for row := range times {
+		times[row] = 1 + rng.Int64N(4)
+		repeated = append(repeated, slices.Repeat([]int32{int32(row)}, int(times[row]))...)
+	}
+	rng.Shuffle(len(repeated), func(i, j int) { repeated[i], repeated[j] = repeated[j], repeated[i] })
+	for _, c := range calls {
+		among := newAccumulator(c.Call)
+		among.grow(2)
+		for part := range slices.Chunk(repeated, 100) {
+			among.add(&groupedRows{ids: oneGroup[:len(part)], groups: 2}, c.values.Take(new(vector.Vector), part))
+		}
+		want := results(t, among)[0]
+		if got := results(t, c.accumulated(1, repeated))[0]; got != want {
+			t.Errorf("%s is %.60s alone, and %.60s among others", c, got, want)
+		}
+		if !takesRepeats(c.Call, c.values.Type) {
+			continue
+		}
+		counted := c.accumulated(1, nil)
+		counted.(repeatTaker).addRepeated(c.values, times)
+		if got := results(t, counted)[0]; got != want {
+			t.Errorf("%s is %.60s from counts, and %.60s from rows", c, got, want)
+		}
+	}
+}

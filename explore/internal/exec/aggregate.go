@@ -43,6 +43,7 @@ func (t *task) aggregate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	g.repeats.settleAll(p.table)
 	if p.exchanged || p.table.len() > t.node.sizes.PartialGroups/8+1 {
 		err = p.flush(ctx)
 	} else {
@@ -54,7 +55,7 @@ func (t *task) aggregate(ctx context.Context) error {
 
 func (g *grouper) relieve(ctx context.Context) error {
 	if !g.full() {
-		return g.hold()
+		return groupingError(g.memory.Hold(2*g.table.memory() + g.repeats.memory()))
 	}
 	g.direct, g.rows = g.table.len() > g.rows/10*9, 0
 	g.memo.forget()

@@ -31,23 +31,38 @@ func (s *exactSum) memory() int64 {
 func (s *exactSum) add(rows *groupedRows, values *vector.Vector) {
 	rows.addCounts(s.counts)
 	ids, sums := rows.ids, s.sums
-	switch values.Type.Storage() {
-	case vector.I32:
+	switch storage := values.Type.Storage(); {
+	case len(sums) == 1 && storage == vector.I32:
+		s.addHalves(kernel.SumHalves(vector.Values[int32](values)))
+	case len(sums) == 1 && storage == vector.I64:
+		s.addHalves(kernel.SumHalves(vector.Values[int64](values)))
+	case storage == vector.I32:
 		for row, value := range vector.Values[int32](values) {
 			sums[ids[row]] = sums[ids[row]].Add(vector.Int128From(int64(value)))
 		}
-	case vector.I64:
+	case storage == vector.I64:
 		s.addInt64s(rows, vector.Values[int64](values))
-	case vector.U64:
+	case storage == vector.U64:
 		for row, value := range vector.Values[uint64](values) {
 			sums[ids[row]] = sums[ids[row]].Add(vector.Int128{Lo: value})
 		}
-	case vector.I128:
+	case storage == vector.I128:
 		s.addWide(ids, vector.Values[vector.Int128](values))
-	case vector.Bytes:
+	case storage == vector.Bytes:
 		for row, id := range ids {
 			s.addExcess(id, vector.BigDecimal(values.Bytes(row)))
 		}
+	}
+}
+
+func (s *exactSum) addHalves(high, low int64) {
+	s.sums[0] = s.sums[0].Add(vector.Int128{Lo: uint64(high) << 32, Hi: high >> 32}).Add(vector.Int128From(low))
+}
+
+func (s *exactSum) addRepeated(values *vector.Vector, times []int64) {
+	s.counter.addRepeated(values, times)
+	for row, digit := range digits(nil, values, false) {
+		s.sums[0] = s.sums[0].Add(vector.Int128From(int64(digit ^ signBit)).Mul(vector.Int128From(times[row])))
 	}
 }
 
@@ -133,6 +148,9 @@ func mergeSparseState(ids []int32, v *vector.Vector, merge func(id int32, state 
 
 func (s *exactSum) finish() (*vector.Vector, error) {
 	t := s.call.Type()
+	if result := s.finishNarrowSums(t); result != nil {
+		return result, nil
+	}
 	result := vector.New(t)
 	for id, count := range s.counts {
 		if count == 0 {
@@ -157,6 +175,26 @@ func (s *exactSum) finish() (*vector.Vector, error) {
 		result.Append(value)
 	}
 	return result, nil
+}
+
+// finishNarrowSums is finish for sums that all lie within 64 bits, in a type that holds any such. Otherwise it returns nil.
+func (s *exactSum) finishNarrowSums(t *vector.Type) *vector.Vector {
+	if s.call.Function != Sum || len(s.excess) > 0 || t.Kind != vector.Int64 && t.Storage() != vector.I128 {
+		return nil
+	}
+	for id, sum := range s.sums {
+		if _, fits := sum.Int64(); !fits || s.counts[id] == 0 {
+			return nil
+		}
+	}
+	if t.Kind != vector.Int64 {
+		return viewOf(t, s.sums)
+	}
+	narrow := make([]int64, len(s.sums))
+	for id, sum := range s.sums {
+		narrow[id] = int64(sum.Lo)
+	}
+	return viewOf(t, narrow)
 }
 
 // smallResult is result for the usual sums, without math/big. It declines the others.

@@ -1,8 +1,10 @@
 package exec
 
 import (
+	"bytes"
 	"unsafe"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -38,7 +40,57 @@ func (e *extreme) flip() uint64 {
 	return ^uint64(0)
 }
 
-func (e *extreme) add(rows *groupedRows, values *vector.Vector) { e.take(rows.ids, values) }
+func (e *extreme) add(rows *groupedRows, values *vector.Vector) {
+	if len(e.seen) == 1 && values.Len > 0 {
+		e.addRepeated(values, nil)
+	} else {
+		e.take(rows.ids, values)
+	}
+}
+
+func (e *extreme) addRepeated(values *vector.Vector, _ []int64) {
+	var low, high uint64
+	switch {
+	case !hasDigit(e.t):
+		e.takeScalar(0, values.Get(e.bestRow(values)))
+		return
+	case e.t.Storage() == vector.I64:
+		least, greatest := kernel.Bounds(vector.Values[int64](values))
+		low, high = uint64(least)^signBit, uint64(greatest)^signBit
+	default:
+		e.scratch = digits(e.scratch, values, true)
+		low, high = kernel.Bounds(e.scratch)
+	}
+	e.best[0], e.seen[0] = max(e.best[0], low^e.flip(), high^e.flip()), true
+}
+
+// bestRow returns the first row with the best of some values, none NULL.
+func (e *extreme) bestRow(values *vector.Vector) (best int) {
+	if e.t.Storage() != vector.Bytes {
+		for row := 1; row < values.Len; row++ {
+			if e.wins(vector.CompareRows(values, row, values, best)) {
+				best = row
+			}
+		}
+		return best
+	}
+	// Most values lose by their first byte.
+	data, offsets, leader, flip := values.Data, values.Offsets[:values.Len+1], values.Bytes(0), byte(e.flip())
+	for row := 1; row < len(offsets)-1; row++ {
+		value := data[offsets[row]:offsets[row+1]]
+		if (len(value) == 0 || len(leader) == 0 || value[0]^flip >= leader[0]^flip) && e.wins(bytes.Compare(value, leader)) {
+			best, leader = row, value
+		}
+	}
+	return best
+}
+
+func (e *extreme) takeScalar(id int32, value vector.Scalar) {
+	if !value.Null && (!e.seen[id] || e.wins(vector.Compare(value, e.values[id]))) {
+		e.bytes += scalarSize(value) - scalarSize(e.values[id])
+		e.seen[id], e.values[id] = true, value.Clone()
+	}
+}
 
 func (e *extreme) merge(ids []int32, columns []*vector.Vector) []*vector.Vector {
 	e.take(ids, columns[0])
@@ -49,10 +101,7 @@ func (e *extreme) merge(ids []int32, columns []*vector.Vector) []*vector.Vector 
 func (e *extreme) take(ids []int32, values *vector.Vector) {
 	if !hasDigit(e.t) {
 		for row, id := range ids {
-			if value := values.Get(row); !value.Null && (!e.seen[id] || e.beats(value, e.values[id])) {
-				e.bytes += scalarSize(value) - scalarSize(e.values[id])
-				e.seen[id], e.values[id] = true, value.Clone()
-			}
+			e.takeScalar(id, values.Get(row))
 		}
 		return
 	}
@@ -65,10 +114,8 @@ func (e *extreme) take(ids []int32, values *vector.Vector) {
 	}
 }
 
-func (e *extreme) beats(value, best vector.Scalar) bool {
-	order := vector.Compare(value, best)
-	return order != 0 && order > 0 == e.largest
-}
+// wins takes the order of a value and the best so far.
+func (e *extreme) wins(order int) bool { return order != 0 && order > 0 == e.largest }
 
 func scalarSize(s vector.Scalar) int64 {
 	size := int64(len(s.Bytes))

@@ -8,8 +8,9 @@ import (
 // grouper feeds batches to a partial table.
 type grouper struct {
 	*partial
-	memo codeMemo
-	rows int // since the last flush
+	memo    codeMemo
+	repeats repeats
+	rows    int // since the last flush
 	// direct is set once keys have proved nearly all distinct: looking them up
 	// here would only repeat the work of the node that merges them.
 	direct bool
@@ -17,6 +18,7 @@ type grouper struct {
 	all, present, counted groupedRows
 	ids, kept             []int32
 	coded, flat           vector.Vector
+	args                  []*vector.Vector // by call
 }
 
 var oneGroup [scan.BlockRows]int32
@@ -43,11 +45,21 @@ func (g *grouper) group(keys []*vector.Vector, n int) []int32 {
 
 func (g *grouper) accumulate(ids []int32, args []*vector.Vector) {
 	g.all.set(ids, g.table.len())
+	g.args = vector.Resized(g.args, len(g.table.calls))
 	for i, call := range g.table.calls {
-		rows := &g.all
-		var values *vector.Vector
 		if call.Arg != nil {
-			values, args = args[0], args[1:]
+			g.args[i], args = args[0], args[1:]
+		}
+	}
+	if len(g.shape.sets[0]) == 0 {
+		g.repeats.count(g.table, g.args)
+	}
+	for i, call := range g.table.calls {
+		rows, values := &g.all, g.args[i]
+		if call.Arg != nil {
+			if values == nil {
+				continue
+			}
 			if values.MayHaveNulls() {
 				rows, values = g.withoutNulls(ids, values, call.Function != Count)
 			}

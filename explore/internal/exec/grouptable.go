@@ -75,9 +75,7 @@ func (g *groupedRows) addCounts(counts []int64) {
 	case g.groups == 1:
 		counts[0] += int64(len(g.ids))
 	case g.groups > kernel.FewGroups:
-		for _, id := range g.ids {
-			counts[id]++
-		}
+		kernel.CountByGroups(counts, g.ids)
 	default:
 		if !g.counted {
 			g.counted = true
@@ -177,6 +175,12 @@ func (c *counter) grow(groups int)                         { c.counts = lengthen
 func (c *counter) add(rows *groupedRows, _ *vector.Vector) { rows.addCounts(c.counts) }
 func (c *counter) memory() int64                           { return 8 * int64(cap(c.counts)) }
 func (c *counter) finish() (*vector.Vector, error)         { return c.states()[0], nil }
+
+func (c *counter) addRepeated(_ *vector.Vector, times []int64) {
+	for _, count := range times {
+		c.counts[0] += count
+	}
+}
 
 func (c *counter) states() []*vector.Vector {
 	return []*vector.Vector{viewOf(vector.Of(vector.Int64), c.counts)}

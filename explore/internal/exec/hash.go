@@ -25,6 +25,20 @@ func (h *hasher) rows(keys []*vector.Vector, n int) []uint64 {
 	clear(h.hashes)
 	hashes := h.hashes
 	for _, key := range keys {
+		switch storage := key.Type.Storage(); {
+		case key.MayHaveNulls():
+		case storage == vector.I32:
+			hashIntegers(hashes, vector.Values[int32](key))
+			continue
+		case storage == vector.I64:
+			hashIntegers(hashes, vector.Values[int64](key))
+			continue
+		case storage == vector.Bytes:
+			for row := range hashes {
+				hashes[row] = scramble(hashes[row] + hashBytes(key.Bytes(row)))
+			}
+			continue
+		}
 		if !hasDigit(key.Type) {
 			for row := range hashes {
 				hashes[row] = scramble(hashes[row] + hashRow(key, row))
@@ -45,6 +59,13 @@ func (h *hasher) rows(keys []*vector.Vector, n int) []uint64 {
 		}
 	}
 	return hashes
+}
+
+// hashIntegers takes in each value's digit.
+func hashIntegers[T int32 | int64](hashes []uint64, values []T) {
+	for row, value := range values[:len(hashes)] {
+		hashes[row] = scramble(hashes[row] + (uint64(value) ^ signBit))
+	}
 }
 
 func hashRow(v *vector.Vector, row int) (hash uint64) {
@@ -74,15 +95,20 @@ func hashRow(v *vector.Vector, row int) (hash uint64) {
 }
 
 func hashBytes(data []byte) uint64 {
-	hash := scramble(uint64(len(data)))
-	for ; len(data) >= 8; data = data[8:] {
-		hash = scramble(hash + binary.LittleEndian.Uint64(data))
+	n := len(data)
+	hash := scramble(uint64(n))
+	switch {
+	case n >= 8:
+		for at := 0; at < n-8; at += 8 {
+			hash = scramble(hash + binary.LittleEndian.Uint64(data[at:]))
+		}
+		return hash + binary.LittleEndian.Uint64(data[n-8:])
+	case n >= 4:
+		return hash + uint64(binary.LittleEndian.Uint32(data))<<32 + uint64(binary.LittleEndian.Uint32(data[n-4:]))
+	case n > 0:
+		return hash + uint64(data[0])<<16 + uint64(data[n/2])<<8 + uint64(data[n-1])
 	}
-	var tail uint64
-	for _, b := range data {
-		tail = tail<<8 | uint64(b)
-	}
-	return hash + tail
+	return hash
 }
 
 // normalize spells every zero and NaN of a flat vector one way, from a row on,

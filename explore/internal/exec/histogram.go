@@ -2,8 +2,10 @@ package exec
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
+	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
 )
@@ -18,10 +20,11 @@ type bin struct {
 // the fewest low bits that leave no more than that. This depends on the values
 // alone, where the usual quantile sketches also depend on their order.
 type histogram struct {
-	bins     []bin
-	settleAt int
-	largest  uint64
-	ignored  int
+	bins []bin
+	// settled is how many of the first bins are in order and joined.
+	settled int
+	largest uint64
+	ignored int
 }
 
 func (h *histogram) memory() int64 { return int64(cap(h.bins)) * int64(unsafe.Sizeof(bin{})) }
@@ -29,36 +32,59 @@ func (h *histogram) memory() int64 { return int64(cap(h.bins)) * int64(unsafe.Si
 // add takes the most bins to keep, or 0 for no limit.
 func (h *histogram) add(b bin, most int) {
 	h.largest = max(h.largest, b.digit)
-	if h.bins = append(h.bins, b); len(h.bins) > h.settleAt+16 {
+	if h.bins = append(h.bins, b); len(h.bins) > 2*h.settled+16 {
+		h.settle(most)
+	}
+}
+
+// addEach is add for values that occur once each.
+func (h *histogram) addEach(digits []uint64, most int) {
+	_, largest := kernel.Bounds(digits)
+	first := len(h.bins)
+	h.largest, h.bins = max(h.largest, largest), slices.Grow(h.bins, len(digits))[:first+len(digits)]
+	added := h.bins[first:]
+	for i, digit := range digits {
+		added[i] = bin{digit, 1}
+	}
+	if len(h.bins) > 2*h.settled+16 {
 		h.settle(most)
 	}
 }
 
 // settle sorts the bins and joins those of one value.
 func (h *histogram) settle(most int) {
-	before := len(h.bins)
-	sortBins(h.bins)
-	if most > 0 && before > most {
+	bins := h.bins
+	if len(bins) == 0 {
+		return
+	}
+	if len(bins)-h.settled < manyBins {
+		sortBins(bins[h.settled:])
+	} else {
+		sortManyBins(bins[h.settled:], h.ignored)
+	}
+	mergeBins(bins, h.settled)
+	if most > 0 && len(bins) > most {
 		// Neighbours fall in one bin once the highest bit in which they differ is ignored.
 		var differAt [65]int
-		for i := 1; i < before; i++ {
-			differAt[bits.Len64(h.bins[i].digit^h.bins[i-1].digit)]++
+		for i := 1; i < len(bins); i++ {
+			differAt[bits.Len64(bins[i].digit^bins[i-1].digit)]++
 		}
 		needed := 0
-		for left := before - differAt[0]; left > most; left -= differAt[needed] {
+		for left := len(bins) - differAt[0]; left > most || needed < h.ignored; left -= differAt[needed] {
 			needed++
 		}
-		h.ignored = max(h.ignored, needed)
+		h.ignored = needed
 	}
-	joined := h.bins[:min(1, before)]
-	for _, b := range h.bins[len(joined):] {
-		if last := &joined[len(joined)-1]; (last.digit^b.digit)>>h.ignored == 0 {
-			last.count += b.count
+	last, ignored := 0, uint(h.ignored)
+	for _, b := range bins[1:] {
+		if kept := &bins[last]; (kept.digit^b.digit)>>ignored == 0 {
+			kept.digit, kept.count = min(kept.digit, b.digit), kept.count+b.count
 		} else {
-			joined = append(joined, b)
+			last++
+			bins[last] = b
 		}
 	}
-	h.bins, h.settleAt = joined, 2*len(joined)
+	h.bins, h.settled = bins[:last+1], last+1
 }
 
 func (h *histogram) encode(w *wire.Writer) {
@@ -70,44 +96,8 @@ func (h *histogram) encode(w *wire.Writer) {
 // merge adds what encode wrote.
 func (h *histogram) merge(r *wire.Reader, most int) {
 	h.ignored, h.largest = max(h.ignored, r.Int()), max(h.largest, uint64(r.Int64()))
-	for words := vector.View[uint64](r.Bytes()); len(words) > 0; words = words[2:] {
-		h.add(bin{words[0], int64(words[1])}, most)
-	}
-}
-
-// sortBins is a radix sort from the highest bit that varies. Unlike radixSort, it needs no second array.
-func sortBins(bins []bin) {
-	if len(bins) <= 48 {
-		for i := 1; i < len(bins); i++ {
-			for j := i; j > 0 && bins[j].digit < bins[j-1].digit; j-- {
-				bins[j], bins[j-1] = bins[j-1], bins[j]
-			}
-		}
-		return
-	}
-	var varying uint64
-	for _, b := range bins {
-		varying |= b.digit ^ bins[0].digit
-	}
-	shift := max(bits.Len64(varying)-8, 0)
-	var next, ends [256]int
-	for _, b := range bins {
-		ends[uint8(b.digit>>shift)]++
-	}
-	for i := 1; i < len(ends); i++ {
-		next[i] = ends[i-1]
-		ends[i] += next[i]
-	}
-	start := 0
-	for i, end := range &ends {
-		for next[i] < end {
-			home := &next[uint8(bins[next[i]].digit>>shift)]
-			bins[next[i]], bins[*home] = bins[*home], bins[next[i]]
-			*home++
-		}
-		if shift > 0 && end-start > 1 {
-			sortBins(bins[start:end])
-		}
-		start = end
+	words := vector.View[uint64](r.Bytes())
+	if h.bins = append(h.bins, unsafe.Slice((*bin)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/2)...); len(h.bins) > h.settled/4*5+16 {
+		h.settle(most)
 	}
 }

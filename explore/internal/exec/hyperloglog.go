@@ -34,9 +34,31 @@ func (h *hyperLogLog) memory() int64 {
 }
 
 func (h *hyperLogLog) add(rows *groupedRows, values *vector.Vector) {
-	for row, hash := range h.hasher.rows([]*vector.Vector{values}, values.Len) {
+	hashes := h.hasher.rows([]*vector.Vector{values}, values.Len)
+	if len(h.sketches) == 1 {
+		h.insertAll(&h.sketches[0], hashes)
+		return
+	}
+	for row, hash := range hashes {
 		// Hashing again keeps these bits apart from those that chose the row's partition.
 		h.insert(&h.sketches[rows.ids[row]], scramble(hash))
+	}
+}
+
+func (h *hyperLogLog) addRepeated(values *vector.Vector, _ []int64) {
+	h.insertAll(&h.sketches[0], h.hasher.rows([]*vector.Vector{values}, values.Len))
+}
+
+// insertAll passes over most hashes with one comparison: they have too few leading zeros to raise any register.
+func (h *hyperLogLog) insertAll(s *sketch, hashes []uint64) {
+	above, precision := ^uint64(0), uint(h.precision)&63
+	if s.registers != nil && len(hashes) > len(s.registers) {
+		above >>= slices.Min(s.registers)
+	}
+	for _, hash := range hashes {
+		if hash = scramble(hash); hash<<precision <= above {
+			h.insert(s, hash)
+		}
 	}
 }
 

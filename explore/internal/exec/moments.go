@@ -3,6 +3,7 @@ package exec
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"lakeglass/explore/internal/vector"
@@ -37,19 +38,34 @@ func (m *moments) memory() int64 {
 
 func (m *moments) add(rows *groupedRows, values *vector.Vector) {
 	rows.addCounts(m.counts)
+	if len(m.counts) == 1 && values.Len >= manySquares && values.Type.Kind != vector.Struct && slices.Equal(m.terms, []monomial{{1, 0}, {2, 0}}) {
+		addWithSquares(&m.sums[0], &m.sums[1], vector.Values[float64](values))
+		m.bytes = m.sums[0].memory() + m.sums[1].memory()
+		return
+	}
 	ys, xs := values, values
 	if values.Type.Kind == vector.Struct {
 		ys, xs = values.Children[0], values.Children[1]
 	}
 	y := vector.Values[float64](ys)
 	for row, x := range vector.Values[float64](xs) {
-		factors := [2]factor{factorOf(x), factorOf(y[row])}
-		sums := m.of(rows.ids[row])
-		for i := range sums {
-			before := sums[i].memory()
-			sums[i].addMonomial(m.terms[i], &factors)
-			m.bytes += sums[i].memory() - before
-		}
+		m.addTerms(rows.ids[row], &[2]factor{factorOf(x), factorOf(y[row])}, 1)
+	}
+}
+
+func (m *moments) addRepeated(values *vector.Vector, times []int64) {
+	m.counter.addRepeated(values, times)
+	for row, x := range vector.Values[float64](values) {
+		m.addTerms(0, &[2]factor{factorOf(x), factorOf(x)}, uint64(times[row]))
+	}
+}
+
+func (m *moments) addTerms(id int32, factors *[2]factor, times uint64) {
+	sums := m.of(id)
+	for i := range sums {
+		before := sums[i].memory()
+		sums[i].addMonomial(m.terms[i], factors, times)
+		m.bytes += sums[i].memory() - before
 	}
 }
 
@@ -67,9 +83,13 @@ func factorOf(value float64) (f factor) {
 	return f
 }
 
-func (s *longSum) addMonomial(term monomial, factors *[2]factor) {
+func (s *longSum) addMonomial(term monomial, factors *[2]factor, times uint64) {
 	first := &factors[1-min(term.x, 1)]
-	words, used, sign, exponent := [4]uint64{first.mantissa}, 1, first.sign, first.exponent
+	words, used, sign, exponent := [5]uint64{first.mantissa}, 1, first.sign, first.exponent
+	if times > 1 {
+		words[1], words[0] = bits.Mul64(first.mantissa, times)
+		used = 2
+	}
 	for i := 1; i < term.x+term.y; i++ {
 		f := &factors[0]
 		if i >= term.x {

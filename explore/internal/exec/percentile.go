@@ -45,7 +45,23 @@ func (p *percentiles) add(rows *groupedRows, values *vector.Vector) {
 		values, frequencies = values.Children[0], vector.Values[int64](values.Children[1])
 	}
 	p.scratch = digits(p.scratch, values, false)
-	for row, id := range rows.ids {
+	if len(p.histograms) == 1 && frequencies == nil && values.Len > 0 {
+		h := &p.histograms[0]
+		p.count(0, int64(values.Len))
+		h.addEach(p.scratch, p.call.Size)
+		p.bytes = h.memory()
+		return
+	}
+	p.addDigits(rows.ids, frequencies)
+}
+
+func (p *percentiles) addRepeated(values *vector.Vector, times []int64) {
+	p.scratch = digits(p.scratch, values, false)
+	p.addDigits(make([]int32, len(times)), times)
+}
+
+func (p *percentiles) addDigits(ids []int32, frequencies []int64) {
+	for row, id := range ids {
 		h, b := &p.histograms[id], bin{p.scratch[row], 1}
 		if frequencies != nil {
 			b.count = frequencies[row]
@@ -62,6 +78,7 @@ func (p *percentiles) states() []*vector.Vector {
 	return []*vector.Vector{sparseState(len(p.histograms), true, func(dst []byte, id int32) []byte {
 		w := wire.Writer{Data: dst}
 		w.Int64(p.totals[id])
+		p.histograms[id].settle(p.call.Size)
 		p.histograms[id].encode(&w)
 		return w.Data
 	})}
