@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"strings"
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
@@ -35,20 +34,15 @@ type slot struct {
 	own    vector.Vector
 	filled vector.Vector
 	taken  vector.Vector
+
+	recalled vector.Vector
 }
 
 func (s *slot) stop() {
 	if s.decoder != nil {
 		s.decoder.Close()
 	}
-	*s = slot{column: s.column, own: s.own, filled: s.filled, taken: s.taken}
-}
-
-// cachedBlock is a decoded block. A coded one names its dictionary by key, so
-// that the dictionary is counted once and no block keeps it alive uncounted.
-type cachedBlock struct {
-	vector *vector.Vector
-	dict   memory.Key
+	*s = slot{column: s.column, own: s.own, filled: s.filled, taken: s.taken, recalled: s.recalled}
 }
 
 func (s *Scanner) startSlot(ctx context.Context, column int) (_ *slot, err error) {
@@ -71,7 +65,7 @@ func (s *Scanner) startSlot(ctx context.Context, column int) (_ *slot, err error
 		slot.own = *vector.NewConstant(*constant, 0)
 		return slot, nil
 	}
-	slot.key = s.file.reader.Key("block\x00"+strings.Join(slot.binding.path, "\x00"), 0, 0)
+	slot.key = s.file.blocksKey(slot.binding)
 	return slot, nil
 }
 
@@ -103,8 +97,8 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 			if s.Decoded = true; !slot.needed {
 				slot.needed, s.file.needs = true, append(s.file.needs, source.Need{Chunk: s.chunk, Path: slot.binding.path})
 			}
-			if cached := s.recall(slot); cached != nil {
-				err = s.set(slot, cached, nil)
+			if cached, picked := s.recall(slot, wanted); cached != nil {
+				err = s.set(slot, cached, picked)
 			} else if slot.decoder == nil {
 				unopened = append(unopened, slot)
 			} else if slot.cheapDecoder() != nil {
@@ -146,7 +140,7 @@ func (s *Scanner) decode(ctx context.Context, slot *slot, pick []int32) error {
 	}
 	slot.decodedRows += s.Span.End - s.Span.Start
 	if pick == nil && s.Span == s.alignedBlock() && slot.cheapDecoder() == nil {
-		s.remember(slot, block)
+		block = s.remember(slot, block)
 	}
 	return s.set(slot, block, pick)
 }
@@ -163,60 +157,4 @@ func (s *Scanner) set(slot *slot, block *vector.Vector, pick []int32) (err error
 	}
 	slot.block, slot.picked = block, pick != nil
 	return nil
-}
-
-// alignedBlock is the whole block that the span lies in. Only whole blocks are cached.
-func (s *Scanner) alignedBlock() source.RowRange {
-	start := s.Span.Start / s.blockRows * s.blockRows
-	return source.RowRange{Start: start, End: min(start+s.blockRows, s.file.chunkRows[s.chunk])}
-}
-
-func (s *Scanner) blockKey(slot *slot) memory.Key {
-	key := slot.key
-	key.Start, key.Count = s.alignedBlock().Start, int64(s.chunk)<<32|s.blockRows
-	return key
-}
-
-func (s *Scanner) remember(slot *slot, block *vector.Vector) {
-	cache := s.file.reader.Cache
-	size := int64(len(block.Data) + 4*len(block.Codes) + 4*len(block.Offsets))
-	if !cache.MakeRoom(size) {
-		return
-	}
-	entry := &cachedBlock{}
-	if block.Form != vector.Flat {
-		if block.Dict != slot.dict {
-			key := slot.key
-			key.Count = -s.file.env.dictionaries.Add(1)
-			if !cache.Put(key, block.Dict, block.Dict.Memory()) {
-				return
-			}
-			slot.dict, slot.dictKey = block.Dict, key
-		}
-		entry.dict = slot.dictKey
-	}
-	entry.vector = block.Clone()
-	entry.vector.Dict = nil
-	cache.Put(s.blockKey(slot), entry, entry.vector.Memory())
-}
-
-func (s *Scanner) recall(slot *slot) *vector.Vector {
-	cache := s.file.reader.Cache
-	entry, ok := cache.Get(s.blockKey(slot)).(*cachedBlock)
-	if !ok {
-		return nil
-	}
-	block := entry.vector
-	if block.Form != vector.Flat {
-		coded := *block
-		if coded.Dict, ok = cache.Get(entry.dict).(*vector.Vector); !ok {
-			return nil
-		}
-		block = &coded
-	}
-	if aligned := s.alignedBlock(); s.Span != aligned {
-		slot.own.Reset(block.Type).AppendRange(block, int(s.Span.Start-aligned.Start), int(s.Span.End-aligned.Start))
-		return &slot.own
-	}
-	return block
 }

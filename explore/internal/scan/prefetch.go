@@ -62,7 +62,7 @@ func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 			if err != nil {
 				return err
 			}
-			if slot.binding.path != nil && slot.block == nil && !slices.Contains(slots, slot) && s.recall(slot) == nil {
+			if slot.binding.path != nil && slot.block == nil && !slices.Contains(slots, slot) && !s.isCached(slot) {
 				slots = append(slots, slot)
 			}
 		}

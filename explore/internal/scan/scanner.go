@@ -111,7 +111,12 @@ func (s *Scanner) prune(ctx context.Context, request Request) ([]source.RowRange
 	if len(rows) == 0 || err != nil {
 		return nil, err
 	}
-	s.residual, never, err = sift(open, func(c *Condition) (expr.Verdict, error) { return s.file.probe(ctx, s.chunk, c) })
+	s.residual, never, err = sift(open, func(c *Condition) (expr.Verdict, error) {
+		if _, many := expr.KeySetOf(c.expr); many || s.beginsCached(ctx, c, rows[0].Start) {
+			return expr.Maybe, nil
+		}
+		return s.file.probe(ctx, s.chunk, c)
+	})
 	if never || err != nil {
 		return nil, err
 	}

@@ -1,0 +1,103 @@
+package explore_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	writer "github.com/parquet-go/parquet-go"
+
+	"lakeglass/explore"
+)
+
+// keyedRow has integers of each width that the cache narrows to, flat and with small and large dictionaries.
+type keyedRow struct {
+	ID     int64  `parquet:"id,plain"`
+	Spread int64  `parquet:"spread,dict"`
+	Wide   int64  `parquet:"wide,plain"`
+	Small  *int32 `parquet:"small,dict"`
+	Holed  *int32 `parquet:"holed,plain"`
+	Word   string `parquet:"word,dict"`
+}
+
+func keyedRows() []keyedRow {
+	rows := make([]keyedRow, 40_000)
+	for i := range rows {
+		id := int64(i)
+		rows[i] = keyedRow{ID: id - 5, Spread: id*7919%30_011*9 - 1<<40, Wide: id << 24, Word: fmt.Sprint("w", i%300)}
+		if i%7 != 0 {
+			rows[i].Small, rows[i].Holed = new(int32(i%11-5)), new(int32(i%200-100))
+		}
+	}
+	return rows
+}
+
+// keyedLabs has the rows as "t", with and without the encoding between workers.
+func keyedLabs(t *testing.T, rows []keyedRow, test func(l *lab)) {
+	files := map[string][]byte{"t": labFile(t, rows, writer.MaxRowsPerRowGroup(20_000))}
+	for _, wire := range []bool{false, true} {
+		l := labOpen(t, explore.Options{Workers: 2}, explore.Knobs{Wire: wire}, files)
+		test(l)
+		if held := l.Reserved(); held != 0 {
+			t.Errorf("closed results still hold %d bytes", held)
+		}
+	}
+}
+
+func TestCachedBlocksGiveTheSameRows(t *testing.T) {
+	rows := keyedRows()
+	keyedLabs(t, rows, func(l *lab) {
+		for _, below := range []int32{9, 9, 0, -4} {
+			var count, ids, spreads, wides, holed, lengths int64
+			for _, row := range rows {
+				if row.Small != nil && *row.Small < below {
+					count, ids, spreads, wides = count+1, ids+row.ID, spreads+row.Spread, wides+row.Wide
+					holed, lengths = holed+int64(*row.Holed), lengths+int64(len(row.Word))
+				}
+			}
+			l.expect(fmt.Sprint("SELECT count(holed), sum(id), sum(spread), sum(wide), sum(holed), sum(length(word)) FROM t WHERE small < ", below),
+				fmt.Sprint(count, ids, spreads, wides, holed, lengths))
+		}
+	})
+}
+
+func TestAggregatesOverCodes(t *testing.T) {
+	rows := keyedRows()
+	var present, positive, sum int
+	for _, row := range rows {
+		if row.Small != nil {
+			present, sum = present+1, sum+int(*row.Small)
+			positive += min(max(int(*row.Small), 0), 1)
+		}
+	}
+	keyedLabs(t, rows, func(l *lab) {
+		l.expect("SELECT count(small), count_if(small > 0), sum(small), min(small), max(-small), median(small), min(word), max(word), approx_count_distinct(small) FROM t",
+			fmt.Sprint(present, positive, sum, " -5 5 0 w0 w99 11"))
+	})
+}
+
+func TestManyKeysFilterTheOtherSide(t *testing.T) {
+	rows := keyedRows()
+	var pairs, ids int64
+	matches := map[int64]int64{}
+	for _, row := range rows {
+		if row.Holed != nil && *row.Holed > 80 {
+			matches[row.Spread]++
+		}
+	}
+	for _, row := range rows {
+		pairs, ids = pairs+matches[row.Spread], ids+matches[row.Spread]*row.ID
+	}
+	keyedLabs(t, rows, func(l *lab) {
+		for _, sql := range []string{
+			"SELECT count(*), sum(a.id) FROM t a JOIN t b USING (spread) WHERE b.holed > 80",
+			"SELECT count(*), sum(a.id) FROM t a JOIN t b ON a.spread = b.spread AND (a.id > -9) = (b.id > -9) WHERE b.holed > 80",
+			"SELECT sum(n), sum(ids) FROM t JOIN (SELECT spread, count(*) n, sum(id) ids FROM t GROUP BY 1) USING (spread) WHERE holed > 80",
+		} {
+			l.expect(sql, fmt.Sprint(pairs, ids))
+			if plan, _, _ := l.try("EXPLAIN ANALYZE " + sql); !strings.Contains(plan, fmt.Sprintf("spread IN (%d values)", len(matches))) {
+				t.Errorf("%s was not filtered by its keys:\n%s", sql, plan)
+			}
+		}
+	})
+}
