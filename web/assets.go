@@ -22,7 +22,7 @@ type Assets struct {
 	Sources string
 	// Shares lists the sharing profiles and takes dropped ones. It is empty on the static site and for a guest.
 	Shares string
-	// Spark is where the server answers for its Spark cluster. It is empty without one, and for a guest.
+	// Spark is what the server's cluster allows: "read" or "write". It is empty without one, and for a guest.
 	Spark string
 	// Manifest, TouchIcon and ServiceWorker make the page installable and usable offline. They are empty for a guest.
 	Manifest, TouchIcon, ServiceWorker string

@@ -15,6 +15,7 @@ import { Links } from "./links/links";
 import { keepOfflineCopy } from "./offline/copy";
 import { showProfileList } from "./shares/profile-list";
 import { type Profile, Profiles } from "./shares/profiles";
+import { hasSpark, startSpark } from "./spark/access";
 import { keepViews } from "./tables/saved-views";
 import { assetUrl, byId } from "./ui/dom";
 import { showError, showNote, showUntil } from "./ui/notices";
@@ -59,6 +60,7 @@ function startForOwner(): Page {
   showProfileList(profiles, workspace.catalog);
   byId("open-sample", HTMLElement).addEventListener("click", () => void intake.open([sampleTable]));
 
+  const cluster = hasSpark && startSpark(engine, workspace, links).catch(showError);
   const linked = location.hash !== "";
   const served = openServedSources();
   const opened = served.catch(showError);
@@ -68,7 +70,7 @@ function startForOwner(): Page {
   // By now the link knows which tables are on their way back, and opens none of them a second time.
   links.followAddress();
   if (has("server-away")) showNote("The server does not answer, so this is the page's offline copy. It opens files on this device.");
-  return { started: Promise.all([listed, greeted, restored]).then(() => follower.finishStart()), open: (items) => intake.open(items) };
+  return { started: Promise.all([listed, greeted, restored, cluster]).then(() => follower.finishStart()), open: (items) => intake.open(items) };
 }
 
 async function openServedSources(): Promise<void> {

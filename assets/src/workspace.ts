@@ -12,6 +12,7 @@ import { DataPanel } from "./panels/data";
 import { type HistoryEvents, HistoryPanel } from "./panels/history";
 import { LayoutPanel } from "./panels/layout";
 import { SqlPanel } from "./panels/sql";
+import { hasSpark } from "./spark/access";
 import { Catalog } from "./tables/catalog";
 import { Heading } from "./tables/heading";
 import type { Provenance } from "./tables/origin";
@@ -134,7 +135,8 @@ export class Workspace {
     if (scene.tab !== this.tabs.selected) this.bringForward(scene.tab);
     else this.showAroundTab();
     explorer.restore(resolved.view, scene.tab === "data" ? scene.row : null);
-    if (scene.tab === "sql") await this.sql.restore(scene, mayRunSql);
+    // Only running a statement would tell whether it reaches the cluster.
+    if (scene.tab === "sql") await this.sql.restore(scene, mayRunSql && !hasSpark);
     return [...problems, ...resolved.problems];
   }
 
@@ -165,7 +167,7 @@ export class Workspace {
     this.sql.edit(sql);
   };
 
-  private readonly showRoute = (route: string, from: TabName): void => {
+  readonly showRoute = (route: string, from: TabName): void => {
     const tab = tabOfSection(sectionOf(route));
     this.histories[tab].go(route, from);
     this.tabs.select(tab);
@@ -215,7 +217,7 @@ export class Workspace {
     const { chosen, shown } = this.catalog;
     const versioned = ["data", "columns", "layout"].includes(this.tabs.selected);
     const described = versioned ? shown : chosen;
-    if (described) this.heading.show(described);
+    if (described) this.heading.show(described, this.catalog.onSpark(described.name));
     this.versions.show(versioned);
     for (const panel of Object.values(this.histories)) panel.show(chosen, this.catalog.oneVersion);
     this.layout.show();

@@ -1,5 +1,6 @@
 import { type Cells, rowsOf } from "../editor/pane-work";
 import type { Column, Cursor, Engine, Parameters } from "../engine/types";
+import { hintOf } from "../spark/hint";
 import { formatCount, plural } from "../ui/format";
 import { asSubquery } from "../view/quote";
 import { type ChartSpec, columnAt, fitsX, hasCategories, measureNames, mostCategories, mostSeries, splitOf } from "./spec";
@@ -47,7 +48,7 @@ export async function fetchMarks(engine: Engine, source: Source, spec: ChartSpec
   const limit = !categories ? Math.floor(mostPoints / measures) : grouped && split !== null ? mostCategories * mostSeries : mostCategories;
 
   const order = largestFirst ? "y0 DESC NULLS LAST, x" : "x, s";
-  const cursor = await (grouped ? engine.query(`${relationSql(source, spec)} ORDER BY ${order}`, { parameters, signal }) : source.share(signal));
+  const cursor = await (grouped ? engine.query(`${relationSql(source, spec)} ORDER BY ${order}${hintOf(source.sql)}`, { parameters, signal }) : source.share(signal));
   try {
     const places = grouped ? Array.from({ length: 2 + measures }, (_, index) => index) : [spec.x, split ?? spec.x, ...spec.ys];
     const all = await cellsAt(cursor, places, limit + 1, signal);
@@ -97,7 +98,7 @@ function checkSeries({ columns }: Source, spec: ChartSpec, count: number): void 
 }
 
 async function thin(engine: Engine, source: Source, spec: ChartSpec, signal: AbortSignal): Promise<Marks> {
-  const ask = (sql: string): Promise<Cells[]> => rowsOf(engine, sql, source.parameters, 1_000_000, signal);
+  const ask = (sql: string): Promise<Cells[]> => rowsOf(engine, sql + hintOf(source.sql), source.parameters, 1_000_000, signal);
   const measures = measureNames(spec, source.columns).length;
   const isSplit = splitOf(spec) !== null;
   const marks: Mark[] = [];

@@ -17,6 +17,7 @@ export class Access {
   /** A sentence on why scanning the table may cost someone money. Null if it cannot. */
   cost(table: TableInfo): string | null {
     if (table.view) return "A view runs its query again for each figure, and may read remote tables.";
+    if (this.catalog.onSpark(table.name)) return "This table is on Spark, where each column takes several jobs.";
     const provenance = this.catalog.provenance(table.name);
     const size = formatBytes(table.bytes);
     if (!provenance || provenance.sources.length === 0) return `This table is shared, and its provider pays for each byte read of its ${size}.`;

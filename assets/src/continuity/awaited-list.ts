@@ -1,6 +1,7 @@
 import { pick } from "../files/pickers";
+import { hasSpark, spark } from "../spark/access";
 import { button, byId, element, fill, icon, iconButton, oncePerFrame } from "../ui/dom";
-import { showNote } from "../ui/notices";
+import { showError, showNote } from "../ui/notices";
 import type { UrlOpener } from "../urls/opener";
 import type { Awaited, Restorer } from "./restorer";
 
@@ -40,6 +41,9 @@ function wayBack(entry: Awaited, restorer: Restorer, urls: UrlOpener): { hint: s
       return origin.withheld ? { hint: "Enter its whole URL again", act: (self) => urls.ask(self) } : { hint: "Click to try its URL again", act: () => urls.open(origin.url) };
     case "profile":
       return { hint: `Needs the profile ${origin.name}`, act: () => pick("open-files") };
+    case "spark":
+      if (!hasSpark) return { hint: "Needs Spark", act: () => showNote("Start the server with --spark, and reload the page.") };
+      return { hint: "Click to open on Spark", act: () => void spark().then((cluster) => cluster?.show(origin.name)).catch(showError) };
     default:
       return { hint: "Needs the server", act: () => showNote("Reload the page once its server answers again.") };
   }

@@ -1,9 +1,11 @@
 import { type Completion, type CompletionContext, type CompletionResult, insertCompletionText, pickedCompletion } from "@codemirror/autocomplete";
 import type { EditorView } from "@codemirror/view";
+import { hasSpark } from "../spark/access";
+import { isRoot, nounWithin, tableDepth, tableName } from "../spark/names";
 import { quoteName } from "../view/quote";
 import { clauseWords, keywords, typeNames } from "./dialect";
 import { type Field, functionNames, type Names } from "./names";
-import { isName, qualifierBefore, type Scope, scopeOf, wantsTable, wordOf } from "./scope";
+import { isName, nameOf, qualifierBefore, type Scope, scopeOf, wantsTable, wordOf } from "./scope";
 import { type Token, tokenize } from "./tokens";
 
 /** A name as it is offered. `written` is how SQL spells it, if that is not just the name. */
@@ -40,11 +42,12 @@ export async function complete(names: Names, { state, pos, explicit }: Completio
   if (typed?.kind === "quoted" && pos === typed.end && typed.text.length > 1 && typed.text.endsWith(typed.text.charAt(0))) return null;
 
   const tables = await names.tables();
-  const scope = scopeOf(tokens, tables);
+  const scope = scopeOf(tokens, [...sparkTablesIn(tokens), ...tables]);
   let offers: Offer[] = [];
   let words: Completion[] = [];
   if (wantsTable(tokens, first)) {
-    offers = tableOffers(names, tables, parts, scope);
+    const onSpark = await sparkOffers(names, parts);
+    offers = parts.length > 0 && onSpark.length > 0 ? onSpark : [...onSpark, ...tableOffers(names, tables, parts, scope)];
     if (parts.length === 0) words = keywordOptions.filter(({ label }) => /^(VALUES|LATERAL|SELECT|HISTORY|DETAIL|EXTENDED)$/.test(label));
   } else if (parts.length > 0) {
     offers = await memberOffers(names, parts, scope);
@@ -110,6 +113,21 @@ function tableOffers(names: Names, tables: readonly string[], parts: readonly st
     return { name, detail: names.isView(table) ? "view" : "table", boost: table === names.chosen ? 3 : 2, written: pieces.includes("") ? quoteName(name) : pieces.map(spell).join(".") };
   });
   return [...offers, ...(parts.length > 0 ? [] : scope.subqueries.map((name) => ({ name, detail: "WITH", boost: 3 })))];
+}
+
+/** One level at a time, since each is a question to the cluster. */
+async function sparkOffers(names: Names, [root, ...path]: readonly string[]): Promise<Offer[]> {
+  if (!hasSpark) return [];
+  if (root === undefined) return [{ name: "spark", detail: "cluster", boost: 1 }];
+  return isRoot(root) ? (await names.onSpark(path)).map((name) => ({ name, detail: nounWithin(path), boost: 2 })) : [];
+}
+
+/** They need not be open to have columns. */
+function sparkTablesIn(tokens: readonly Token[]): string[] {
+  return tokens.flatMap((token, index) => {
+    const [root, ...path] = qualifierBefore(tokens, index).parts;
+    return hasSpark && isName(token) && isRoot(root) && path.length === tableDepth - 1 ? [tableName([...path, nameOf(token)])] : [];
+  });
 }
 
 function fieldOffers(fields: readonly Field[], table?: string): Offer[] {

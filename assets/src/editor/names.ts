@@ -1,4 +1,5 @@
 import type { Column, Engine } from "../engine/types";
+import { spark } from "../spark/access";
 import type { Catalog } from "../tables/catalog";
 import { quoteName } from "../view/quote";
 
@@ -24,6 +25,11 @@ export class Names {
 
   async tables(): Promise<string[]> {
     return (await this.ask("SHOW TABLES")).map(([, name]) => name ?? "");
+  }
+
+  /** The catalogs, schemas or tables at a path on Spark. */
+  async onSpark(path: readonly string[]): Promise<string[]> {
+    return (await (await spark())?.catalogs.within(path).catch(() => undefined)) ?? [];
   }
 
   isView(name: string): boolean {

@@ -1,7 +1,8 @@
 import type { Column, Engine } from "../engine/types";
 import { lackedTable } from "../errors";
 import type { Scene, Statement } from "../links/format";
-import { element, fill } from "../ui/dom";
+import { hasSpark, spark } from "../spark/access";
+import { element } from "../ui/dom";
 import { showWarning } from "../ui/notices";
 import { Explorer, type ExplorerEvents, type Subject, unambiguous } from "../view/explorer";
 import { asSubquery, isPlainQuery } from "../view/quote";
@@ -20,11 +21,14 @@ type Query = Pick<Statement, "sql" | "parameters">;
 export interface OutcomeEvents extends Required<Omit<ExplorerEvents, "exportName">> {
   /** What the grid shows may have changed. */
   onResult(): void;
+  /** There is word of a write, which no chart or plan may cover. */
+  onWrite(): void;
 }
 
 /** What became of a query tab's last statement: its rows, its failure, or that it waits for Run. */
 export class Outcome {
-  private readonly blank = element("div", { class: "blank" });
+  /** What stands in the place of rows. */
+  private blank: HTMLElement = element("div");
   readonly element = element("div", { class: "outcome" }, this.blank);
   /** Made for the first statement that runs. */
   explorer: Explorer | null = null;
@@ -69,7 +73,20 @@ export class Outcome {
 
   run(query: Query, byHand: boolean): void {
     const { view, row } = this.asked?.sql === query.sql ? this.asked : { view: plainSpec, row: 0 };
-    void this.show({ ...query, view, row, byHand }, false);
+    const asked = { ...query, view, row, byHand };
+    void (byHand && hasSpark ? this.writeOrShow(asked) : this.show(asked, false));
+  }
+
+  private async writeOrShow(asked: Asked): Promise<void> {
+    this.lastRun = asked;
+    const report = (content: HTMLElement): void => {
+      if (this.lastRun !== asked) return;
+      this.replace(content);
+      this.events.onWrite();
+      this.events.onChange();
+    };
+    const taken = await (await spark())?.writes.take({ sql: asked.sql, parameters: asked.parameters }, report);
+    if (!taken && this.lastRun === asked) await this.show(asked, false);
   }
 
   retry(): void {
@@ -83,10 +100,14 @@ export class Outcome {
   }
 
   private showBlank(title = "Results appear here", hint = "The dialect is Spark SQL. Any open table or view can be queried by its name."): void {
+    this.replace(element("div", { class: "blank" }, element("p", {}, title), element("span", { class: "hint" }, hint)));
+  }
+
+  private replace(content: HTMLElement): void {
     this.subject = this.asked = this.unmet = null;
     this.explorer?.show(null);
-    fill(this.blank, element("p", {}, title), element("span", { class: "hint" }, hint));
-    this.blank.hidden = false;
+    this.blank.replaceWith(content);
+    this.blank = content;
   }
 
   /** With `keep`, the result on show is this statement's and need not be made again. */

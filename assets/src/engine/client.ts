@@ -71,6 +71,7 @@ class Client implements Engine {
         // A logged table may have gained commits meanwhile.
         if (table.logged) this.report(await openLogged(cluster, [name, ...table.sources.flat()]));
         else if (table.shared) await this.offerAgain(cluster, name, table);
+        else if (table.sources.length === 0) this.report(await cluster.call(Operation.refresh, [name]));
         else await reopen(cluster, name, table);
         if (table.readAs) await cluster.call(Operation.readAs, table.readAs);
       } catch (error) {
@@ -176,9 +177,11 @@ class Client implements Engine {
 
   async refresh(table: string, signal?: AbortSignal): Promise<TableInfo> {
     const onLate = (late: TableInfo): void => this.report(late);
-    const shared = this.tables.get(table)?.shared;
-    if (shared) shared.read = true;
+    const known = this.tables.get(table);
+    if (known?.shared) known.shared.read = true;
     const info = await this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { ...(signal && { signal }), onLate }), signal);
+    // One of Spark's tables has no source, and is opened by its name.
+    if (!known) this.tables.set(table, { files: [], sources: [] });
     this.tableChanges.send();
     return info;
   }

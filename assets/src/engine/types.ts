@@ -22,7 +22,7 @@ export interface Engine {
   replace(table: string, sources: PlainSource[]): Promise<TableInfo>;
   /** Describes a table with versions as it was. The table itself stays at its latest. */
   tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo>;
-  /** Takes in the commits made since a table was opened. */
+  /** Takes in the commits made since a table was opened. It also opens one of Spark's. */
   refresh(table: string, signal?: AbortSignal): Promise<TableInfo>;
   /** Reads a table's text files anew, with these options alone. */
   readAs(table: string, options: ReadOptions): Promise<TableInfo>;
@@ -295,6 +295,8 @@ export interface Stats {
   filesSkipped: number;
   rowGroupsRead: number;
   rowGroupsSkipped: number;
+  /** With "both", Spark sent rows and this device finished the work. The lean build leaves it out. */
+  ranOn?: "local" | "spark" | "both";
   /** No data page was needed, from a file or from the cache. */
   fromMetadata: boolean;
   /** Time spent working; idle time between calls is left out. */

@@ -20,8 +20,8 @@ export function isSection(text: string): boolean {
   return /^(history|changes|compare|rows|versions\/\d+)(\?[^#]*)?$/.test(text);
 }
 
-export function commitRoute(table: string, version: Version): string {
-  return routeTo(table, `changes?from=${version}&to=${version}`);
+export function commitRoute(table: string, first: Version, last = first): string {
+  return routeTo(table, `changes?from=${first}&to=${last}`);
 }
 
 export function rowRoute(table: string, version: Version, columns: readonly Column[], cells: Cell[]): string {

@@ -1,9 +1,11 @@
+import styles from "../../styles/layout.css" with { type: "text" };
 import type { Engine, TableInfo } from "../engine/types";
 import { blankView, Work } from "../history/work";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
 import { button, element, fill } from "../ui/dom";
 import { plural } from "../ui/format";
+import { adoptStyles } from "../ui/styles";
 import { quoteName } from "../view/quote";
 import { type Footprint, lastQuery } from "./last-query";
 import { ListView } from "./list-view";
@@ -11,6 +13,8 @@ import { type List, listsAt, needsFooters } from "./lists";
 import { describeFiles, filesSql, formatsOf, type Overview, readsCard, sectionsCard } from "./overview";
 import { callOf, type Place, titleOf } from "./place";
 import { count, fewRows } from "./rows";
+
+adoptStyles(styles);
 
 /** How many footers are read without being asked for. Others' files may cost money to read. */
 const footersUnasked = { local: 500, remote: 32 };
@@ -72,6 +76,7 @@ export class LayoutView {
     const { table } = this;
     if (!table) this.show(null);
     else if (table.view) this.show(blankView(`${table.name} has no layout`, "It is a view, and stores nothing. Choose one of the tables that it reads."));
+    else if (this.catalog.onSpark(table.name)) this.show(blankView(`${table.name} has no layout here`, "Spark reads its files, and sends only rows. Open its folder to see how it is stored."));
     else if (table.error !== undefined) this.show(blankView(`${table.name} cannot be read`, table.error));
     else if (table.loading) this.show(blankView(`${table.name} is still opening`, "Its layout appears once its files have been looked at."));
     else this.run((signal) => this.load(table, focus, signal));

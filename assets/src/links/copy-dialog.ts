@@ -16,7 +16,7 @@ export interface LinkOffer {
   audience: string;
   /** `withQuery` keeps the query of the URL that the table was read from. */
   url(version: Version | null, withQuery: boolean): string;
-  /** Null for a guest. */
+  /** Null for a guest, and for a table on Spark. */
   onGuestLink: ((version: Version | null) => void) | null;
 }
 
@@ -79,6 +79,7 @@ export function audienceOf(origin: Origin): string {
     case "sample":
       return "It opens the sample.";
     case "server":
+    case "spark":
       return "It opens for anyone who may use this server.";
   }
 }

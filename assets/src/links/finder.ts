@@ -1,6 +1,7 @@
 import { lackedTable } from "../errors";
 import type { Openable } from "../files/sources";
 import type { Profile, Profiles, SharedTable } from "../shares/profiles";
+import { hasSpark } from "../spark/access";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
 import { showWhile } from "../ui/notices";
@@ -32,6 +33,8 @@ export interface Returning {
 /** Finds a link's table among what the page has, or says what to ask the user for. */
 export class TableFinder {
   returning: Returning | undefined;
+  /** Says what to ask before a link may be followed, as `Returning.request` does. Spark's code sets it, and links wait until then. */
+  guard: Returning["request"] = () => (hasSpark ? null : undefined);
   private readonly catalog: Catalog;
 
   constructor(private readonly workspace: Workspace, readonly profiles: Profiles, private readonly sample: Openable) {
@@ -46,12 +49,14 @@ export class TableFinder {
 
   /** A profile that is not among those from `before` was dropped for this link, and counts under any name. */
   find(link: Link, before: readonly Profile[] | null): Opener | null {
-    if (this.returning?.reserves(link)) return null;
+    if (this.guard(link) !== undefined || this.returning?.reserves(link)) return null;
     const { table, origin } = link;
     const open = (name: string | undefined): Opener | null => (name === undefined ? null : this.opener(name));
     switch (origin.kind) {
       case "server":
         return open((this.catalog.table(table) ?? this.profiles.table(table))?.name);
+      case "spark":
+        return open(this.catalog.onSpark(table) ? table : undefined);
       case "view":
         return this.viewOpener(table);
       case "profile":
@@ -78,7 +83,8 @@ export class TableFinder {
 
   /** Throws if there is nothing that the user could hand over. Null means that it is too soon to tell. */
   request(link: Link): Request | null {
-    const own = this.returning?.request(link);
+    const guarded = this.guard(link);
+    const own = guarded === undefined ? this.returning?.request(link) : guarded;
     if (own !== undefined) return own;
     const { table, origin } = link;
     const substitute = this.catalog.chosen?.name;
@@ -100,6 +106,8 @@ export class TableFinder {
         return { ...urlRequest(origin.url, origin.withheld ?? false), substitute };
       case "view":
         return this.viewRequest(table);
+      case "spark":
+        throw new Error(`The link is to ${table}, and this page has no Spark. Open it where "lakeglass serve --spark" runs.`);
       case "server":
       case "sample":
         throw new Error(`The link is to the table "${table}", which is not open.`);

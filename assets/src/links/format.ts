@@ -66,6 +66,7 @@ export function writeLink(link: Link, guest: string | null = null): string {
 }
 
 function originFields(origin: Origin): Field[] {
+  if (origin.kind === "spark") return [["spark", null]];
   if ("name" in origin) return [[origin.kind, origin.name]];
   if (origin.kind === "combined") return origin.files.map((name) => ["file", name]);
   if (origin.kind === "url") return origin.withheld ? [["url", origin.url], ["query-withheld", null]] : [["url", origin.url]];
@@ -104,7 +105,7 @@ export function readLink(written: string, onlyTable?: string): { link: Link; pro
   const [promised, ended] = [fields.has("more"), fields.has("end")];
   if (promised && !ended) throw new Error("This link was cut short: it should end in \"&end\". Ask for the whole link.");
   const named = fields.one("table");
-  const origin = readOrigin(fields);
+  const origin = readOrigin(fields, named ?? "");
   const table = onlyTable ?? named ?? (origin.kind === "url" ? fileNameOf(origin.url).replace(/(?<=.)\.\p{L}[^.]*$/u, "") : null);
   if (!table) throw malformed("it names no table");
 
@@ -137,7 +138,7 @@ function checkFormatVersion(text: string | null): void {
   throw new Error(`This link was made by a newer Lakeglass: it is in format ${text}, and this release reads format ${formatVersion}. Update Lakeglass to open it.`);
 }
 
-function readOrigin(fields: Fields): Origin {
+function readOrigin(fields: Fields, table: string): Origin {
   const [files, folder, profile, url] = [fields.all("file"), fields.one("folder"), fields.one("profile"), fields.one("url")];
   const origins: Origin[] = [];
   if (files.length > 0) origins.push(files.length > 1 ? { kind: "combined", files } : { kind: "file", name: files.join() });
@@ -146,6 +147,7 @@ function readOrigin(fields: Fields): Origin {
   if (url !== null) origins.push({ kind: "url", url: parseUrl(url), withheld: fields.has("query-withheld") });
   if (fields.has("sample")) origins.push({ kind: "sample" });
   if (fields.has("sql-view")) origins.push({ kind: "view" });
+  if (fields.has("spark")) origins.push({ kind: "spark", name: table });
   if (origins.length > 1) throw malformed("it gives its table more than one source");
   return origins[0] ?? { kind: "server" };
 }

@@ -69,7 +69,7 @@ export class Links {
         past: version !== chosen.detail?.version,
         audience: guest ? "Whoever has it is a guest too, on the same terms." : audienceOf(link.origin),
         url: (pinned, withQuery) => `${page}#${writeLink({ ...link, origin: withQuery ? whole : link.origin, version: pinned, fingerprint }, guest?.token)}`,
-        onGuestLink: guest ? null : (pinned) => showGuestDialog({ ...link, version: pinned }, version, eligibility(chosen.name, link.origin, profiles), profiles.settings),
+        onGuestLink: guest || link.origin.kind === "spark" ? null : (pinned) => showGuestDialog({ ...link, version: pinned }, version, eligibility(chosen.name, link.origin, profiles), profiles.settings),
       },
       anchor.getBoundingClientRect(),
     );

@@ -57,7 +57,7 @@ export class DataPanel {
     const version = detail?.version;
     const from = quoteName(name) + (version !== undefined && past ? ` VERSION AS OF ${version}` : "");
     const onRowHistory = version !== undefined && !oneVersion ? (cells: Cell[]): void => this.onRowHistory(name, version, columns, cells) : undefined;
-    const now = { sql: viewSql(plainView, from), from, columns, loading, notices, stored: !view, onRowHistory };
+    const now = { sql: viewSql(plainView, from), from, columns, loading, notices, stored: !view, logged: version !== undefined, onRowHistory };
     const subject = Object.assign(this.subjects.get(name) ?? { view: plainView }, now);
     this.subjects.set(name, subject);
     return subject;

@@ -36,7 +36,16 @@ export class SqlPanel {
   constructor(engine: Engine, private readonly onChange: () => void, catalog: Catalog) {
     this.results = new ResultModes(engine);
     const makeOutcome = (tab: QueryTab): Outcome =>
-      new Outcome(engine, { onChange, onEditSql: (sql) => this.editResult(tab, sql), onFailure: (error, sql) => this.noteFailure(tab, error, sql), onResult: () => this.results.refresh(tab) });
+      new Outcome(engine, {
+        onChange,
+        onEditSql: (sql) => this.editResult(tab, sql),
+        onFailure: (error, sql) => this.noteFailure(tab, error, sql),
+        onResult: () => this.results.refresh(tab),
+        onWrite: () => {
+          tab.mode = "rows";
+          this.showActive();
+        },
+      });
     this.tabs = new QueryTabs(makeOutcome, () => {
       this.showActive();
       onChange();

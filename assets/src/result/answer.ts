@@ -20,8 +20,8 @@ export interface Area {
   endColumn: number;
 }
 
-/** A statement that takes a query to write, as a pivot's does. */
-export type Draft = (work: WorkOptions) => Promise<string>;
+/** A statement that takes a query to write, as a pivot's does, or a choice of where it runs. */
+export type Draft = (work: WorkOptions & { signal: AbortSignal }) => Promise<string>;
 
 interface Request {
   block: number;
@@ -52,6 +52,8 @@ export class Answer {
   fraction: number | null = null;
   error: Error | null = null;
   cancelled = false;
+  /** On Spark a count is one more job over all the rows, so it waits for this. Until then, rows come block by block. */
+  countWanted = false;
 
   private cursor: Cursor | null = null;
   private readonly cache = new BlockCache();
@@ -79,6 +81,22 @@ export class Answer {
 
   get preview(): boolean {
     return this.options.preview ?? false;
+  }
+
+  get usedSpark(): boolean {
+    return (this.stats?.ranOn ?? "local") !== "local";
+  }
+
+  /** Whether there may be more rows, and the count waits to be asked for. */
+  get uncounted(): boolean {
+    return this.started && this.total === null && this.usedSpark && !this.countWanted;
+  }
+
+  countAll(): void {
+    if (!this.uncounted || !this.cursor) return;
+    this.countWanted = true;
+    this.count(this.cursor);
+    this.onChange();
   }
 
   get busy(): boolean {
@@ -166,7 +184,7 @@ export class Answer {
     this.listener();
   }
 
-  private async written(work: WorkOptions): Promise<string> {
+  private async written(work: Parameters<Draft>[0]): Promise<string> {
     return this.sql || typeof this.statement === "string" ? this.sql : this.statement(work);
   }
 
@@ -192,7 +210,7 @@ export class Answer {
   }
 
   private count(cursor: Cursor): void {
-    if (this.total !== null || this.task) return;
+    if (this.total !== null || this.task || this.uncounted) return;
     this.runTask(async (signal) => {
       const { total, stats } = await cursor.count({ signal, onProgress: this.progressUntil(signal) });
       this.learnTotal(total);
@@ -217,6 +235,8 @@ export class Answer {
     if (!this.started && !this.busy && (this.total === null || this.total === 0)) {
       this.request(cursor, 0, blockRows, inSight);
     }
+    if (area.firstRow > this.known) this.countAll();
+    if (this.uncounted && !this.busy && area.endRow >= this.known) this.request(cursor, Math.floor(this.known / blockRows), blockRows, inSight);
     const endRow = Math.min(area.endRow, this.known);
     for (let block = Math.floor(area.firstRow / blockRows); block * blockRows < endRow; block++) {
       const wanted = Math.min(blockRows, endRow - block * blockRows);

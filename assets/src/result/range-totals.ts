@@ -36,7 +36,8 @@ export class RangeTotals {
     const area = { ...selection, firstRow: Math.max(0, selection.firstRow), endRow: Math.min(selection.endRow, answer.total ?? Infinity) };
     const cells = (area.endRow - area.firstRow) * (area.endColumn - area.firstColumn);
     if (cells <= 1) return;
-    if (cells > mostCellsUnasked) {
+    // On Spark, even a few cells may take a job over the whole table.
+    if (cells > mostCellsUnasked || answer.usedSpark) {
       this.offer(answer, area);
       return;
     }

@@ -1,7 +1,10 @@
 import type { Stats } from "../engine/types";
+import { hasSpark } from "../spark/access";
 import { button, element, fill, setAttribute, setText } from "../ui/dom";
 import { formatBytes, formatCount, formatDuration, plural } from "../ui/format";
 import type { Answer } from "./answer";
+
+const places = { local: "on this device", spark: "on Spark", both: "on Spark and this device" };
 
 /** What an answer holds and what it cost, with progress and Cancel during long work. */
 export class StatusLine {
@@ -12,6 +15,7 @@ export class StatusLine {
   private readonly percent = element("span", { class: "percent" });
   private readonly work: HTMLElement;
   private readonly resume = button({ class: "button small" }, () => this.answer?.resume(), "Resume");
+  private readonly count = button({ class: "button small", title: "Count the rows on Spark" }, () => this.answer?.countAll(), "Count");
   private readonly rowField = element("input", {
     class: "go-to-row",
     inputmode: "numeric",
@@ -32,7 +36,7 @@ export class StatusLine {
       onGoToRow(Number(this.rowField.value.replace(/\D/g, "")) - 1);
       this.rowField.value = "";
     });
-    this.element = element("footer", { class: "status" }, this.facts, totals, this.work, this.resume, form, element("div", { class: "status-tools" }, ...tools));
+    this.element = element("footer", { class: "status" }, this.facts, totals, this.work, this.resume, this.count, form, element("div", { class: "status-tools" }, ...tools));
   }
 
   askForRow(): void {
@@ -43,6 +47,7 @@ export class StatusLine {
     this.answer = answer;
     const facts = [
       element("strong", {}, rowsText(answer)),
+      ...(hasSpark && answer.stats ? [element("span", { class: "badge" }, places[answer.stats.ranOn ?? "local"])] : []),
       ...(answer.stats ? costs(answer.stats, answer.total !== null && answer.started && answer.fraction === null) : []).map((text) => element("span", {}, text)),
     ];
     if (answer.started && answer.stats?.fromMetadata) {
@@ -55,6 +60,7 @@ export class StatusLine {
 
     this.work.hidden = !answer.busy;
     this.resume.hidden = !(answer.cancelled && answer.started && !answer.busy);
+    this.count.hidden = !answer.uncounted || answer.busy;
     setAttribute(this.bar, "value", answer.fraction);
     setText(this.percent, answer.fraction === null ? "" : `${Math.floor(answer.fraction * 100)}%`);
   }
@@ -72,7 +78,8 @@ function costs(stats: Stats, finished: boolean): string[] {
   const parts = [formatDuration(stats.elapsedMs)];
   const repeats = stats.bytesRead > stats.bytesTotal ? ", with repeats" : "";
   if (stats.bytesTotal > 0) parts.push(`read ${formatBytes(stats.bytesRead)} of ${formatBytes(stats.bytesTotal)}${repeats}`);
-  if (stats.bytesDownloaded + stats.bytesSaved > 0) parts.push(`${formatBytes(stats.bytesDownloaded)} downloaded`, `${formatBytes(stats.bytesSaved)} saved by the cache`);
+  if ((stats.ranOn ?? "local") !== "local") parts.push(`${formatBytes(stats.bytesDownloaded)} received`);
+  else if (stats.bytesDownloaded + stats.bytesSaved > 0) parts.push(`${formatBytes(stats.bytesDownloaded)} downloaded`, `${formatBytes(stats.bytesSaved)} saved by the cache`);
   if (stats.bytesSpilled > 0) parts.push(`${formatBytes(stats.bytesSpilled)} spilled`);
   if (finished && stats.filesSkipped > 0) parts.push(`${plural(stats.filesSkipped, "file")} skipped`);
   if (finished && stats.rowGroupsSkipped > 0) parts.push(`${plural(stats.rowGroupsSkipped, "row group")} skipped`);

@@ -24,7 +24,7 @@ export function showProfileList(profiles: Profiles, catalog: Catalog): void {
       sections.set(profile, section);
       section.refresh(catalog.chosen?.name);
     }
-    document.body.toggleAttribute("data-profiles", sections.size > 0);
+    document.body.toggleAttribute("data-profiles", list.hasChildNodes());
   });
   profiles.changes.listen(refresh);
   catalog.changes.listen(refresh);

@@ -55,6 +55,10 @@ export class Catalog {
     return this.provenances.get(name)?.sources.every((source) => "logged" in source && source.logged.live) ?? false;
   }
 
+  onSpark(name: string): boolean {
+    return this.provenances.get(name)?.origin.kind === "spark";
+  }
+
   table(name: string): TableInfo | undefined {
     return this.byName.get(name);
   }
@@ -136,7 +140,7 @@ export class Catalog {
     return { names, errors, leftOut: leftOut.flat() };
   }
 
-  /** Reads a shared table that the engine has been offered, and lists it. */
+  /** Reads a shared table that the engine has been offered, or one of Spark's, and lists it. */
   async openOffered(name: string, origin: Origin, signal: AbortSignal): Promise<void> {
     const table = await this.engine.refresh(name, signal);
     if (!this.byName.has(name)) this.add(table, { origin, sources: [], items: [], alone: true });
@@ -254,7 +258,7 @@ export class Catalog {
 
   async close(name: string): Promise<void> {
     const index = this.tables.findIndex((table) => table.name === name);
-    const shared = this.provenances.get(name)?.sources.length === 0;
+    const shared = this.provenances.get(name)?.sources.length === 0 && !this.onSpark(name);
     for (const known of [this.byName, this.visited, this.pinned, this.provenances]) known.delete(name);
     if (this.chosen?.name === name) this.chosen = this.tables[index] ?? this.tables.at(-1) ?? null;
     this.offer(this.combinable.filter((each) => each !== name));

@@ -24,13 +24,15 @@ export class Heading {
     byId("table-heading", HTMLElement).append(this.name, this.facts, this.skipped, this.reading);
   }
 
-  show(table: TableInfo): void {
+  show(table: TableInfo, onSpark: boolean): void {
     this.table = table;
     const files = table.files > 1 ? [plural(table.files, "file")] : [];
     const whole = !table.loading && table.error === undefined;
     const rows = table.rows < 0 ? [] : [plural(table.rows, "row")];
-    const facts = whole ? [...rows, plural(table.columns.length, "column"), ...files, formatBytes(table.bytes)] : files;
+    const size = onSpark ? sizeOnSpark(table) : formatBytes(table.bytes);
+    const facts = whole ? [...rows, plural(table.columns.length, "column"), ...files, size] : files;
     setText(this.name, table.name);
+    this.name.title = table.name;
     setText(this.facts, (table.view ? viewFacts(table) : facts).join(" · "));
     setText(this.skipped, `${formatCount(table.skipped.length)} skipped`);
     this.skipped.hidden = table.skipped.length === 0;
@@ -38,6 +40,11 @@ export class Heading {
     this.reading.hidden = !table.reading;
     this.reading.classList.toggle("caution", (table.reading?.malformedRows ?? 0) > 0);
   }
+}
+
+/** Spark states no size for a view, nor for some tables. */
+export function sizeOnSpark({ bytes }: TableInfo): string {
+  return bytes > 0 ? `${formatBytes(bytes)} on Spark` : "On Spark";
 }
 
 function listSkipped({ skipped }: TableInfo, anchor: DOMRect): void {

@@ -4,7 +4,7 @@ import { withoutQuery } from "../urls/address";
 
 /** Where a table came from, as far as someone else needs to know to open it too. */
 export type Origin =
-  | { kind: "file" | "folder" | "profile"; name: string }
+  | { kind: "file" | "folder" | "profile" | "spark"; name: string }
   | { kind: "combined"; files: string[] }
   /** In a link, the URL's query may have been `withheld`. */
   | { kind: "url"; url: string; withheld?: boolean }
@@ -12,7 +12,7 @@ export type Origin =
 
 export interface Provenance {
   origin: Origin;
-  /** What the table was opened with. A combined table has several, and a shared one none. */
+  /** What the table was opened with. A combined table has several, and a shared one or Spark's none. */
   sources: TableSource[];
   /** Whether its file or folder gave no other table. */
   alone: boolean;

@@ -5,6 +5,7 @@ import { formatBytes, formatCount, plural } from "../ui/format";
 import { offerUndo, showError } from "../ui/notices";
 import type { Catalog } from "./catalog";
 import { ColumnBranch } from "./column-branch";
+import { sizeOnSpark } from "./heading";
 import { moveInTree } from "./tree-keys";
 import { viewFacts } from "./view-list";
 
@@ -52,7 +53,7 @@ export class Sidebar {
       else this.list.insertBefore(entry.item, place);
       setAttribute(entry.choose, "aria-current", table === chosen || null);
       entry.item.classList.toggle("failed", table.error !== undefined && !(table.view && lackedTable(table.error)));
-      setText(entry.summary, table.view ? summarizeView(table, names.has(table.name.toLowerCase())) : summarize(table));
+      setText(entry.summary, table.view ? summarizeView(table, names.has(table.name.toLowerCase())) : summarize(table, this.catalog.onSpark(table.name)));
       setAttribute(entry.choose, "title", table.view ? `${table.name}\n${table.error ?? table.view.query}` : table.name);
       entry.branch.show(table === chosen ? (shown ?? table) : table);
     }
@@ -94,8 +95,9 @@ function summarizeView(table: TableInfo, hidden: boolean): string {
   return table.error === undefined ? viewFacts(table).join(" · ") : "Cannot be read";
 }
 
-function summarize(table: TableInfo): string {
+function summarize(table: TableInfo, onSpark: boolean): string {
   if (table.error !== undefined) return table.versioned ? "Latest version cannot be read" : "Cannot be read";
+  if (onSpark) return sizeOnSpark(table);
   if (table.loading) return `Loading ${formatCount(table.filesLoaded)} of ${formatCount(table.files)}`;
   return `${table.rows < 0 ? plural(table.files, "file") : plural(table.rows, "row")} · ${formatBytes(table.bytes)}`;
 }

@@ -1,6 +1,7 @@
 import { Broadcast } from "../broadcast";
 import type { Column, Engine, TableInfo, ViewDefinition } from "../engine/types";
 import { asError } from "../errors";
+import { hasSpark } from "../spark/access";
 import { plural } from "../ui/format";
 import { quoteName } from "../view/quote";
 
@@ -35,6 +36,11 @@ export class ViewList {
     return this.byName.get(name);
   }
 
+  /** A guess for all views at once, since one may read another. */
+  get mayReadSpark(): boolean {
+    return hasSpark && this.engine.views.all.some(({ query }) => /spark/i.test(query));
+  }
+
   /** Returns the way to undo it. */
   drop(name: string): () => void {
     const { views } = this.engine;
@@ -59,7 +65,9 @@ export class ViewList {
     this.revision++;
     clearTimeout(this.timer);
     this.timer = window.setTimeout(() => {
-      for (const view of this.engine.views.all) void this.plan(view, false);
+      // Being listed is no reason to ask the cluster either.
+      const due = this.engine.views.all.filter(({ name }) => !this.mayReadSpark || this.byName.get(name)?.view.planned);
+      for (const view of due) void this.plan(view, false);
     }, settleMs);
   };
 

@@ -60,6 +60,7 @@ export class Explorer implements ViewControl {
   private readonly totals = new RangeTotals();
   private readonly columnFinder = iconButton("columns", "Go to a column", () => this.findColumn());
   private readonly status: StatusLine;
+  private readonly stage: HTMLElement;
   private readonly notices = element("ul", { class: "answer-notices", "aria-live": "polite", "aria-label": "Notices" });
   private readonly message = new AnswerMessage((error, sql) => this.events.onFailure?.(error, sql));
   private readonly exporter = exportButton("quiet", () => {
@@ -98,8 +99,8 @@ export class Explorer implements ViewControl {
       },
     });
     this.status = new StatusLine(this.totals.element, [this.columnFinder, this.dock.toggle], (row) => this.focus({ row: Math.max(0, row) }));
-    const stage = element("div", { class: "stage" }, this.grid.element, this.message.blank, this.dock.element);
-    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.notices, this.message.failure, stage, this.status.element);
+    this.stage = element("div", { class: "stage" }, this.grid.element, this.message.blank, this.dock.element);
+    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.notices, this.message.failure, this.stage, this.status.element);
     offerAbilities(this.element, {
       control: this,
       grid: this.grid,
@@ -314,7 +315,7 @@ export class Explorer implements ViewControl {
       return;
     }
     const { applied } = this;
-    this.current = new ViewRun(this.engine, subject, applied, this.refresh);
+    this.current = new ViewRun(this.engine, subject, applied, this.stage, this.refresh);
     const pinned = applied.counter === null ? shownPins(applied).length : applied.pivot ? applied.groups.length : 0;
     this.grid.show(this.current.answer, { viewOf: (column) => (this.usable.has(column) ? applied : null), pinned, search: applied.counter === null ? applied.search : "" }, keep);
     this.showCharts(this.charts);
@@ -353,6 +354,8 @@ export class Explorer implements ViewControl {
   /** Painted with the grid, so that they never describe rows that it does not show yet. */
   private readonly paintAroundGrid = (): void => {
     if (!this.answer) return;
+    // A far row is found by counting, and not block by block.
+    if (Math.max(this.row, this.grid.active.row + 1) >= this.answer.known) this.answer.countAll();
     this.goToSought(this.answer);
     this.status.show(this.answer);
     this.totals.show(this.answer, this.grid.selectedRange);
@@ -376,7 +379,8 @@ export class Explorer implements ViewControl {
   };
 
   private readonly viewCell = ({ row, column }: Place): void => {
-    if (this.answer && row >= 0 && row < this.answer.known) this.dock.show(this.answer, { row, column }, this.current?.source ?? null);
+    const { answer } = this;
+    if (answer && row >= 0 && row < answer.known) this.dock.show(answer, { row, column }, answer.usedSpark ? null : (this.current?.source ?? null));
   };
 
   private readonly findColumn = (): void => {

@@ -2,6 +2,7 @@ import type { Engine } from "../engine/types";
 import { Answer, type Draft } from "../result/answer";
 import type { Cell } from "../result/blocks";
 import { RowSource } from "../result/row-source";
+import { hasSpark, spark } from "../spark/access";
 import { showWhile } from "../ui/notices";
 import { allColumns, unambiguous } from "./column-choice";
 import { type PivotColumn, planPivot } from "./pivot";
@@ -17,12 +18,14 @@ export class ViewRun {
   pivot: { columns: PivotColumn[]; notices: string[] } | null = null;
   private readonly outline: string | null;
 
-  constructor(private readonly engine: Engine, private readonly subject: Subject, private readonly view: View, onChange: () => void) {
+  /** `stage` is where the user is asked before a large scan. */
+  constructor(private readonly engine: Engine, private readonly subject: Subject, private readonly view: View, private readonly stage: HTMLElement, onChange: () => void) {
     const { from, columns, loading, parameters, mayChangeViews } = subject;
     subject.mayChangeViews = false;
     const preview = isPlain(view) && loading;
     this.outline = this.outlineOf(view);
     this.answer = new Answer(engine, this.draft() ?? this.outline ?? subject.sql, { preview, parameters, mayChangeViews }, onChange);
+    this.answer.countWanted = subject.logged === true && view.filters.length === 0 && view.search === "" && view.counter === null;
     this.source = subject.stored && from !== null && view.counter === null && !preview ? new RowSource(engine, view, from, columns ?? []) : null;
   }
 
@@ -64,12 +67,17 @@ export class ViewRun {
   }
 
   private draft(): Draft | null {
-    const { view, subject: { from, parameters } } = this;
-    const [key, columns] = [view.pivot, this.subject.columns ?? []];
-    if (!key || from === null) return null;
+    const { view, subject, outline } = this;
+    const { from, parameters } = subject;
+    const [key, columns, sql] = [view.pivot, subject.columns ?? [], outline ?? subject.sql];
+    // A table's plain view reads only the rows in sight.
+    const mayScan = hasSpark && !(subject.stored && outline === null);
+    if (!key && !mayScan) return null;
     return async (work) => {
-      this.pivot = await planPivot(this.engine, view, key, { from, columns, parameters }, work);
-      return viewSql(withPivotSort(view, this.pivot.columns), from, columns, this.pivot.columns);
+      const hint = (mayScan ? await (await spark())?.scans.choose(sql, subject, this.stage, work.signal) : undefined) ?? "";
+      if (!key || from === null) return sql + hint;
+      this.pivot = await planPivot(this.engine, view, key, { from, columns, parameters, hint }, work);
+      return viewSql(withPivotSort(view, this.pivot.columns), from, columns, this.pivot.columns) + hint;
     };
   }
 }

@@ -20,6 +20,8 @@ export interface Subject {
   notices?: readonly string[];
   /** Its rows come straight from files, which `_metadata` names. */
   stored?: boolean;
+  /** A log states how many rows it has. */
+  logged?: boolean;
   onRowHistory?: ((cells: Cell[]) => void) | undefined;
 }
 
