@@ -70,7 +70,7 @@ linters:
             - "!${base-path}/explore/export/**"
             - "!${base-path}/explore/internal/filewrite/**"
             - "!${base-path}/explore/internal/arrays/**"
-            - "!${base-path}/explore/table/{shared,iceberg}/**"
+            - "!${base-path}/explore/table/{shared,iceberg,spark}/**"
             - "!${base-path}/explore/store/{http,s3}/**"
             - "!${base-path}/explore/internal/testenv/**"
             - "!$test"
@@ -81,6 +81,9 @@ linters:
             - { pkg: lakeglass/share, desc: it imports net/http }
             - { pkg: lakeglass/internal/resolver, desc: it imports net/http }
             - { pkg: lakeglass/explore/table/shared, desc: it imports net/http }
+            - { pkg: lakeglass/explore/table/spark, desc: it imports gRPC }
+            - { pkg: google.golang.org/grpc, desc: the browser reaches Spark through the server }
+            - { pkg: github.com/apache/spark-connect-go, desc: the browser reaches Spark through the server }
             - { pkg: github.com/andybalholm/brotli, desc: it imports net/http }
             - { pkg: time/tzdata, desc: too large for the first load }
             - { pkg: github.com/apache/arrow-go, desc: "Arrow stays at the edge, in explore/records" }
@@ -94,13 +97,13 @@ linters:
             - { pkg: lakeglass/explore/table, desc: the entry point hands connectors to the session }
             - { pkg: lakeglass/explore/records, desc: "records imports explore, not the reverse" }
 
-        # The engine's layers, from the top: plan; sql and changes; exec; scan; source; expr; the leaves.
+        # The engine's layers, from the top: cluster; plan; sql and changes; exec; scan; source; expr; the leaves.
         below-plan:
           list-mode: lax
-          files: ["${base-path}/explore/internal/**", "!${base-path}/explore/internal/plan/**", "!$test"]
+          files: ["${base-path}/explore/internal/**", "!${base-path}/explore/internal/{plan,cluster}/**", "!$test"]
           deny:
-            - { pkg: lakeglass/explore/internal/plan, desc: only explore imports plan }
-            - { pkg: lakeglass/explore/internal/sql, desc: only plan reads syntax trees }
+            - { pkg: lakeglass/explore/internal/plan, desc: only explore and cluster import plan }
+            - { pkg: lakeglass/explore/internal/sql, desc: only plan and cluster read syntax trees }
             - { pkg: lakeglass/explore/internal/changes, desc: only plan imports changes }
         sql:
           list-mode: lax

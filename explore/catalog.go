@@ -24,6 +24,9 @@ type catalog struct {
 	// heads lets text files stay unsurveyed, and partial says that one has.
 	heads, partial bool
 
+	// cluster is nil if the session has none.
+	cluster *clusterUse
+
 	used []*openTable
 	// latest pins each table's version, so that a refresh or a loading folder cannot give one statement two.
 	latest map[*openTable]*source.Snapshot

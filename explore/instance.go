@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 
+	"lakeglass/explore/internal/cluster"
 	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
@@ -18,6 +19,8 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 	pace.SetYield(h.Yield)
 	if !edition.Full {
 		connectors = append(connectors, absentIceberg{})
+	} else if server, ok := h.(host.Poster); ok {
+		connectors = append(connectors, cluster.Relay{Server: server})
 	}
 	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, remoteStore{hostStore{h}}, relayStore{remoteStore{hostStore{h}}}))
 	s.env.Scratch = hostScratch{h}

@@ -27,7 +27,7 @@ func readPoint(r *wire.Reader) source.Point {
 }
 
 func (p *pageServer) tableAt(ctx context.Context, name string, point source.Point, reply *jsonWriter) error {
-	t, err := p.session.table(name)
+	t, err := p.session.reach(ctx, name, false)
 	if err != nil {
 		return err
 	}

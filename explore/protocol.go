@@ -247,7 +247,7 @@ func (p *pageServer) refresh(ctx context.Context, name string, reply *jsonWriter
 	if _, err := p.session.Refresh(ctx, name); err != nil {
 		return err
 	}
-	t, err := p.session.table(name)
+	t, err := p.session.reach(ctx, name, false)
 	if err == nil {
 		// The page shows the size of a shared table, which takes its files.
 		defer p.store.host.Growing()()

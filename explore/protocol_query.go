@@ -53,7 +53,7 @@ func (p *pageServer) query(ctx context.Context, call int64, q pageRequest, reply
 	if q.glanceCell > 0 {
 		return glance(ctx, result, q.glanceCell, reply)
 	}
-	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result))
+	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result)).ranOn(result.ranOn)
 	if result.changedViews {
 		before, after := *result.tables.views, p.session.views()
 		reply.key("change").begin().views("removed", without(before, after)).views("added", without(after, before))
@@ -74,7 +74,10 @@ func (p *pageServer) query(ctx context.Context, call int64, q pageRequest, reply
 // glance replies with an aggregate's row if footers and logs state it, and otherwise with null. It leaves no cursor.
 func glance(ctx context.Context, result *Result, longestCell int, reply *jsonWriter) error {
 	defer result.Close()
-	_, err := result.Count(exec.WithMetadataOnly(ctx))
+	err := exec.ErrNeedsData
+	if result.ranOn == ranHere {
+		_, err = result.Count(exec.WithMetadataOnly(ctx))
+	}
 	if errors.Is(err, exec.ErrNeedsData) {
 		reply.null()
 		return nil

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
@@ -50,6 +52,8 @@ type request struct {
 	preview bool
 	// readOnly refuses to change the views.
 	readOnly bool
+	// onSpark is set by onSparkHint.
+	onSpark bool
 }
 
 func (s *Session) query(ctx context.Context, statement string, preview bool) (*Result, error) {
@@ -60,6 +64,11 @@ func (s *Session) run(ctx context.Context, r request) (result *Result, err error
 	parameters, err := bindParameters(r.parameters)
 	if err != nil {
 		return nil, err
+	}
+	if r.onSpark = strings.HasSuffix(r.text, onSparkHint); r.onSpark && !edition.Full {
+		return nil, edition.ErrNeedsFull
+	} else if r.onSpark && s.cluster == nil {
+		return nil, errors.New("this cannot run on Spark without --spark")
 	}
 	places := []sql.Span{{End: len(r.text)}}
 	if r.script {
@@ -121,8 +130,13 @@ func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parame
 			session: s, heads: heads, latest: map[*openTable]*source.Snapshot{},
 		}
 		s.mu.Unlock()
+		engine := plan.Engine{Node: s.node}
+		if edition.Full && s.cluster != nil {
+			tables.cluster = &clusterUse{catalog: tables, always: r.onSpark}
+			engine.Cluster = tables.cluster
+		}
 		return pace.Guard(func() (err error) {
-			p, err = plan.Build(ctx, r.text, tables, plan.Engine{Node: s.node}, parameters...)
+			p, err = plan.Build(ctx, r.text, tables, engine, parameters...)
 			return err
 		})
 	}

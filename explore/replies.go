@@ -152,7 +152,14 @@ func (w *jsonWriter) stats(s Stats) *jsonWriter {
 	w.number("bytesDownloaded", s.BytesDownloaded).number("bytesSaved", s.BytesSaved).number("bytesSpilled", s.BytesSpilled)
 	w.number("filesRead", int64(s.FilesRead)).number("filesSkipped", int64(s.FilesSkipped))
 	w.number("rowGroupsRead", int64(s.RowGroupsRead)).number("rowGroupsSkipped", int64(s.RowGroupsSkipped))
-	return w.boolean("fromMetadata", s.FromMetadata).float("elapsedMs", s.ElapsedMs).end()
+	return w.boolean("fromMetadata", s.FromMetadata).float("elapsedMs", s.ElapsedMs).ranOn(s.RanOn).end()
+}
+
+func (w *jsonWriter) ranOn(where string) *jsonWriter {
+	if edition.Full {
+		w.text("ranOn", where)
+	}
+	return w
 }
 
 func (w *jsonWriter) progress(r *Result) *jsonWriter {

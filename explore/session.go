@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/plan"
@@ -55,6 +56,8 @@ type Session struct {
 	// procedural has the kinds of both sorts that offer procedures.
 	procedural []source.Procedural
 	readOnly   bool
+	// cluster is nil unless a connector is one.
+	cluster *clusterTables
 
 	mu       sync.Mutex
 	tables   []*openTable
@@ -101,6 +104,9 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 		if c, ok := connector.(source.Procedural); ok {
 			s.procedural = append(s.procedural, c)
 		}
+		if c, ok := connector.(source.Cluster); edition.Full && ok {
+			s.cluster = &clusterTables{link: c, env: s.env, known: map[string]*clusterTable{}}
+		}
 		switch c := connector.(type) {
 		case source.CatalogStore:
 			// The disk would take any location for a path.
@@ -128,8 +134,9 @@ func (s *Session) Open(ctx context.Context, name, location string) (Table, error
 
 // Refresh makes a table with versions see the commits made since it was opened.
 // Open results keep the version that they started with. Other tables stay as they are.
+// It also opens a table on Spark, by a name such as spark.catalog.schema.table.
 func (s *Session) Refresh(ctx context.Context, name string) (Table, error) {
-	t, err := s.table(name)
+	t, err := s.reach(ctx, name, true)
 	if err != nil {
 		return Table{}, err
 	}
@@ -151,7 +158,9 @@ func (s *Session) CloseTable(name string) error {
 	t := s.find(name)
 	s.tables = slices.DeleteFunc(s.tables, func(other *openTable) bool { return other == t })
 	s.mu.Unlock()
-	if t == nil {
+	if edition.Full && t == nil && s.cluster != nil && s.cluster.forget(name) {
+		return nil
+	} else if t == nil {
 		return fmt.Errorf("no table %q is open", name)
 	}
 	t.table.Close()

@@ -63,6 +63,8 @@ type openTable struct {
 	folder             source.Folder  // of a logged table
 	table              source.Table
 	opener             *scan.Opener
+	// location is what Open was given. The page's tables have none.
+	location string
 	// others are the further tables of its workbook or zip.
 	others []source.Part
 	// notice is true of every answer from the table.
@@ -89,6 +91,7 @@ func (s *Session) OpenWith(ctx context.Context, name, location string, options m
 	if err != nil {
 		return Table{}, err
 	}
+	t.location = location
 	snapshot, err := t.outline(ctx)
 	_, shared := t.table.(source.Outlined)
 	if _, versioned := t.table.(source.Versioned); err != nil && versioned && !shared && ctx.Err() == nil {

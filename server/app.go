@@ -30,6 +30,7 @@ type app struct {
 	views    *viewRoutes
 	profiles []*profile
 	provided *provided
+	spark    *sparkRoutes // nil without a cluster
 	// forDropped is the settings of dropped profiles.
 	forDropped share.Options
 	// relayed bounds the bytes that all callers' reads of shared tables and remote files hold.
@@ -66,7 +67,10 @@ func newApp(page site.Site, options Options) (_ *app, err error) {
 	if err := a.open(page, options); err != nil {
 		return nil, err
 	}
-	a.handler, err = a.routes(page)
+	if a.spark, err = newSparkRoutes(a, options); err != nil {
+		return nil, err
+	}
+	a.handler, err = a.routes(page, options)
 	return a, err
 }
 
@@ -109,6 +113,9 @@ func (a *app) open(page site.Site, options Options) (err error) {
 func (a *app) close() {
 	a.provided.close()
 	a.forGuests.close()
+	if a.spark != nil {
+		a.spark.cluster.Close()
+	}
 	if a.views != nil {
 		a.views.session.Close()
 	}

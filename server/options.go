@@ -31,6 +31,9 @@ type Options struct {
 	// Provide has the Delta tables to offer over Delta Sharing, and WriteProfile is where to save the profile for them.
 	Provide      []ProvidedTable
 	WriteProfile string
+	// Spark is a Spark Connect connection string, or empty. SparkAllowWrites lets the page change its tables, after a confirmation.
+	Spark            string
+	SparkAllowWrites bool
 
 	// AccessKey, if set, is needed for everything but the health check, the page's own files, guest links and the provider.
 	AccessKey string

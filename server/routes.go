@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"maps"
 	"net/http"
 
 	"lakeglass/internal/provider"
@@ -21,14 +22,20 @@ const (
 	grantedPrefix = appPrefix + "granted/"
 	linksRoute    = appPrefix + "guest-links"
 	arrivalRoute  = appPrefix + "guest"
+	sparkRoute    = appPrefix + "spark"
 	// guestPage is in every guest link.
 	guestPage = "/guest"
 )
 
-func (a *app) routes(page site.Site) (http.Handler, error) {
+func (a *app) routes(page site.Site, options Options) (http.Handler, error) {
 	settings := web.Assets{Shares: sharesRoute}
 	if len(a.catalog.sources) > 0 {
 		settings.Sources = sourcesRoute
+	}
+	if options.SparkAllowWrites {
+		settings.Spark = "write"
+	} else if a.spark != nil {
+		settings.Spark = "read"
 	}
 	shell, err := shellHandler(page, settings)
 	if err != nil {
@@ -70,7 +77,7 @@ func (a *app) routes(page site.Site) (http.Handler, error) {
 	}
 
 	// The owner's data.
-	for pattern, answer := range map[string]ownerHandler{
+	data := map[string]ownerHandler{
 		"GET " + sourcesRoute:                         anyOwner(a.catalog),
 		"GET " + relayPrefix + "{handle}":             anyOwner(a.catalog.relay),
 		"GET " + folderPrefix + "{handle}/{question}": anyOwner(http.HandlerFunc(a.catalog.relay.serveFolder)),
@@ -81,7 +88,11 @@ func (a *app) routes(page site.Site) (http.Handler, error) {
 		"GET " + linksRoute:                           a.listLinks,
 		"POST " + linksRoute:                          a.addLink,
 		"DELETE " + linksRoute + "/{link}":            a.revokeLink,
-	} {
+	}
+	if a.spark != nil {
+		maps.Copy(data, a.spark.handlers())
+	}
+	for pattern, answer := range data {
 		routes.Handle(pattern, sameOriginOnly(a.forOwner(answer, refuseWithoutKey)))
 	}
 	return http.NewCrossOriginProtection().Handler(routes), nil

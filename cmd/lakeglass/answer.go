@@ -67,7 +67,7 @@ type answerer struct {
 	doneSharing    func()
 }
 
-func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
+func (a *answerFlags) start(stdout, stderr io.Writer, more ...explore.Connector) (*answerer, error) {
 	if err := a.settle(stdout); err != nil {
 		return nil, err
 	}
@@ -79,7 +79,8 @@ func (a *answerFlags) start(stdout, stderr io.Writer) (*answerer, error) {
 		return nil, err
 	}
 	web, buckets := a.remote.stores(client.Cache, a.options.TempDir)
-	session := explore.NewSession(a.options, connectors.With(disk.New(), http.New(web), s3.New(buckets), shared.New(shared.Options{Client: client}))...)
+	all := connectors.With(disk.New(), http.New(web), s3.New(buckets), shared.New(shared.Options{Client: client}))
+	session := explore.NewSession(a.options, append(all, more...)...)
 	return &answerer{*a, session, stdout, stderr, map[string]bool{}, done}, nil
 }
 

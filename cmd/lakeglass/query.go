@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"lakeglass/explore"
+	"lakeglass/explore/table/spark"
 	"lakeglass/internal/localfiles"
 	"lakeglass/internal/tablename"
 	"lakeglass/internal/terminal"
@@ -25,6 +26,7 @@ Flags:
                           tables as share.schema.table. --table [NAME=]FILE.share does the same.
   --param NAME[:TYPE]=VALUE
                           the value of :NAME in the SQL; may be repeated. Without TYPE, it is a string.
+` + sparkFlagsUsage + `  --yes                   confirm such a statement without being asked
 ` + answerFlagsUsage + textFlagsUsage + `
 Examples:
   lakeglass query --table orders.parquet 'DESCRIBE orders'
@@ -32,6 +34,7 @@ Examples:
   lakeglass query --table orders/ 'SELECT * FROM orders VERSION AS OF 3'
   lakeglass query --table orders/ --param day:date=2026-01-31 'SELECT * FROM orders WHERE day = :day'
   lakeglass query --profile acme.share 'SELECT count(*) FROM sales.default.orders'
+  lakeglass query --spark sc://localhost 'SELECT count(*) FROM sales.orders'
   lakeglass query --table 't=logs/**/*.parquet' --format csv --output errors.csv \
     "SELECT * FROM t WHERE level = 'error'"
 `
@@ -41,6 +44,9 @@ type queryCall struct {
 	tables   tableList
 	profiles list
 	text     textFlags
+	spark    sparkFlags
+	// confirmed is --yes.
+	confirmed bool
 }
 
 func defineQuery(flags *flag.FlagSet) action {
@@ -48,6 +54,8 @@ func defineQuery(flags *flag.FlagSet) action {
 	call.define(flags)
 	flags.Var(&call.tables, "table", "")
 	flags.Var(&call.profiles, "profile", "")
+	call.spark.define(flags)
+	flags.BoolVar(&call.confirmed, "yes", false, "")
 	call.parameters = parameterList{}
 	flags.Var(call.parameters, "param", "")
 	return call.run
@@ -90,11 +98,31 @@ func (c *queryCall) run(ctx context.Context, arguments []string, stdout, stderr 
 	case len(arguments) > 1:
 		return wrongCallf("expected one SQL argument, got %d; put the SQL, and any glob, in quotes", len(arguments))
 	}
-	a, err := c.start(stdout, stderr)
+	cluster, err := c.spark.cluster()
+	if err != nil {
+		return err
+	}
+	var write *spark.Write
+	var more []explore.Connector
+	if cluster != nil {
+		defer cluster.Close()
+		if write, err = c.prepareWrite(cluster, arguments[0]); err != nil {
+			return err
+		} else if write == nil {
+			more = append(more, cluster)
+		}
+	}
+	a, err := c.start(stdout, stderr, more...)
 	if err != nil {
 		return err
 	}
 	defer a.Close()
+	if write != nil {
+		if err := c.confirm(ctx, write, stderr); err != nil {
+			return err
+		}
+		return a.runWrite(ctx, write)
+	}
 	if err := c.open(ctx, a); err != nil {
 		return err
 	}

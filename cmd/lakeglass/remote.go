@@ -44,6 +44,9 @@ func withoutSecrets(message string, args []string) string {
 	for _, arg := range args {
 		if match := urlArgument.FindStringSubmatch(arg); match != nil {
 			url, shown := match[1], tablename.Shown(match[1])
+			if strings.HasPrefix(url, "sc://") {
+				shown = "sc://…" // its token is in its path
+			}
 			message = strings.NewReplacer(url, shown, strings.Trim(strconv.Quote(url), `"`), shown).Replace(message)
 		}
 	}

@@ -35,12 +35,13 @@ Flags:
   --tls-cert FILE         serve HTTPS with this PEM certificate chain
   --tls-key FILE          and this PEM key
   --log-level LEVEL       debug (every request), info (default), warn or error; JSON lines on standard error
-` + sharingFlagsUsage + textFlagsUsage + `
+` + sparkFlagsUsage + sharingFlagsUsage + textFlagsUsage + `
 Examples:
   lakeglass serve
   lakeglass serve orders.parquet events/
   lakeglass serve s3://lake/orders https://example.com/trips.parquet
   lakeglass serve --profile acme.share
+  lakeglass serve --spark sc://localhost:15002
   lakeglass serve --provide orders=orders/ --write-profile orders.share
   lakeglass serve --addr 127.0.0.1:0 --no-open 'logs/**/*.parquet'
 `
@@ -51,6 +52,7 @@ const accessKeyVariable = "LAKEGLASS_ACCESS_KEY"
 type serveCall struct {
 	sharingFlags
 	options  server.Options
+	spark    sparkFlags
 	noOpen   bool
 	logLevel slog.Level
 }
@@ -58,6 +60,7 @@ type serveCall struct {
 func defineServe(flags *flag.FlagSet) action {
 	call := &serveCall{}
 	call.define(flags)
+	call.spark.define(flags)
 	options := &call.options
 	options.TextOptions = defineTextFlags(flags)
 	flags.StringVar(&options.Addr, "addr", "127.0.0.1:7420", "")
@@ -98,6 +101,10 @@ func (c *serveCall) run(ctx context.Context, sources []string, stdout, stderr io
 		return err
 	}
 	defer done()
+	if c.options.Spark, err = c.spark.connection(); err != nil {
+		return err
+	}
+	c.options.SparkAllowWrites = c.spark.allowWrites
 	c.options.Sources, c.options.Sharing, c.options.StateDir = sources, sharing, c.folder(os.UserConfigDir)
 	c.options.HTTP, c.options.S3 = c.remote.stores(sharing.Cache, "")
 	c.options.Log = slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: c.logLevel}))

@@ -33,6 +33,12 @@ type Host interface {
 	Growing() (done func())
 }
 
+// Poster is a Host that can put questions to the server's Spark cluster.
+type Poster interface {
+	// Post streams the answer. Cancelling, or closing it, ends the request.
+	Post(ctx context.Context, question, body string) (io.ReadCloser, error)
+}
+
 // TemporaryFile is removed by Close. What an instance leaves open is removed after its end.
 type TemporaryFile interface {
 	io.ReaderAt

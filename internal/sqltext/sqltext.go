@@ -6,16 +6,28 @@ import "strings"
 // QuoteName puts an identifier in backticks.
 func QuoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
+// QuotePath puts each part of a dotted name in backticks.
+func QuotePath(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = QuoteName(part)
+	}
+	return strings.Join(quoted, ".")
+}
+
 var textEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 // QuoteText makes a string literal.
 func QuoteText(text string) string { return "'" + textEscapes.Replace(text) + "'" }
 
 // SplitNames reads "a, `b, c`" as two names.
-func SplitNames(list string) (names []string) {
+func SplitNames(list string) []string { return SplitAt(list, ',') }
+
+// SplitAt reads names, which may be in backticks, with a separator between them.
+func SplitAt(list string, separator rune) (names []string) {
 	start, quoted := 0, false
 	for i, c := range list + "," {
-		if quoted = quoted != (c == '`'); i < len(list) && (c != ',' || quoted) {
+		if quoted = quoted != (c == '`'); i < len(list) && (c != separator || quoted) {
 			continue
 		}
 		name := strings.TrimSpace(list[start:i])

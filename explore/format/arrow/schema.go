@@ -49,6 +49,8 @@ type field struct {
 	typeIDs     []int64 // of a union's children
 	// stored is the struct that a variant is put together from.
 	stored *vector.Type
+	// marksVariant is how Spark says that the struct around this field is a variant.
+	marksVariant bool
 	// values describes the entries of the dictionary with this id.
 	values     *field
 	dictionary int64
@@ -137,6 +139,10 @@ func (s *schemaReader) plainField(t table, next *place, depth int) (f *field, er
 		if pair.text(0) == "ARROW:extension:name" {
 			f.extend(pair.text(1))
 		}
+		f.marksVariant = f.marksVariant || f.name == "metadata" && pair.text(0) == "variant" && pair.text(1) == "true"
+	}
+	if len(f.children) == 2 && f.children[0].name == "value" && f.children[1].marksVariant {
+		f.extend("arrow.parquet.variant")
 	}
 	return f, nil
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"lakeglass/explore/internal/changes"
+	"lakeglass/explore/internal/edition"
+	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
@@ -37,6 +39,9 @@ func (p *planner) changes(name string, c *sql.Changes) *relation {
 	if c.To != nil {
 		request.To = new(p.point(table, c.To))
 	}
+	if distant, ok := table.(source.DistantChanges); edition.Full && ok {
+		return p.distantChanges(name, distant, request, options, key)
+	}
 	log := must(table.Changes(p.ctx, request))
 	p.notice(log.Notices...)
 	if key != nil {
@@ -48,6 +53,16 @@ func (p *planner) changes(name string, c *sql.Changes) *relation {
 		p.notice(name + " has no row ids, so without a key an update shows as a delete and an insert.")
 	}
 	return p.scanOf(changes.Scan(name, log, options), changes.Columns, append(rowMetadata(log.TracksRows), changes.Metadata...))
+}
+
+func (p *planner) distantChanges(name string, table source.DistantChanges, request source.ChangeRequest, options changes.Options, key sql.Expr) *relation {
+	var findKey func([]vector.Field) []int
+	if key != nil {
+		findKey = func(schema []vector.Field) []int { return p.key(key, name, schema) }
+	}
+	snapshot := must(table.ChangedRows(p.ctx, request, options.Mode == changes.NetChanges, options.ComputeUpdates, findKey))
+	p.notice(snapshot.Notices...)
+	return p.scanOf(&exec.TableScan{Name: name, Snapshot: snapshot}, changes.Columns, changes.Metadata)
 }
 
 func rewritesUnstated(commit source.FileChanges) bool {

@@ -142,7 +142,7 @@ func detailRow(s source.Snapshot) []cell {
 		{"format", stated(d.Format)}, {"id", stated(d.ID)}, {"name", stated(d.Name)}, {"description", stated(d.Description)},
 		{"createdAt", moment(d.Created)}, {"lastModified", moment(d.Modified)},
 		{"partitionColumns", listOf(d.Partitions)}, {"clusteringColumns", listOf(d.Clustering)},
-		{"numFiles", count(int64(len(s.Files)))}, {"sizeInBytes", count(s.Bytes())}, {"properties", mapOf(d.Properties)},
+		{"numFiles", count(int64(len(s.Files) + s.Unlisted))}, {"sizeInBytes", count(s.Bytes())}, {"properties", mapOf(d.Properties)},
 		{"minReaderVersion", protocol(d.ReaderVersion)}, {"minWriterVersion", protocol(d.WriterVersion)}, {"tableFeatures", listOf(d.Features)},
 		{"version", count(d.Version)}, {"numRows", count(s.Rows())}, {"clock", stated(d.Clock)},
 		{"constraints", mapOf(d.Constraints)}, {"tracksRows", vector.BooleanOf(d.TracksRows)}, {"keyColumns", listOf(d.Key)},
@@ -166,7 +166,7 @@ func (p *planner) describeColumns(d *sql.Describe) *relation {
 	for i, field := range described.fields {
 		columns[i].name, columns[i].kind = field.Name, field.Type.String()
 	}
-	if n, ok := described.node.(*scanNode); ok && n.table.Select == nil {
+	if n, ok := described.node.(*scanNode); ok && (n.table.Select == nil || n.table.Snapshot.Distant != nil) {
 		addColumnDetails(columns, n.table.Snapshot)
 	}
 	return tabulate(columns, func(c describedColumn) []cell {

@@ -132,7 +132,7 @@ func (c *clause) reference(n *sql.Name) *expr.Expr {
 	}
 	if name := strings.ToLower(first.Text); len(n.Parts) == 1 && first.Quote == 0 &&
 		name != "now" && slices.Contains(clockNames, name) {
-		return c.clock(name)
+		return c.clockAt(n, name)
 	}
 	c.noColumn(c.input, n.Parts, aliases)
 	return nil

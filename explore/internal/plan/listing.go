@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/sql"
@@ -10,6 +11,10 @@ import (
 // The limit is 0 unless any so many rows will do.
 func (p *planner) listFiles(pipeline *exec.Pipeline, limit int64) {
 	table, ok := pipeline.Source.(*exec.TableScan)
+	if edition.Full && ok && table.Snapshot.Distant != nil {
+		pipeline.Source = p.fragment(table, pipeline.Filter, limit)
+		return
+	}
 	if !ok || table.Snapshot.List == nil {
 		return
 	}

@@ -29,6 +29,13 @@ func (p *planner) clock(name string) *expr.Expr {
 	return expr.Literal(vector.Scalar{Type: vector.TimestampOf(vector.Micros, name != "localtimestamp"), Int: micros})
 }
 
+// clockAt also keeps the time for a cluster, where each page of a result would otherwise see another.
+func (p *planner) clockAt(at sql.Node, name string) *expr.Expr {
+	e := p.clock(name)
+	note(&p.distant.values, at, e)
+	return e
+}
+
 func (p *planner) literal(n *sql.Literal) (value vector.Scalar) {
 	var err error
 	switch {

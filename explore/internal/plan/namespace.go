@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/sql"
+	"lakeglass/internal/tablename"
 )
 
 // Views, and tables that come from no other catalog, are at home in this catalog and schema.
@@ -59,6 +61,9 @@ func (p *planner) tableName(name *sql.Name) string {
 	case i < 0 && view != nil:
 		p.fail(name, "%s is a view, and this needs a table", view.Name)
 	case i < 0:
+		if distant := p.clusterTable(name); distant != "" {
+			return distant
+		}
 		p.noTable(name)
 	case view != nil:
 		p.notice("The table " + p.tables[i] + " hides the view of that name.")
@@ -78,6 +83,8 @@ func (p *planner) noTable(name *sql.Name) {
 	}
 	switch {
 	case hint != "":
+	case edition.Full && len(name.Parts) == 4 && strings.EqualFold(name.Parts[0].Text, tablename.Spark):
+		hint = "; the tables of a cluster need --spark"
 	case len(p.tables) == 0:
 		hint = "; none is open"
 	case len(known) <= 5:

@@ -50,5 +50,6 @@ func (c *clause) parameter(n *sql.Parameter) *expr.Expr {
 		}
 		e = expr.Literal(c.evaluate(whole, e))
 	})
+	note(&c.distant.values, sql.Node(n), e)
 	return e
 }

@@ -3,7 +3,11 @@ package plan
 import "lakeglass/explore/internal/exec"
 
 // Engine is what will run the plan. The zero value plans from row counts alone.
-type Engine struct{ Node *exec.Node }
+type Engine struct {
+	Node *exec.Node
+	// Cluster is nil if the session has none.
+	Cluster Cluster
+}
 
 func (p *planner) physical(n node) *exec.Query {
 	p.findShared(n)

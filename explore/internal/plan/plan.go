@@ -29,6 +29,9 @@ type Plan struct {
 	Notices []string
 	// Change is nil unless the statement creates or drops a view. Planning it changes nothing.
 	Change *ViewChange
+	// Remote is set if the cluster runs the whole query. Otherwise Fetches says that it supplies some rows.
+	Remote  *Remote
+	Fetches bool
 }
 
 // planner holds what the parts of one statement share.
@@ -50,7 +53,8 @@ type planner struct {
 	members map[*vector.Type]*nameIndex
 	shapes  shapes
 	// spent counts the nodes of all expressions so far.
-	spent int
+	spent   int
+	distant clusterUse
 }
 
 // failure carries an error from any depth up to Build.
@@ -87,15 +91,23 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine, par
 		shapes:     shapes{},
 	}
 	plan := &Plan{}
+	cost := false
 	if explain, ok := statement.(*sql.Explain); ok {
-		plan.Explain, plan.Analyze, plan.Steps, statement = true, explain.Analyze, explain.Steps, explain.Statement
+		plan.Explain, plan.Analyze, plan.Steps, cost, statement = true, explain.Analyze, explain.Steps, explain.Cost, explain.Statement
 	}
-	if plan.Steps {
+	if plan.Steps || cost {
 		needFull()
 	}
 	result := p.statement(statement, plan)
-	plan.Names, plan.Notices = namesOf(result.fields), p.notices
-	plan.Query = p.physical(result.node)
+	query, _ := statement.(*sql.Query)
+	if edition.Full && cost {
+		plan.Explain, query, result = false, nil, p.cost(query, result)
+	}
+	plan.Names = namesOf(result.fields)
+	if !edition.Full || query == nil || engine.Cluster == nil || !p.onClusterIfWanted(query, result, plan) {
+		plan.Query = p.physical(result.node)
+	}
+	plan.Notices, plan.Fetches = p.notices, p.distant.fetches
 	return plan, nil
 }
 
@@ -138,9 +150,11 @@ func (p *planner) cast(at sql.Node, e *expr.Expr, to *vector.Type) *expr.Expr {
 func (p *planner) everywhere() sql.Span { return sql.Span{End: len(p.text)} }
 
 // written returns a node's text, on one line.
-func (p *planner) written(node sql.Node) string {
+func (p *planner) written(node sql.Node) string { return oneLine(p.text, node) }
+
+func oneLine(statement string, node sql.Node) string {
 	at := node.Place()
-	text := p.text[at.Start:at.End]
+	text := statement[at.Start:at.End]
 	if strings.ContainsAny(text, "\r\n") {
 		return strings.Join(strings.Fields(text), " ")
 	}

@@ -191,6 +191,9 @@ func (p *planner) subject(syntax sql.Expr, procedure *sql.Name, rowsOnly bool) *
 		}
 		call.Name, call.From = p.tableName(t.Name), from
 		call.Snapshot, call.Files = p.listedAt(call.Name, t.AsOf), p.catalog.Files(call.Name)
+		if call.Snapshot.Distant != nil {
+			p.fail(t, "this procedure reads a table's files, and those of %s are Spark's", call.Name)
+		}
 		rows = p.table(t)
 		call.Metadata = rows.metadata.Name
 	})

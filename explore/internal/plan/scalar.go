@@ -65,7 +65,7 @@ func (c *clause) scalarCall(n *sql.Call, name string) *expr.Expr {
 		if n.Args != nil {
 			c.fail(n, "%s takes no arguments", name)
 		}
-		return c.clock(name)
+		return c.clockAt(n, name)
 	}
 	if edition.Full {
 		return c.fullCall(n, name)

@@ -5,11 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
 )
 
 func (p *planner) show(s *sql.Show) *relation {
+	if shown := p.showOnCluster(s); shown != nil {
+		return shown
+	}
 	if s.What == "TABLES" || s.What == "VIEWS" {
 		return p.showTables(s)
 	}
@@ -25,11 +29,14 @@ type shownTable struct {
 // showTables lists the views too, as Spark does, where only what outlasts a session has a namespace.
 func (p *planner) showTables(s *sql.Show) *relation {
 	var shown []shownTable
-	column, tables := "viewName", p.tablesIn(s.In)
-	if s.What == "TABLES" {
-		column = "tableName"
+	if tables := p.tablesIn(s.In); s.What == "TABLES" {
 		for _, i := range tables {
 			shown = append(shown, shownTable{"", p.tables[i], true})
+		}
+		if edition.Full && p.engine.Cluster != nil && s.In == nil {
+			for _, name := range p.engine.Cluster.Opened() {
+				shown = append(shown, shownTable{"", name, false})
+			}
 		}
 	}
 	for _, view := range p.views {
@@ -39,6 +46,14 @@ func (p *planner) showTables(s *sql.Show) *relation {
 		if shown = append(shown, shownTable{homeSchema, view.Name, view.Temporary}); view.Temporary {
 			shown[len(shown)-1].namespace = ""
 		}
+	}
+	return tablesShown(s, shown)
+}
+
+func tablesShown(s *sql.Show, shown []shownTable) *relation {
+	column := "tableName"
+	if s.What == "VIEWS" {
+		column = "viewName"
 	}
 	shown = slices.DeleteFunc(shown, func(t shownTable) bool { return !matches(s.Like, t.name) })
 	slices.SortFunc(shown, func(a, b shownTable) int { return cmp.Compare(a.name, b.name) })

@@ -17,14 +17,22 @@ import (
 // plannedNames are the functions that the planner binds one by one.
 var plannedNames = strings.Fields("struct rand random grouping grouping_id range")
 
+// FunctionNames lists every function that a statement may call.
+func FunctionNames() []string {
+	return slices.Concat(aggregateNames, clockNames, generatorNames, plannedNames, expr.FunctionNames())
+}
+
 // showMore answers every SHOW that the page itself has no need of.
 func (p *planner) showMore(s *sql.Show) *relation {
 	switch s.What {
 	case "COLUMNS":
 		return showNames("col_name", s.Like, namesOf(p.table(&sql.Table{Span: s.In.Span, Name: s.In}).fields))
 	case "FUNCTIONS":
-		return showSorted("function", s.Like, slices.Concat(aggregateNames, clockNames, generatorNames, plannedNames, expr.FunctionNames()))
+		return showSorted("function", s.Like, FunctionNames())
 	case "CATALOGS":
+		if s.In != nil {
+			p.fail(s.In, "only spark has catalogs in it, and that needs --spark")
+		}
 		return showSorted("catalog", s.Like, append(slices.DeleteFunc(p.catalog.Catalogs(), func(name string) bool { return name == "" }), homeCatalog))
 	case "PARTITIONS":
 		return p.showPartitions(s)
@@ -65,7 +73,9 @@ func (p *planner) showPartitions(s *sql.Show) *relation {
 	name := p.tableName(s.In)
 	snapshot := p.snapshotAt(name, nil, p.catalog.Snapshot)
 	columns := detailOf(snapshot).Partitions
-	if len(columns) == 0 {
+	if snapshot.Distant != nil {
+		p.refuse(s, "SHOW PARTITIONS of a table on Spark")
+	} else if len(columns) == 0 {
 		p.fail(s.In, "%s is not partitioned", name)
 	}
 	paths, parts := make([]string, len(snapshot.Files)), make([]string, len(columns))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
@@ -21,6 +22,11 @@ func (p *planner) table(t *sql.Table) *relation {
 		return common
 	}
 	r := p.catalogTable(t)
+	if n, ok := r.node.(*scanNode); edition.Full && ok {
+		if note(&p.distant.scans, t, n); n.table.Snapshot.Distant != nil {
+			n.table.Select = noFiles
+		}
+	}
 	// Columns may be qualified by any end of the name as it was written.
 	if written := dottedName(t.Name.Parts); len(written) > len(r.name) {
 		r.name = written

@@ -73,6 +73,7 @@ func (p *planner) expand(t *sql.Table, view *View) (r *relation) {
 	p.within(t.Name, "the view "+view.Name, view.Text, func() {
 		query, height, err := sql.ParseQuery(view.Text, above)
 		p.checkSyntax(err)
+		note(&p.distant.views, t, viewUse{view, query})
 		e.height = height
 		alias := sql.Alias{Name: sql.Identifier{Text: view.Name}}
 		for _, column := range view.Columns {

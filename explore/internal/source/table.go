@@ -69,6 +69,8 @@ type Snapshot struct {
 	Detail *Detail
 	// Notices are sentences that must be shown with any answer from this snapshot.
 	Notices []string
+	// Distant is set, in place of Files, for a table on a Cluster.
+	Distant *Distant
 }
 
 // Totals are as Snapshot's methods of these names.

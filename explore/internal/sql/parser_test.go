@@ -45,7 +45,7 @@ func dump(v reflect.Value) string {
 		return "[" + strings.Join(parts, " ") + "]"
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.Name != "Span" && !value.IsZero() {
+			if field.Type != reflect.TypeFor[Span]() && !value.IsZero() {
 				parts = append(parts, strings.TrimSuffix(field.Name+":"+dump(value), ":true"))
 			}
 		}

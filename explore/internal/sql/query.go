@@ -42,6 +42,7 @@ func (p *parser) finishQuery(q *Query, start int, first Body) *Query {
 		q.Body = operation
 	}
 	q.OrderBy = p.orderBy()
+	q.AfterOrder = p.since(p.last.End)
 	if t := p.peek(0); oneOf(t.key, "SORT CLUSTER DISTRIBUTE") {
 		p.fail(t.Span, "%s BY is not supported; use ORDER BY", t.key)
 	}
@@ -105,7 +106,9 @@ func (p *parser) queryPrimary() Body {
 		}
 		return selectAll(&Aliased{p.since(start), values, alias})
 	case p.accept("TABLE"):
-		return selectAll(p.table(p.tableName()))
+		all := selectAll(p.table(p.tableName()))
+		all.Start = start
+		return all
 	case p.accept("("):
 		q := p.query()
 		p.expect(")")
@@ -176,6 +179,7 @@ func (p *parser) selectBody(start int) *Select {
 
 func (p *parser) item() Item {
 	item := Item{Expr: p.expr()}
+	item.AfterExpr = p.since(p.last.End)
 	if _, isStar := item.Expr.(*Star); isStar {
 		if t := p.peek(0); oneOf(t.key, "EXCLUDE REPLACE") {
 			p.fail(t.Span, "* %s is not supported; use * EXCEPT (...)", t.key)

@@ -35,6 +35,7 @@ func (p *parser) statement() Statement {
 
 func (p *parser) explain(start int) Statement {
 	explain := &Explain{Analyze: p.accept("ANALYZE"), Steps: p.accept("STEPS")}
+	explain.Cost = !explain.Analyze && !explain.Steps && p.accept("COST")
 	if t := p.peek(0); oneOf(t.key, "EXTENDED CODEGEN COST FORMATTED EXPLAIN") {
 		p.fail(t.Span, "EXPLAIN %s is not supported", t.key)
 	}
@@ -81,7 +82,7 @@ func (p *parser) show(start int) Statement {
 		show.In = p.tableName()
 	case "PARTITIONS", "TBLPROPERTIES":
 		show.In = p.tableName()
-	case "TABLES", "VIEWS", "SCHEMAS", "DATABASES", "NAMESPACES":
+	case "TABLES", "VIEWS", "CATALOGS", "SCHEMAS", "DATABASES", "NAMESPACES":
 		if p.acceptOne("IN FROM") != "" {
 			show.In = p.name("a name")
 		}

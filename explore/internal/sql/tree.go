@@ -27,6 +27,7 @@ type Explain struct {
 	Span
 	Analyze   bool
 	Steps     bool
+	Cost      bool
 	Statement Statement
 }
 
@@ -73,6 +74,8 @@ type Query struct {
 	Body          Body
 	OrderBy       []SortKey
 	Limit, Offset Expr
+	// AfterOrder is the empty place where ORDER BY ends, or would stand.
+	AfterOrder Span
 }
 
 type CommonTable struct {
@@ -113,6 +116,8 @@ type Item struct {
 	Expr    Expr
 	Alias   Identifier
 	Columns []Identifier
+	// AfterExpr is the empty place after Expr and any parentheses around it.
+	AfterExpr Span
 }
 
 type Values struct {
