@@ -45,5 +45,17 @@ func TestSeeksInsideOneLargePage(t *testing.T) {
 				t.Errorf("%v at %d: %q", codec, at, got)
 			}
 		}
+		// A filter's later matches outrun the start that its first one took, and a sort's rows end early in the page.
+		for _, picks := range [][]int{{5}, {10_000, 10_001}, {3, 9000, 30_000, 119_999}, {20_000, 28_191, 28_192, 50_001}} {
+			var ids []string
+			var found []any
+			for _, i := range picks {
+				ids, found = append(ids, fmt.Sprint(rows[i].ID)), append(found, want[i])
+			}
+			for _, order := range []string{"", " ORDER BY id"} {
+				l := labOpen(t, explore.Options{}, explore.Knobs{}, map[string][]byte{"t": file})
+				l.expect("SELECT * FROM t WHERE id IN ("+strings.Join(ids, ", ")+")"+order+" LIMIT 10", found...)
+			}
+		}
 	}
 }

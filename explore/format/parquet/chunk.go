@@ -57,6 +57,7 @@ type chunk struct {
 	listed, counted encodingSet
 	encodings       uint64 // a bit for each that is listed
 	dataPages       int64  // 0 if not stated
+	codedPages      int64  // of those; writers put them first
 
 	physical physical
 	parsed   bool
@@ -157,7 +158,9 @@ func (c *chunk) parsePageCount(f fields) {
 	}
 	if count != 0 && (kind == dataPage || kind == dataPageV2) {
 		c.counted.add(encoding(used))
-		c.dataPages += int64(count)
+		if c.dataPages += int64(count); encoding(used).coded() {
+			c.codedPages += int64(count)
+		}
 	}
 }
 

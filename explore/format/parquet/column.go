@@ -35,6 +35,7 @@ func (c *column) read(ctx context.Context, rows source.RowRange, pick []int32) e
 	if c.leaf.maxRep > 0 {
 		return c.readRepeated(ctx, rows, pick)
 	}
+	c.prefix.want(rows, pick, c.reader.ReadAhead == 0)
 	for row := rows.Start; row < rows.End && (pick == nil || len(pick) > 0); {
 		if pick != nil {
 			row = rows.Start + int64(pick[0])
@@ -96,6 +97,11 @@ func (c *column) seek(ctx context.Context, row int64) error {
 			}
 			c.row += int64(c.page.values)
 		}
+		if err := c.load(ctx); err != nil {
+			return err
+		}
+	} else if pageEnd := c.row + int64(c.left); c.prefix.end < min(c.prefix.needed, pageEnd) {
+		c.row, c.prefix.outrun, c.prefix.final = pageEnd-int64(c.page.values), true, false
 		if err := c.load(ctx); err != nil {
 			return err
 		}

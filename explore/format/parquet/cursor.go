@@ -26,7 +26,8 @@ type cursor struct {
 	next          int64 // the offset of the page after this one
 	entriesBefore int64 // that page
 	row           int64 // the next to start
-	rowsEnd       int64 // of the plan
+	planned       []source.RowRange
+	prefix        prefix
 
 	page       page
 	left       int // entries in the page
@@ -43,9 +44,7 @@ func (c *cursor) open(ctx context.Context, r *source.Reader, rows []source.RowRa
 	if c.directory, err = c.chunk.directory(ctx, r, rows); err != nil {
 		return err
 	}
-	if len(rows) > 0 {
-		c.rowsEnd = rows[len(rows)-1].End
-	}
+	c.planned = rows
 	pages := c.bytes()
 	var ranges []source.ByteRange
 	if d := c.cachedDictionary(r); d != nil {
@@ -56,15 +55,21 @@ func (c *cursor) open(ctx context.Context, r *source.Reader, rows []source.RowRa
 			pages.Start = d.end
 		}
 	} else if starts := c.directory.starts; len(starts) == 0 {
-		c.dictionaryFirst = c.dictionaryAt() == pages.Start
+		c.dictionaryFirst = c.dictionaryAt() == pages.Start && (len(rows) == 0 || !c.likelyPlain(rows[0].Start))
 	} else if c.dictionaryAt() < starts[0].offset && len(rows) > 0 {
 		// Later pages may be plain, and then the dictionary is fetched only if one needs it.
-		if c.dictionaryFirst = c.dictionaryOnly() || c.directory.before(rows[0].Start) == 0; c.dictionaryFirst {
+		first := int64(c.directory.before(rows[0].Start))
+		if c.dictionaryFirst = c.dictionaryOnly() || first == 0 || c.directory.indexed && first < c.codedPages; c.dictionaryFirst {
 			ranges = append(ranges, source.ByteRange{Start: pages.Start, End: starts[0].offset})
 		}
 	}
 	c.next, c.stream = pages.Start, r.Stream(c.directory.plan(ranges, rows, pages))
 	return nil
+}
+
+// likelyPlain guesses that a row lies past the pages that need the dictionary.
+func (c *chunk) likelyPlain(row int64) bool {
+	return c.codedPages < c.dataPages && float64(row)*float64(c.dataPages) > float64(c.rows)*float64(c.codedPages+1)
 }
 
 // hold charges for a dictionary while it is in use, since the cache may drop it.
@@ -195,7 +200,7 @@ func (c *cursor) loadPage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.left = p.values
+	c.left, c.prefix.end = p.values, c.row+int64(p.values)
 	if p.kind == dataPageV2 {
 		if p.repSize+p.defSize > len(body) {
 			return errShortPage

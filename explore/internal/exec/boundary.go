@@ -22,6 +22,8 @@ type boundary struct {
 type codedSigns struct {
 	dict  *vector.Vector
 	signs []int8
+	// rows have been compared since. A dictionary is worth going through once they outnumber its entries.
+	rows int
 }
 
 // newBoundary returns nil for a nil row.
@@ -66,18 +68,19 @@ func (b *boundary) divide(keys []*vector.Vector, rows []int32) (upTo, past []int
 }
 
 func (b *boundary) compare(key int, v *vector.Vector, rows []int32) {
-	if v.Form == vector.Flat {
-		b.compareFlat(b.signs, key, v, rows)
+	coded := &b.coded[key]
+	if coded.rows += len(rows); v.Form == vector.Flat || coded.dict != v.Dict && coded.rows < v.Dict.Len {
+		b.compareRows(b.signs, key, v, rows)
 		return
 	}
-	coded := &b.coded[key]
 	if coded.dict != v.Dict {
 		entries := make([]int32, v.Dict.Len)
 		for i := range entries {
 			entries[i] = int32(i)
 		}
 		coded.dict, coded.signs = v.Dict, vector.Resized(coded.signs, v.Dict.Len)
-		b.compareFlat(coded.signs, key, v.Dict, entries)
+		coded.rows = 0
+		b.compareRows(coded.signs, key, v.Dict, entries)
 	}
 	if v.Form == vector.Constant {
 		for _, row := range rows {
@@ -91,7 +94,7 @@ func (b *boundary) compare(key int, v *vector.Vector, rows []int32) {
 	}
 }
 
-func (b *boundary) compareFlat(signs []int8, key int, v *vector.Vector, rows []int32) {
+func (b *boundary) compareRows(signs []int8, key int, v *vector.Vector, rows []int32) {
 	direction, bound := b.order[key], b.row.Columns[key]
 	if !hasDigit(v.Type) || bound.IsNull(0) {
 		for _, row := range rows {
@@ -100,8 +103,9 @@ func (b *boundary) compareFlat(signs []int8, key int, v *vector.Vector, rows []i
 		return
 	}
 	limit := digits(b.digits, bound, false)[0]
-	if len(rows) < v.Len {
-		v = v.Take(&b.taken, rows)
+	if len(rows) < v.Len || v.Form != vector.Flat {
+		b.taken.Reset(v.Type).AppendRows(v, rows)
+		v = &b.taken
 	}
 	b.digits = digits(b.digits, v, false)
 	greater, null := int8(1), int8(-1)

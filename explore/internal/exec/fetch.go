@@ -20,7 +20,7 @@ func (t *task) fetch(ctx context.Context) error {
 		columns: columns,
 		plan: func(s split) (scan.Request, error) {
 			if len(t.positions) > 0 {
-				return scan.Request{Rows: rowsAt(s, t.positions)}, nil
+				return scan.Request{Rows: rowsAt(s, t.positions), Whole: s.file != nil && !t.node.env.IsRemote(s.file.Object)}, nil
 			}
 			rows := source.RowRange{Start: max(s.rows.Start, t.from-s.base), End: s.rows.End}
 			var seeked int64

@@ -55,6 +55,7 @@ func (t *task) top(ctx context.Context) error {
 	best.rows = vector.NewBatch(append(reader.types(), typesOf(t.outputs)...))
 	best.tighten(t.high)
 	low := newBoundary(order, t.low)
+	var early sieve
 	var picked []int32
 
 	err := t.walk(ctx, walk{
@@ -71,6 +72,10 @@ func (t *task) top(ctx context.Context) error {
 			}
 			rows := ascending[:t.scanner.Matches()]
 			if best.cutoff != nil {
+				s.rows = t.scanner.Span
+				if rows, err = early.upTo(best.cutoff, keys[0], s); err != nil {
+					return false, err
+				}
 				rows, _ = best.cutoff.divide(keys, rows)
 			}
 			if low != nil {
@@ -101,6 +106,30 @@ func (t *task) top(ctx context.Context) error {
 	}
 	t.reply.batch, t.reply.high = best.rows, best.high()
 	return err
+}
+
+// sieve drops most of the rows past a cutoff at the speed of a filter, by their first key alone.
+type sieve struct {
+	condition *expr.Expr
+	filter    *expr.Filter
+}
+
+// upTo returns the rows of a key that may come before the cutoff. They are some of those of the split.
+func (v *sieve) upTo(cutoff *boundary, key *vector.Vector, s split) ([]int32, error) {
+	order := cutoff.order
+	if !order[0].nullsLast && !key.MayHaveNulls() && !cutoff.row.Columns[0].IsNull(0) {
+		// Without a case for NULL, the condition is a plain range.
+		order = slices.Clone(order)
+		order[0].nullsLast = true
+	}
+	condition := order.hint(expr.Column(0, "", key.Type), cutoff.row, s, true)
+	if condition == nil || !hasDigit(key.Type) && key.Type.Kind != vector.String {
+		return ascending[:key.Len], nil
+	}
+	if v.condition == nil || !expr.Equal(v.condition, condition) {
+		v.condition, v.filter = condition, expr.CompileFilter(condition)
+	}
+	return v.filter.Select(&vector.Batch{Len: key.Len, Columns: []*vector.Vector{key}}, nil)
 }
 
 func (t *task) carry(ctx context.Context, best *leaders, columns []int, program *expr.Program, rows []int32) error {

@@ -95,7 +95,7 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 	defer close(pieces)
 	s := c.relation.shares[share]
 	node := c.node.workerOf(s)
-	if !s.stored() && s.knownCount() >= 0 && q.take <= scan.BlockRows {
+	if !s.stored() && (s.knownCount() >= 0 || c.relation.isLookup()) && q.take <= scan.BlockRows {
 		// A plain seek is quick. Here it neither waits for workers to start nor queues behind a scan.
 		node = coordinator
 	}
@@ -123,6 +123,15 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 			}
 		}
 	}
+}
+
+// isLookup reports whether the filter asks for one integer, which statistics have placed in a single split of a file.
+func (r *relation) isLookup() bool {
+	if len(r.shares) != 1 || len(r.shares[0].splits) != 1 || len(r.base.filter) != 1 || r.shares[0].splits[0].chunk == scan.WholeFile || r.shares[0].splits[0].file.Layout != nil {
+		return false
+	}
+	test := expr.TestOf(r.base.filter[0])
+	return test != nil && test.Texts == nil && test.Low == test.High
 }
 
 // fetchPiece runs the coordinator's seeks in turn: they are mostly for

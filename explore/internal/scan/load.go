@@ -123,12 +123,26 @@ func (s *Scanner) openAll(ctx context.Context, slots []*slot, pick []int32) erro
 		return err
 	}
 	rows := intersect(s.planned, []source.RowRange{{Start: s.Span.Start, End: s.file.chunkRows[s.chunk]}})
-	return pace.Parallel(ctx, len(slots), parallelColumns, func(ctx context.Context, i int) error {
+	open := func(ctx context.Context, i int) error {
+		if slots[i].decoder != nil {
+			return nil
+		}
 		decoder, err := s.file.footer.Decoder(ctx, s.file.reader, s.chunk, slots[i].binding.path, rows)
-		if err != nil {
+		if err == nil {
+			slots[i].decoder = decoder
+		}
+		return err
+	}
+	if foreseen := s.foreseeable(rows); foreseen != nil {
+		if err := pace.Parallel(ctx, len(slots), parallelColumns, open); err != nil {
 			return err
 		}
-		slots[i].decoder = decoder
+		s.prefetchPages(ctx, slots, foreseen)
+	}
+	return pace.Parallel(ctx, len(slots), parallelColumns, func(ctx context.Context, i int) error {
+		if err := open(ctx, i); err != nil {
+			return err
+		}
 		return s.decode(ctx, slots[i], pick)
 	})
 }

@@ -74,3 +74,25 @@ func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 	s.file.reader.Prefetch(ctx, ranges, s.readLimit())
 	return nil
 }
+
+// foreseeable returns those of the planned rows whose pages are worth asking for together, if prefetch could not place them.
+// Doing so also reads the gaps between pages, which only a local file gives for nothing.
+func (s *Scanner) foreseeable(planned []source.RowRange) []source.RowRange {
+	switch {
+	case s.Span.Start == 0 && len(planned) == 1 || s.file.env.IsRemote(s.file.data.Object):
+		return nil
+	case s.file.reader.ReadAhead == 0:
+		return []source.RowRange{s.Span}
+	}
+	return planned
+}
+
+func (s *Scanner) prefetchPages(ctx context.Context, slots []*slot, rows []source.RowRange) {
+	var ranges []source.ByteRange
+	for _, slot := range slots {
+		if decoder, ok := slot.decoder.(source.ForeseeingDecoder); ok {
+			ranges = decoder.Foresee(ranges, rows)
+		}
+	}
+	s.file.reader.Prefetch(ctx, ranges, s.readLimit())
+}

@@ -59,6 +59,12 @@ type File interface {
 	Decoder(ctx context.Context, r *Reader, chunk int, path Path, rows []RowRange) (Decoder, error)
 }
 
+// ForeseeingDecoder is a Decoder that, once open, knows more of what it will read than Extents could.
+type ForeseeingDecoder interface {
+	// Foresee appends about the bytes that reading some of its planned rows will take. It is called before any Read.
+	Foresee(ranges []ByteRange, rows []RowRange) []ByteRange
+}
+
 // Zone is a part of a chunk, such as a page, with its own statistics.
 type Zone struct {
 	RowRange

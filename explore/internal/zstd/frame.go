@@ -16,11 +16,13 @@ import (
 // Slack is how much capacity past its length a destination needs. Copies move whole words and overrun.
 const Slack = 64
 
+// MaxBlock is the most bytes that one block stands for.
+const MaxBlock = 128 << 10
+
 const (
 	frameMagic     = 0xfd2fb528
 	skippableMagic = 0x184d2a50
 	checksumFlag   = 4
-	maxBlock       = 128 << 10
 	// Bit streams are read backwards, a word at a time, and so start this far into the input buffer.
 	lead = 32
 )
@@ -34,8 +36,8 @@ type decoder struct {
 	// hasHuffman says that an earlier block of the frame has left a table.
 	hasHuffman bool
 
-	literals [maxBlock + Slack]byte
-	input    [lead + maxBlock + 8]byte
+	literals [MaxBlock + Slack]byte
+	input    [lead + MaxBlock + 8]byte
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -106,7 +108,7 @@ func (d *decoder) frame(dst, src []byte, prefix bool) (written, at int) {
 		d.tables[i].ready = false
 	}
 	for last := false; !last; {
-		if prefix && len(dst)-written < maxBlock {
+		if prefix && len(dst)-written < MaxBlock {
 			return written, at
 		}
 		header := int(little(src, at, 3))
@@ -139,7 +141,7 @@ const (
 func (d *decoder) block(dst []byte, written int, src []byte, at, kind, size int) (int, int) {
 	room, available := len(dst)-written, len(src)-at
 	switch {
-	case size > maxBlock:
+	case size > MaxBlock:
 	case kind == raw && size <= min(room, available):
 		return written + copy(dst[written:], src[at:at+size]), at + size
 	case kind == repeated && size <= room && available > 0:

@@ -20,7 +20,7 @@ func (d *decoder) readLiterals(end int) (count, next int) {
 			count = lowBits(header>>4, uint8(8*(next-lead)-4))
 		}
 		switch {
-		case count > maxBlock:
+		case count > MaxBlock:
 		case kind == raw && next+count <= end:
 			return copy(d.literals[:], d.input[next:next+count]), next + count
 		case kind == repeated && next < end:
@@ -32,7 +32,7 @@ func (d *decoder) readLiterals(end int) (count, next int) {
 	width := [4]uint8{10, 10, 14, 18}[format]
 	start := lead + int(4+2*width)/8
 	count, next = lowBits(header>>4, width), start+lowBits(header>>(4+width), width)
-	if count > maxBlock || next > end {
+	if count > MaxBlock || next > end {
 		return -1, 0
 	}
 	if kind == compressed {
