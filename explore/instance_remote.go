@@ -17,7 +17,7 @@ const remoteStoreName = "remote"
 func (remoteStore) Name() string { return remoteStoreName }
 
 func (s remoteStore) Fetch(_ context.Context, object source.Object, offset int64, into []byte, report func(int64)) <-chan error {
-	return s.host.Read(object.Location, offset, into, report)
+	return s.host.Read(object.Location, offset, into, 0, report)
 }
 
 // storeOf takes one of the page's ids, which assets/src/engine/files.ts marks.

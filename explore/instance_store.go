@@ -14,7 +14,10 @@ import (
 // hostStore reads the files that the page holds. The page lists a plain table's files itself.
 type hostStore struct{ host host.Host }
 
-var _ source.FolderStore = hostStore{}
+var (
+	_ source.FolderStore = hostStore{}
+	_ source.OnwardStore = hostStore{}
+)
 
 const hostStoreName = "page"
 
@@ -33,7 +36,11 @@ func (s hostStore) Size(ctx context.Context, object source.Object) (int64, error
 }
 
 func (s hostStore) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
-	return s.host.Read(object.Location, offset, into, nil)
+	return s.ReadOnward(object, offset, into, 0)
+}
+
+func (s hostStore) ReadOnward(object source.Object, offset int64, into []byte, until int64) <-chan error {
+	return s.host.Read(object.Location, offset, into, until, nil)
 }
 
 // Folder takes the page's id for a folder, a slash, and the folder's name.

@@ -22,7 +22,8 @@ type Host interface {
 	Size(ctx context.Context, file string) (int64, error)
 	// Read starts filling into, and delivers one result when it is done with it.
 	// Before a success it tells report, unless that is nil, how many of the bytes the server had to download.
-	Read(file string, offset int64, into []byte, report func(downloaded int64)) <-chan error
+	// If until lies past the range, the next reads are likely to follow on as far as that.
+	Read(file string, offset int64, into []byte, until int64, report func(downloaded int64)) <-chan error
 	// Resolve asks the server a question about a shared table.
 	Resolve(ctx context.Context, table, question string) (string, error)
 	// Temporary makes an empty file in the browser's private storage.

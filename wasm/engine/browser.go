@@ -111,7 +111,7 @@ func (b *browser) Resolve(ctx context.Context, table, question string) (string, 
 	return unsafe.String(unsafe.SliceData(answer), len(answer)), nil
 }
 
-func (b *browser) Read(file string, offset int64, into []byte, report func(downloaded int64)) <-chan error {
+func (b *browser) Read(file string, offset int64, into []byte, until int64, report func(downloaded int64)) <-chan error {
 	done := make(chan error, 1)
 	b.worker.Call("read", b.expect(func(bytes js.Value, err error) {
 		if err == nil && js.CopyBytesToGo(into, bytes) < len(into) {
@@ -120,7 +120,7 @@ func (b *browser) Read(file string, offset int64, into []byte, report func(downl
 			report(int64(bytes.Get("downloaded").Float()))
 		}
 		done <- err
-	}), file, offset, len(into))
+	}), file, offset, len(into), until)
 	return done
 }
 

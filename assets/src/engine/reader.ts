@@ -1,23 +1,16 @@
+import { readFile } from "./local-file";
 import type { FileLocation, Refusal } from "./types";
 import { fetchFromWeb } from "./web-file";
 
-/** Below this, setting up a stream costs more than the buffer that it saves. */
-const STREAMED_BYTES = 128 << 10;
-/** A little more than the engine's largest planned read. Pages that no read reaches are never resident. */
-const POOLED_BYTES = (4 << 20) + (64 << 10);
-const POOLED_BUFFERS = 6;
 /** The most that the server's relay holds for one request; see server/shared_tables.go. */
 const RELAYED_BYTES = 4 << 20;
 
-const idle: ArrayBuffer[] = [];
-/** Chromium collects a blob's stream even while a read of it is pending, which then never settles. */
-const streaming = new Set<object>();
-
-/** Reads a range and lends the bytes to `use`. Errors state the cause alone; the engine adds the name. */
+/** Reads a range and lends the bytes to `use`. The next reads may follow on, up to `until`. Errors state the cause alone; the engine adds the name. */
 export async function readRange(
   location: FileLocation,
   offset: number,
   length: number,
+  until: number,
   use: (bytes: Uint8Array) => void,
 ): Promise<void> {
   if ("bytes" in location) {
@@ -29,37 +22,7 @@ export async function readRange(
     use(version ? downloaded(await fetchFromWeb(location, version, offset, length)) : await fetchRange(url, offset, length));
     return;
   }
-  // Making a slice costs as much as reading a small file.
-  const slice = offset === 0 && length === location.size ? location.file : location.file.slice(offset, offset + length);
-  if (length >= STREAMED_BYTES && length <= POOLED_BYTES) {
-    // A stream's errors do not say why, so a failure falls through to the plain read.
-    const buffer = await streamInto(slice, idle.pop() ?? new ArrayBuffer(POOLED_BYTES)).catch(() => null);
-    if (buffer) {
-      use(new Uint8Array(buffer, 0, slice.size));
-      if (idle.length < POOLED_BUFFERS) idle.push(buffer);
-      return;
-    }
-  }
-  use(new Uint8Array(await slice.arrayBuffer()));
-}
-
-async function streamInto(blob: Blob, start: ArrayBuffer): Promise<ArrayBuffer | null> {
-  const stream = blob.stream();
-  const reader = stream.getReader({ mode: "byob" });
-  const held = [blob, stream, reader];
-  streaming.add(held);
-  try {
-    let buffer = start;
-    for (let filled = 0; filled < blob.size; ) {
-      const { value } = await reader.read(new Uint8Array(buffer, filled, blob.size - filled));
-      if (!value?.length) return null;
-      buffer = value.buffer;
-      filled += value.length;
-    }
-    return buffer;
-  } finally {
-    streaming.delete(held);
-  }
+  await readFile(location.file, offset, length, until, use);
 }
 
 /** A Refusal on its way through `throw`. */

@@ -78,13 +78,13 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
         .then((at) => resolveAt(at, tableAndQuestion.slice(table.length)))
         .then((answer) => settle(ticket, answer), fail(ticket, table));
     },
-    read(ticket: number, id: string, offset: number, length: number): void {
+    read(ticket: number, id: string, offset: number, length: number, until: number): void {
       const use = (bytes: Uint8Array): void => {
         settle(ticket, bytes);
       };
       locator
         .locate(id)
-        .then((at) => readRange(at, offset, length, use))
+        .then((at) => readRange(at, offset, length, until, use))
         .catch(fail(ticket, id));
     },
     createTemporary(ticket: number): void {

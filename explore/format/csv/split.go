@@ -60,7 +60,7 @@ func newSplitter(p punctuation, text []byte, last bool, account *memory.Account)
 	}
 	places := vector.View[int32](s.buffer)
 	places[0] = -1
-	kernel.ListPlaces(places[1:], all)
+	kernel.ListManyPlaces(places[1:], all)
 	kernel.ListPlaces(places[markCount:], breaks)
 	s.marks, s.breaks = places[:markCount], places[markCount:][:breakCount]
 	return s, nil

@@ -49,13 +49,19 @@ func markDelimiters(all, breaks []uint64, text []byte, delimiter, newline, quote
 // PlacesOverrun is how far ListPlaces may write past the places.
 const PlacesOverrun = 12
 
+// ListManyPlaces is ListPlaces for words that have several bits each.
+func ListManyPlaces(dst []int32, words []uint64) {
+	if SIMD {
+		listPlacesSIMD(dst, words)
+	} else {
+		ListPlaces(dst, words)
+	}
+}
+
 // ListPlaces writes the place of each set bit. It writes several at a time whether
 // they are there or not, since a turn of a loop costs more than they do.
 func ListPlaces(dst []int32, words []uint64) {
 	for i, word := range words {
-		if word == 0 {
-			continue
-		}
 		count, first := bits.OnesCount64(word), int32(64*i)
 		out := (*[PlacesOverrun]int32)(dst)
 		out[0], word = takePlace(word, first)

@@ -2,4 +2,7 @@
 
 package kernel
 
-var markDelimitersSIMD = markDelimiters
+var (
+	markDelimitersSIMD = markDelimiters
+	listPlacesSIMD     = ListPlaces
+)

@@ -2,27 +2,39 @@
 
 package kernel
 
-import "simd/archsimd"
+import (
+	"math/bits"
+	"simd/archsimd"
+	"unsafe"
+)
 
-var bitOfByte = [16]uint8{1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128}
+//go:noescape
+func markDelimitersSIMD(all, breaks []uint64, text []byte, delimiter, newline, quote byte)
 
-// gatherMask makes sixteen bits of a mask. The multiplication adds up the bytes of each half.
-func gatherMask(mask archsimd.Mask8x16, weights archsimd.Uint8x16) uint64 {
-	halves := mask.ToInt8x16().ToBits().And(weights).ReshapeToUint64s()
-	return halves.GetElem(0)*eachByte>>56 | halves.GetElem(1)*eachByte>>56<<8
-}
+// placesInByte lists the set bits of each byte.
+var placesInByte = func() (table [256][8]int32) {
+	for b := range table {
+		for i, rest := 0, uint64(b); rest != 0; i++ {
+			table[b][i], rest = takePlace(rest, 0)
+		}
+	}
+	return table
+}()
 
-func markDelimitersSIMD(all, breaks []uint64, text []byte, delimiter, newline, quote byte) {
-	delimiters, newlines, quotes := archsimd.BroadcastUint8x16(delimiter), archsimd.BroadcastUint8x16(newline), archsimd.BroadcastUint8x16(quote)
-	weights := archsimd.LoadUint8x16Array(&bitOfByte)
-	for i := range all {
-		block := (*[64]byte)(text[64*i:])
-		a, b := archsimd.LoadUint8x16(block[:16]), archsimd.LoadUint8x16(block[16:32])
-		c, d := archsimd.LoadUint8x16(block[32:48]), archsimd.LoadUint8x16(block[48:])
-		found := gatherMask(a.Equal(newlines).Or(a.Equal(quotes)), weights) | gatherMask(b.Equal(newlines).Or(b.Equal(quotes)), weights)<<16 |
-			gatherMask(c.Equal(newlines).Or(c.Equal(quotes)), weights)<<32 | gatherMask(d.Equal(newlines).Or(d.Equal(quotes)), weights)<<48
-		breaks[i] = found
-		all[i] = found | gatherMask(a.Equal(delimiters), weights) | gatherMask(b.Equal(delimiters), weights)<<16 |
-			gatherMask(c.Equal(delimiters), weights)<<32 | gatherMask(d.Equal(delimiters), weights)<<48
+// listPlacesSIMD has no branch that depends on where the bits are.
+func listPlacesSIMD(dst []int32, words []uint64) {
+	firsts, eight, count := archsimd.BroadcastInt32x4(0), archsimd.BroadcastInt32x4(8), 0
+	for _, word := range words {
+		out := unsafe.Pointer(&dst[count : count+bits.OnesCount64(word)+8 : len(dst)][0])
+		for range 4 {
+			low, high := &placesInByte[uint8(word)], &placesInByte[uint8(word>>8)]
+			archsimd.LoadInt32x4(low[:4]).Add(firsts).StoreArray((*[4]int32)(out))
+			archsimd.LoadInt32x4(low[4:]).Add(firsts).StoreArray((*[4]int32)(unsafe.Add(out, 16)))
+			out, firsts = unsafe.Add(out, 4*bits.OnesCount64(word&0xff)), firsts.Add(eight)
+			archsimd.LoadInt32x4(high[:4]).Add(firsts).StoreArray((*[4]int32)(out))
+			archsimd.LoadInt32x4(high[4:]).Add(firsts).StoreArray((*[4]int32)(unsafe.Add(out, 16)))
+			out, firsts = unsafe.Add(out, 4*bits.OnesCount64(word&0xff00)), firsts.Add(eight)
+			count, word = count+bits.OnesCount64(word&0xffff), word>>16
+		}
 	}
 }

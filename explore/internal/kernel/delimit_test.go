@@ -30,8 +30,11 @@ func TestDelimitersAreFoundWhereTheyAre(t *testing.T) {
 			MarkDelimiters(all, breaks, text[:length], ',', '\n', '"')
 			for i, want := range [][]int32{wantAll, wantBreaks} {
 				words, got := [][]uint64{all, breaks}[i], make([]int32, len(want)+PlacesOverrun)
-				if ListPlaces(got, words); !slices.Equal(got[:len(want)], want) || countBits(words) != len(want) {
-					t.Fatalf("SIMD %v, %q: got %v, want %v", SIMD, text[:length], got, want)
+				for _, list := range []func([]int32, []uint64){ListPlaces, ListManyPlaces} {
+					clear(got)
+					if list(got, words); !slices.Equal(got[:len(want)], want) || countBits(words) != len(want) {
+						t.Fatalf("SIMD %v, %q: got %v, want %v", SIMD, text[:length], got, want)
+					}
 				}
 			}
 		}

@@ -51,11 +51,15 @@ func (r *Reader) Traffic() Traffic {
 // Asked is where in the file that was. No read may be starting meanwhile.
 func (r *Reader) Asked() Ranges { return r.asked }
 
-func (r *Reader) ask(ctx context.Context, into []byte, offset int64) <-chan error {
-	r.read.Add(int64(len(into)))
+func (r *Reader) count(offset int64, length int) {
+	r.read.Add(int64(length))
 	r.asking.Lock()
-	r.asked.Add(ByteRange{offset, offset + int64(len(into))})
+	r.asked.Add(ByteRange{offset, offset + int64(length)})
 	r.asking.Unlock()
+}
+
+func (r *Reader) ask(ctx context.Context, into []byte, offset int64) <-chan error {
+	r.count(offset, len(into))
 	remote, ok := r.Store.(RemoteStore)
 	if !ok {
 		return r.Store.Read(ctx, r.Object, offset, into)

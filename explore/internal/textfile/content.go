@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -80,8 +81,9 @@ type stream struct {
 type input struct {
 	ctx    context.Context
 	reader *source.Reader
-	at     int64
-	err    error
+	// until is how far reading is likely to go on from at.
+	at, until int64
+	err       error
 }
 
 func (in *input) Read(into []byte) (int, error) {
@@ -89,7 +91,7 @@ func (in *input) Read(into []byte) (int, error) {
 	if len(into) == 0 {
 		return 0, io.EOF
 	}
-	if in.err = in.reader.ReadAt(in.ctx, into, in.at); in.err != nil {
+	if in.err = in.reader.ReadOnward(in.ctx, into, in.at, in.until); in.err != nil {
 		return 0, in.err
 	}
 	in.at += int64(len(into))
@@ -113,6 +115,13 @@ func (s *stream) start() (err error) {
 		s.text = unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Reader(s.text)
 	}
 	return err
+}
+
+// expect says that the text up to an offset is likely to be read in order.
+func (s *stream) expect(until int64) {
+	if s.input.until = until; s.sequential() {
+		s.input.until = math.MaxInt64
+	}
 }
 
 // read fills as much as the text has from an offset on. Sequential content cannot go back.

@@ -61,6 +61,9 @@ func (f *file) load(ctx context.Context, r *source.Reader, chunk int, into *load
 		return err
 	}
 	text := f.streamBefore(start)
+	if r.ReadAhead > 0 {
+		text.expect(f.end())
+	}
 	if n, err := text.read(ctx, r, into.text, start); err != nil {
 		return err
 	} else if n < len(into.text) {

@@ -23,7 +23,7 @@ type Sizes struct {
 }
 
 func DefaultSizes() Sizes {
-	return Sizes{Head: 256 << 10, Chunk: 4 << 20, Stretch: 16 << 20, Record: 64 << 20, Decompressed: 32 << 30}
+	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 32 << 20, Record: 64 << 20, Decompressed: 32 << 30}
 }
 
 // New returns the format of a syntax.

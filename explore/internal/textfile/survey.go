@@ -78,6 +78,7 @@ func (f *format) Examine(ctx context.Context, r *source.Reader, question []byte)
 		to, err = guess(ctx, r, text, found.dialect, to)
 	}
 	if err == nil {
+		text.expect(to)
 		err = f.survey(ctx, r, text, found, to)
 	}
 	// After a wrong guess, a fault means nothing. Only the coordinator can tell.
