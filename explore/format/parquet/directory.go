@@ -102,7 +102,7 @@ func (c *chunk) readOffsetIndex(ctx context.Context, r *source.Reader) (director
 		return cached, nil
 	}
 	var d directory
-	err := readExtent(ctx, r, c.offsetIndex, func(data []byte) error {
+	err := readIndex(ctx, r, c.offsetIndex, func(data []byte) error {
 		d = c.parseOffsetIndex(data)
 		return nil
 	})

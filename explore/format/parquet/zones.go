@@ -30,7 +30,7 @@ func (f *file) Zones(ctx context.Context, r *source.Reader, group int, path sour
 	}
 	size := int64(len(pages.starts))*int64(unsafe.Sizeof(source.Zone{})) + c.columnIndex.length
 	var zones []source.Zone
-	err = readExtent(ctx, r, c.columnIndex, func(data []byte) error {
+	err = readIndex(ctx, r, c.columnIndex, func(data []byte) error {
 		if err := r.Memory.Reserve(2 * size); err != nil {
 			return err
 		}
