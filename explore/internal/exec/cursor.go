@@ -89,6 +89,12 @@ func (c *Cursor) prepare(ctx context.Context) error {
 		return ctx.Err()
 	}
 	r, err := c.relationOfSource(ctx)
+	if c.meter.root == c.query {
+		if changed := c.meter.checks.finish(ctx); changed != nil && err == nil {
+			r.close()
+			return changed
+		}
+	}
 	if err != nil {
 		return err
 	}

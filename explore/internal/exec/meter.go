@@ -41,8 +41,9 @@ type totals struct {
 	mu    sync.Mutex
 	cost  Cost
 	steps map[Source]*Step
-	// footprint has a lock of its own.
+	// These have locks of their own.
 	footprint source.Footprint
+	checks    checks
 	// root is the cursor's own query. Only its preparation touches shared.
 	root   Source
 	shared map[*Shared]*relation

@@ -135,9 +135,7 @@ func (r *relation) openTable(ctx context.Context, s *TableScan, hints []*expr.Ex
 	r.base.filter = slices.Concat(r.base.filter, hints)
 	r.meter.updateStep(r.source, func(step *Step) { step.Runtime = hints })
 	r.remote = len(files) > 0 && r.node.env.IsRemote(files[0].Object)
-	if err := r.verify(ctx, files); err != nil {
-		return err
-	}
+	r.beginChecks(ctx, files)
 	return r.cutTable(ctx, files)
 }
 
