@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -46,7 +47,7 @@ func (x runner) join(ctx context.Context, plan *Join, filter, hints []*expr.Expr
 	case built.rows == 0 && j.op.probeKeeps.needsMatch() && x.node.Uses(RuntimeFilters):
 		x.meter.note(plan, "the build side is empty")
 		return nil
-	case built.rows <= int64(x.node.sizes.TableRows) && (size <= x.node.partBytes() || size <= min(budget.Limit()/10, budget.Limit()/3+built.bytes-budget.Reserved())):
+	case built.rows <= int64(x.node.sizes.TableRows) && (size <= x.node.partBytes() || size <= min(budget.Limit()/5, budget.Limit()/3+built.bytes-budget.Reserved())):
 		return j.broadcast(ctx, built, splits[0])
 	}
 	return j.shuffle(ctx, built, splits[0])
@@ -117,18 +118,28 @@ func (r *relation) share(ctx context.Context, from *relation, splits []split, ke
 
 // gather brings stored splits to the coordinator. The caller has reserved for them.
 func (r *relation) gather(ctx context.Context, splits []split) (*vector.Batch, error) {
-	account := r.node.env.Budget.NewAccount()
-	defer account.Close()
+	const mostLentAtOnce = 32
 	all := vector.NewBatch(r.types())
-	for i, s := range splits {
-		batch, err := r.node.stored(ctx, r.job, s, account)
+	// Small parts are asked for together, since each takes a round trip.
+	together := min(max(int64(len(splits))*r.node.partBytes()/max(r.bytes, 1), 1), mostLentAtOnce)
+	for some := range slices.Chunk(splits, int(together)) {
+		batches := make([]*vector.Batch, len(some))
+		err := pace.Parallel(ctx, len(some), len(some), func(ctx context.Context, i int) (err error) {
+			account := r.node.env.Budget.NewAccount()
+			defer account.Close()
+			batches[i], err = r.node.stored(ctx, r.job, some[i], account)
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
-		all.AppendRange(batch, 0, batch.Len)
-		for column := 0; i == 0 && column < len(all.Columns); column++ {
-			if t := all.Columns[column].Type; t.Storage().Width() > 0 {
-				all.Columns[column].Grow(int(r.rows) + 1)
+		for _, batch := range batches {
+			first := all.Len == 0
+			all.AppendRange(batch, 0, batch.Len)
+			for _, column := range all.Columns {
+				if first && column.Type.Storage().Width() > 0 {
+					column.Grow(int(r.rows) + 1)
+				}
 			}
 		}
 	}

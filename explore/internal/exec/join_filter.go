@@ -8,8 +8,12 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// mostListedKeys is how many keys a runtime filter lists. Of more, it has the range.
-const mostListedKeys = 1024
+const (
+	// mostListedKeys is how many keys a runtime filter lists. Of more, it has the range.
+	mostListedKeys = 1024
+	// A ranked set prunes as well as a list and costs less, but only a list is tried against Bloom filters and dictionaries.
+	mostListedMembers = 64
+)
 
 // filteredKeys lists the keys whose values on the build side may rule out rows of the other.
 func (j *joining) filteredKeys() (keys []int) {
@@ -68,20 +72,19 @@ func appendValues(filters []*expr.Expr, key *expr.Expr, values *vector.Vector) [
 	return appendRange(filters, key, values.Get(low).Clone(), values.Get(high).Clone())
 }
 
-// appendSet is appendValues for a ranked set. Many members that fill less than half of
-// their range are also tested row by row, against a copy that the relation's job holds.
+// appendSet is appendValues for a ranked set. The relation's job holds a copy for the workers,
+// unless the members are many and fill over half of their range.
 func (r *relation) appendSet(filters []*expr.Expr, key *expr.Expr, set kernel.RankedSet) ([]*expr.Expr, error) {
 	value := func(member int64) vector.Scalar { return vector.Scalar{Type: key.Type, Int: member} }
-	if set.Len() <= mostListedKeys {
+	if set.Len() <= mostListedMembers {
 		listed := []*expr.Expr{key}
 		for member := range set.All {
 			listed = append(listed, expr.Literal(value(member)))
 		}
 		return appendCall(filters, "in", listed...), nil
 	}
-	filters = appendRange(filters, key, value(set.Low), value(set.High()))
-	if int64(set.Len()) > (set.High()-set.Low)/2 {
-		return filters, nil
+	if count, span := int64(set.Len()), set.High()-set.Low; count > span || count > mostListedKeys && count > span/2 {
+		return appendRange(filters, key, value(set.Low), value(set.High())), nil
 	}
 	j, err := r.node.lockJob(r.job)
 	if err != nil {

@@ -5,7 +5,11 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-const amongName = "among"
+const (
+	amongName = "among"
+	// mostAdmitted is how many members are tried, one by one, against a partition's transform.
+	mostAdmitted = 1024
+)
 
 func init() { functions[amongName] = &function{name: amongName, bind: bindAmong} }
 
@@ -31,9 +35,36 @@ func KeySetOf(e *Expr) (KeySet, bool) {
 	return KeySet{e.Args[1].Value.Int, e.Args[2].Value.Int, e.Args[3].Value.Int, e.Args[4].Value.Int}, true
 }
 
-func bindAmong(e *Expr) evaluator {
+func rankedSetOf(e *Expr) kernel.RankedSet {
 	place, _ := KeySetOf(e)
-	set := kernel.RankedSet{Low: place.Low, Words: vector.View[uint64](e.Value.Bytes)}
+	return kernel.RankedSet{Low: place.Low, Words: vector.View[uint64](e.Value.Bytes)}
+}
+
+func amongDomain(d domain, e *Expr) outcomes {
+	o := outcomeIf(d.null, canBeNull)
+	if !d.values {
+		return o
+	}
+	set := rankedSetOf(e)
+	low, high := set.Low, set.High()
+	if d.bounded {
+		low, high = max(low, d.min.Int), min(high, d.max.Int)
+	}
+	inside := set.CountBetween(low, high)
+	if inside > 0 && d.admits != nil && set.Len() <= mostAdmitted {
+		for member := range set.All {
+			if low <= member && member <= high && d.admits(vector.Scalar{Type: e.Args[0].Type, Int: member}) {
+				return o | canBeTrue | canBeFalse
+			}
+		}
+		inside = 0
+	}
+	all := d.bounded && inside > 0 && uint64(inside-1) == uint64(d.max.Int-d.min.Int)
+	return o | outcomeIf(inside > 0, canBeTrue) | outcomeIf(!all, canBeFalse)
+}
+
+func bindAmong(e *Expr) evaluator {
+	set := rankedSetOf(e)
 	return func(c *call) *vector.Vector {
 		if c.strict(); e.Args[0].Type.Storage() == vector.I32 {
 			kernel.MarkRanked(c.alloc(), vector.View[int32](c.data(0)), set)

@@ -197,6 +197,8 @@ func (j judge) outcomes(e *Expr) outcomes {
 	case e.Name == "isnan":
 		d := j.domain(e.Args[0])
 		return outcomeIf(d.nan, canBeTrue) | outcomeIf(d.values || d.null, canBeFalse)
+	case e.Name == amongName:
+		return amongDomain(j.domain(e.Args[0]), e)
 	case e.Name == "in":
 		return inDomain(j.domain(e.Args[0]), e.Args[1:])
 	case (e.Name == "like" || e.Name == "startswith") && e.Args[1].isValue() && j.constant(e) == nil:

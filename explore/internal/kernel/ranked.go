@@ -37,6 +37,18 @@ func (s RankedSet) High() int64 {
 	return s.Low + int64(32*last+bits.Len32(uint32(s.Words[last]))-1)
 }
 
+// CountBetween is the number of members from low to high, which lie in the set's range unless low is the greater.
+func (s RankedSet) CountBetween(low, high int64) int {
+	if low > high {
+		return 0
+	}
+	below := func(at uint64) int {
+		word := s.Words[at>>5]
+		return int(word>>32) + bits.OnesCount64(word&(1<<(at&31)-1))
+	}
+	return below(uint64(high-s.Low)+1) - below(uint64(low-s.Low))
+}
+
 // All yields the members in order.
 func (s RankedSet) All(yield func(int64) bool) {
 	for i, word := range s.Words {

@@ -21,6 +21,13 @@ func TestRankedSetsAgreeWithSearching(t *testing.T) {
 			if all := slices.Collect(set.All); !slices.Equal(all, sorted) || set.Len() != len(sorted) || set.High() != sorted[len(sorted)-1] {
 				t.Fatalf("the set of %v has %v, up to %d", sorted, all, set.High())
 			}
+			for from, first := range sorted {
+				for to, last := range sorted {
+					if got := set.CountBetween(first, last); got != max(to-from+1, 0) {
+						t.Fatalf("%v has %d members from %d to %d", sorted, got, first, last)
+					}
+				}
+			}
 			values := []int64{math.MinInt64, math.MaxInt64, 0, low + 1<<32, low + 1<<37}
 			for i := int64(-70); i < span+70; i++ {
 				values = append(values, low+i)

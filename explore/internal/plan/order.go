@@ -19,7 +19,9 @@ type joinGroup struct {
 	columns    []*expr.Expr
 	owners     []*joinTree // of each column, as the trees grow
 	conditions []*expr.Expr
-	all        estimate
+	// classOf numbers the equalities that belong to one set of equal columns, from 1.
+	classOf map[*expr.Expr]int
+	all     estimate
 }
 
 // joinTree is some of a group's inputs, joined.
@@ -36,12 +38,15 @@ func (f *finisher) reorder(j *exec.Join) (*exec.Query, []*expr.Expr) {
 	g := &joinGroup{finisher: f}
 	var spreads []func() spread
 	outputs := g.gather(j, &spreads)
+	if f.engine.Node.Uses(exec.JoinOrder) && len(g.trees) <= mostReordered {
+		g.addImplied()
+	}
 	g.all = estimate{guessedRows, func(i int) spread { return spreads[i]() }}
 	for len(g.trees) > 1 {
 		first, second, least, connected := 0, 1, math.Inf(1), false
 		for a := 0; a < len(g.trees) && len(g.trees) <= mostReordered && f.engine.Node.Uses(exec.JoinOrder); a++ {
 			for b := a + 1; b < len(g.trees); b++ {
-				conditions := g.between(g.trees[a], g.trees[b])
+				conditions := g.withoutRepeats(g.between(g.trees[a], g.trees[b]))
 				rows, keyed := g.trees[a].rows*g.trees[b].rows*g.all.selects(conditions), slices.ContainsFunc(conditions, isEquality)
 				if keyed && !connected || keyed == connected && rows < least {
 					first, second, least, connected = a, b, rows, keyed
@@ -96,6 +101,7 @@ func (g *joinGroup) between(a, b *joinTree) (conditions []*expr.Expr) {
 func (g *joinGroup) join(left, right *joinTree) *joinTree {
 	conditions := g.between(left, right)
 	g.conditions = slices.DeleteFunc(g.conditions, func(c *expr.Expr) bool { return slices.Contains(conditions, c) })
+	conditions = g.withoutRepeats(conditions)
 	tree := &joinTree{columns: slices.Concat(left.columns, right.columns), rows: max(left.rows*right.rows*g.all.selects(conditions), 1)}
 	places := tree.places(g)
 	j := &exec.Join{Left: left.query, Right: right.query, Condition: g.inlineAll(conditions, places)}
