@@ -101,3 +101,35 @@ func TestManyKeysFilterTheOtherSide(t *testing.T) {
 		}
 	})
 }
+
+func TestEqualitiesConnectThroughAThirdTable(t *testing.T) {
+	keyedLabs(t, keyedRows(), func(l *lab) {
+		const sql = "SELECT count(*), sum(c.id) FROM t a, range(200000) b, range(7) c WHERE a.id = b.id AND b.id = c.id"
+		l.expect(sql, "7 21")
+		if plan, _, _ := l.try("EXPLAIN ANALYZE " + sql); strings.Count(plan, "broadcast 7 rows") != 2 {
+			t.Errorf("the small table was not joined first:\n%s", plan)
+		}
+		// Two columns of one table are in the set.
+		l.expect("SELECT count(*) FROM (SELECT id x, id % 9 y FROM range(99)) a, range(99) b, range(99) c WHERE x = b.id AND b.id = c.id AND c.id = y", 9)
+	})
+}
+
+func TestGroupsOfRunsAndOfManyTasks(t *testing.T) {
+	files := map[string][]byte{"t": labFile(t, keyedRows(), writer.MaxRowsPerRowGroup(5000))}
+	for _, knobs := range []explore.Knobs{{Small: true}, {Small: true, Wire: true}, {}} {
+		l := labOpen(t, explore.Options{Workers: 2}, knobs, files)
+		for key, want := range map[string]string{
+			"(id + 5) div 3":                 "13334 1 3",
+			"id":                             "40000 1 1",
+			"(id + 5) div 4 % 2500":          "2500 16 16",
+			"(id + 5) div 8, (id + 5) div 4": "10000 4 4",
+			"(id + 5) div 4, word":           "40000 1 1",
+			"(id + 5) * 7919 % 2000":         "2000 20 20",
+		} {
+			l.expect("SELECT count(*), min(n), max(n), sum(ids) FROM (SELECT count(*) n, sum(id + 5) ids FROM t GROUP BY "+key+")", want+" 799980000")
+		}
+		if held := l.Reserved(); held != 0 {
+			t.Errorf("closed results still hold %d bytes", held)
+		}
+	}
+}

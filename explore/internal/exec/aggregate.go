@@ -9,9 +9,14 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// aggregate groups a task's rows. A few groups go back in the reply; many go through the exchange.
+// aggregate groups a task's rows. A few groups go back in the reply. More wait for the node's next task, and then go through the exchange.
 func (t *task) aggregate(ctx context.Context) error {
-	p := newPartial(t.node, t.request, t.memory)
+	g := t.takeGrouper()
+	defer func() {
+		if !t.reply.parked {
+			g.memory.Close()
+		}
+	}()
 	exprs := slices.Concat(t.sets...)
 	firstArg := len(exprs)
 	for _, call := range t.calls {
@@ -29,7 +34,6 @@ func (t *task) aggregate(ctx context.Context) error {
 			at++
 		}
 	}
-	g := &grouper{partial: p}
 	err := t.computed(ctx, len(t.stages), exprs, program)(func(batch *vector.Batch) error {
 		keys := len(t.sets[0])
 		for set := range t.sets {
@@ -43,8 +47,18 @@ func (t *task) aggregate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g.repeats.settleAll(p.table)
-	if p.exchanged || p.table.len() > t.node.sizes.PartialGroups/8+1 {
+	g.repeats.settleAll(g.table)
+	if size := g.table.memory(); (g.isMany() || size >= parkedBytes) && !t.last && !t.node.crowded(size) && t.park(g) {
+		t.reply.parked = true
+		return nil
+	}
+	return t.passOn(ctx, g.partial)
+}
+
+func (p *partial) isMany() bool { return p.table.len() > p.node.sizes.PartialGroups/8+1 }
+
+func (t *task) passOn(ctx context.Context, p *partial) (err error) {
+	if p.exchanged || p.isMany() {
 		err = p.flush(ctx)
 	} else {
 		t.reply.batch = p.table.states()
@@ -54,10 +68,12 @@ func (t *task) aggregate(ctx context.Context) error {
 }
 
 func (g *grouper) relieve(ctx context.Context) error {
-	if !g.full() {
+	// Groups that do gather rows may grow further.
+	distinct := g.table.len() > g.rows/10*9
+	if !g.full() || !distinct && !g.direct && !g.fuller() {
 		return groupingError(g.memory.Hold(2*g.table.memory() + g.repeats.memory()))
 	}
-	g.direct, g.rows = g.table.len() > g.rows/10*9, 0
+	g.direct, g.rows = distinct, 0
 	g.memo.forget()
 	return g.flush(ctx)
 }

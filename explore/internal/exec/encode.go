@@ -16,6 +16,7 @@ func (q *request) encode(w *wire.Writer) {
 		w.Int64(v)
 	}
 	w.Bool(q.reverse)
+	w.Bool(q.last)
 	w.Bytes(vector.BytesOf(q.positions))
 	q.low.Encode(w)
 	q.high.Encode(w)
@@ -37,7 +38,7 @@ func decodeRequest(r *wire.Reader) *request {
 	q := &request{
 		op: operation(r.Int()), pass: r.Int64(), input: r.Int64(), job: r.Int64(),
 		from: r.Int64(), skip: r.Int64(), take: r.Int64(), bytes: r.Int64(), rate: uint64(r.Int64()), number: r.Int64(),
-		reverse: r.Bool(), positions: vector.View[int64](r.Bytes()),
+		reverse: r.Bool(), last: r.Bool(), positions: vector.View[int64](r.Bytes()),
 		low: vector.DecodeBatch(r), high: vector.DecodeBatch(r),
 		parts: decodeParts(r), files: r.Strings(), splits: decodeSplits(r), fragment: decodeFragment(r),
 		scatter: scatter{r.Int(), r.Int(), decodeExprs(r), vector.DecodeBatch(r)}, question: r.Bytes(),
@@ -53,6 +54,7 @@ func (p *reply) encode(w *wire.Writer) {
 		w.Int64(v)
 	}
 	w.Bool(p.exchanged)
+	w.Bool(p.parked)
 	encodeMarks(w, p.decoded)
 	encodeMarks(w, p.described)
 	p.footprint.Encode(w)
@@ -77,7 +79,7 @@ func decodeReply(r *wire.Reader) *reply {
 	p := &reply{
 		count: r.Int64(), below: r.Int64(), next: r.Int64(),
 		traffic:   source.Traffic{Read: r.Int64(), Downloaded: r.Int64(), Saved: r.Int64()},
-		exchanged: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r), footprint: source.DecodeFootprint(r),
+		exchanged: r.Bool(), parked: r.Bool(), decoded: decodeMarks(r), described: decodeMarks(r), footprint: source.DecodeFootprint(r),
 		batch: vector.DecodeBatch(r), high: vector.DecodeBatch(r), parts: decodeParts(r), answer: r.Bytes(),
 	}
 	for range r.Count() {

@@ -33,9 +33,11 @@ func newPartial(node *Node, q *request, account *memory.Account) *partial {
 	return p
 }
 
-func (p *partial) full() bool {
-	return len(p.shape.sets[0]) > 0 &&
-		(p.table.len() >= p.node.sizes.PartialGroups || p.table.memory() > min(8<<20, p.node.env.Budget.Limit()/64))
+func (p *partial) full() bool   { return p.exceeds(p.node.sizes.PartialGroups) }
+func (p *partial) fuller() bool { return p.exceeds(4 * p.node.sizes.PartialGroups) }
+
+func (p *partial) exceeds(groups int) bool {
+	return len(p.shape.sets[0]) > 0 && (p.table.len() >= groups || p.table.memory() > min(8<<20, p.node.env.Budget.Limit()/64))
 }
 
 // hold reserves for the table and for the copy that flush makes of it.

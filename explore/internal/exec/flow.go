@@ -142,6 +142,7 @@ func (t *tasks) run(ctx context.Context, f flow, shares []*share) (err error) {
 	return f.each(ctx, shares, func(ctx context.Context, node, i int) (bool, error) {
 		q := t.like
 		q.pass, q.input, q.splits, q.number = pass, f.job, shares[i].splits, int64(first+i)
+		q.last = len(shares) <= f.node.workers
 		q.columns, q.filter, q.stages = f.base.columns, f.base.filter, f.stages
 		if f.build != nil {
 			q.build = &request{op: q.op, pass: pass, input: f.build.job, splits: shares[i].build, fragment: f.build.base}

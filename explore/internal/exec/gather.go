@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/vector"
@@ -34,7 +35,9 @@ func (r *relation) aggregate(ctx context.Context, a *Aggregate, input flows) err
 	// If this fails midway, any worker may hold groups.
 	r.spread = true
 	t := &tasks{like: request{op: opAggregate, job: r.job, fragment: fragment{sets: a.Sets, calls: a.Calls}}, consumer: r.source}
+	var parked atomic.Bool
 	t.done = func(ctx context.Context, _ int, p *reply) (bool, error) {
+		parked.CompareAndSwap(false, p.parked)
 		return true, gather(ctx, p.batch, p.exchanged)
 	}
 	err := input(func(f flow) error {
@@ -47,10 +50,20 @@ func (r *relation) aggregate(ctx context.Context, a *Aggregate, input flows) err
 		}
 		return t.run(ctx, f, shares)
 	})
+	if err == nil && parked.Load() {
+		err = pace.Parallel(ctx, r.node.workers+1, r.node.workers+1, func(ctx context.Context, node int) error {
+			p, err := r.node.call(ctx, node, &request{op: opHandOver, job: r.job})
+			if err != nil {
+				return err
+			}
+			r.meter.addStep(r.source, stepReport{elapsed: p.steps[0].elapsed})
+			return gather(ctx, p.batch, p.exchanged)
+		})
+	}
 	if err != nil {
 		return err
 	}
-	if r.spread = local.exchanged; r.spread {
+	if r.spread = local.exchanged || parked.Load(); local.exchanged {
 		if err := local.flush(ctx); err != nil {
 			return err
 		}

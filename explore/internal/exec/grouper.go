@@ -9,8 +9,9 @@ import (
 type grouper struct {
 	*partial
 	memo    codeMemo
+	runs    runs
 	repeats repeats
-	rows    int // since the last flush
+	rows    int // looked up since the last flush
 	// direct is set once keys have proved nearly all distinct: looking them up
 	// here would only repeat the work of the node that merges them.
 	direct bool
@@ -24,17 +25,27 @@ type grouper struct {
 var oneGroup [scan.BlockRows]int32
 
 func (g *grouper) group(keys []*vector.Vector, n int) []int32 {
+	if len(keys) == 0 {
+		return oneGroup[:n]
+	}
 	defer g.table.grow()
+	if heads := g.runs.shorten(keys, n); heads != nil {
+		return g.runs.spread(g.find(heads.Columns, heads.Len))
+	}
+	return g.find(keys, n)
+}
+
+// find may give one key several groups, which are merged in the end.
+func (g *grouper) find(keys []*vector.Vector, n int) []int32 {
 	g.rows += n
 	index := &g.table.index
 	switch {
-	case len(keys) == 0:
-		return oneGroup[:n]
-	case g.direct:
+	case g.direct || n >= leastRising && g.runs.rises(keys[0]):
 		g.ids = vector.Resized(g.ids, n)
 		for row := range g.ids {
 			g.ids[row] = int32(index.keys.Len + row)
 		}
+		index.makeKeyRoom(n)
 		index.keys.AppendRange(&vector.Batch{Columns: keys}, 0, n)
 		return g.ids
 	case g.memo.prepare(keys):

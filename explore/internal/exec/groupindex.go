@@ -11,7 +11,8 @@ type groupIndex struct {
 	keys *vector.Batch
 	// A slot has the low half of a hash above a group's number plus one. Keeping
 	// the hash lets the table grow, and probes miss, without a look at the keys.
-	slots []uint64
+	slots   []uint64
+	keyRoom int
 }
 
 // groupScratch is the working memory of lookups, shared by all of a task's indexes.
@@ -97,8 +98,19 @@ func (g *groupIndex) find(s *groupScratch, keys []*vector.Vector, n int) []int32
 	return ids
 }
 
+// makeKeyRoom doubles the columns that are too short for more keys. Append's own steps would copy them five times over.
+func (g *groupIndex) makeKeyRoom(more int) {
+	if needed := g.keys.Len + more; needed > g.keyRoom && g.keys.Len > 0 {
+		g.keyRoom = max(needed, 2*g.keys.Len)
+		for _, column := range g.keys.Columns {
+			column.Grow(g.keyRoom)
+		}
+	}
+}
+
 func (g *groupIndex) appendKeys(keys []*vector.Vector, rows []int32) {
 	first := g.keys.Len
+	g.makeKeyRoom(len(rows))
 	g.keys.AppendRows(&vector.Batch{Columns: keys}, rows)
 	for _, column := range g.keys.Columns {
 		normalize(column, first)

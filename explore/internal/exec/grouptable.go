@@ -161,8 +161,15 @@ func (t *groupTable) finish() (*vector.Batch, error) {
 	return batch, nil
 }
 
-// lengthened appends zeros until s has n items.
-func lengthened[T any](s []T, n int) []T { return append(s, make([]T, n-len(s))...) }
+// lengthened appends zeros until s has n items. It at least doubles a slice that is too short.
+func lengthened[T any](s []T, n int) []T {
+	if n > cap(s) {
+		s = append(make([]T, 0, max(n, 2*len(s))), s...)
+	} else {
+		clear(s[len(s):n])
+	}
+	return s[:n]
+}
 
 // viewOf wraps values as a vector of a type with their storage.
 func viewOf[T vector.Fixed](t *vector.Type, values []T) *vector.Vector {

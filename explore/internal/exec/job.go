@@ -19,6 +19,8 @@ type job struct {
 	parts    []storedPart
 	table    *joinTable
 	released bool
+	// parked is guarded by the mutex of the node's jobs, since a task may not wait for a merge.
+	parked []*grouper
 
 	file     scratch.File
 	fileSize int64
@@ -78,6 +80,9 @@ func (js *jobs) release(id int64) {
 	js.mu.Unlock()
 	if j == nil {
 		return
+	}
+	for _, g := range j.parked {
+		g.memory.Close()
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -16,6 +16,7 @@ const (
 	opTop                        // return the first rows of an order
 	opSample                     // count and sample a stretch of an order
 	opAggregate                  // group rows and pass the partial groups on
+	opHandOver                   // pass on the groups that tasks have parked
 	opMerge                      // take partial groups from another node
 	opFinish                     // turn merged groups into stored rows
 	opKeep                       // store rows, or divide them among the workers
@@ -88,6 +89,8 @@ type request struct {
 
 	// number tells the tasks of one consumer apart, and rises through its rows.
 	number int64
+	// last says that a node gets about one task of the flow, so that parking groups would gain nothing.
+	last bool
 	// build reads the other side of a first stage that is a join without a shared table.
 	build   *request
 	scatter scatter // opKeep
@@ -115,6 +118,7 @@ type reply struct {
 	// high is set if opTop dropped the rows after it.
 	high      *vector.Batch
 	exchanged bool // opAggregate sent groups to other nodes
+	parked    bool // opAggregate left groups on its node
 	parts     []part
 	answer    []byte // opExamine
 

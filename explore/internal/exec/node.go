@@ -150,6 +150,8 @@ func (t *task) run(ctx context.Context) (err error) {
 		return t.sample(ctx)
 	case opAggregate:
 		return t.aggregate(ctx)
+	case opHandOver:
+		return t.handOver(ctx)
 	case opMerge:
 		return t.merge(ctx)
 	case opFinish:

@@ -27,3 +27,11 @@ func SumHalves[T int32 | int64](values []T) (high, low int64) {
 	}
 	return high, wrapped - high<<32
 }
+
+// MarkChanges sets the marks of the rows whose value is not that of the row before, and leaves the others.
+func MarkChanges[T int32 | int64](marks []uint8, values []T) {
+	values = values[:len(marks)]
+	for i := 1; i < len(values); i++ {
+		marks[i] |= OneIf(values[i] != values[i-1])
+	}
+}
