@@ -92,6 +92,9 @@ func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (textfile.Diale
 	}
 	if len(r.rows) > 0 {
 		next.total = r.totalLabel(int32(len(r.rows) - 1))
+		if r.dialect = next; p.Use != nil {
+			p.Use(next, r)
+		}
 	}
 	return next, nil
 }

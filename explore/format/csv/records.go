@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"lakeglass/explore/internal/infer"
 	"lakeglass/explore/internal/memory"
@@ -19,9 +20,9 @@ type records struct {
 	rows []int32
 	// blanks says that a row of empty fields was met.
 	blanks bool
-	// cells are each column's, from one Read to the next.
-	cells [][]infer.Cell
 }
+
+var spareCells = sync.Pool{New: func() any { return new([]infer.Cell) }}
 
 func (d *dialect) split(p *textfile.Piece) (*records, error) {
 	s, err := newSplitter(d.punctuation, p.Text, p.Last, p.Memory)
@@ -161,13 +162,14 @@ func (d *dialect) Parse(_ context.Context, text []byte, rows int, account *memor
 		r.Close()
 		return nil, textfile.ErrChanged
 	}
-	r.cells = make([][]infer.Cell, len(d.columns))
 	return r, nil
 }
 
 func (r *records) Read(_ context.Context, into *vector.Vector, column int, rows []int32) error {
-	reading, cells := &r.dialect.readings()[column], r.fields(r.cells[column], column, rows)
-	r.cells[column] = cells
+	spare := spareCells.Get().(*[]infer.Cell)
+	defer spareCells.Put(spare)
+	*spare = r.fields(*spare, column, rows)
+	reading, cells := &r.dialect.readings()[column], *spare
 	if reading.Type.Kind == vector.String {
 		if !r.readCoded(into, cells) {
 			r.readStrings(into, cells)

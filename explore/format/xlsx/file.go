@@ -105,7 +105,7 @@ func (*file) Extents(*source.Reader, int, source.Path, source.RowRange) []source
 	return nil
 }
 
-func (f *file) Survey(context.Context, source.Examiner, int) (source.TextFile, error) { return f, nil }
+func (f *file) Survey(context.Context, source.Survey) (source.TextFile, error) { return f, nil }
 
 func (f *file) Layout() *source.Layout {
 	var w wire.Writer

@@ -34,10 +34,13 @@ func (c *cutter) add(s split) {
 	if s.live == 0 && r.node.env.Shortcuts {
 		return
 	}
-	if last < 0 || c.lastRows >= r.splitRows/4 || len(c.shares[last].splits) == mostSplitsInShare || s.work() > r.splitRows {
+	if last < 0 || c.lastRows >= r.splitRows/4 || len(c.shares[last].splits) == mostSplitsInShare || s.work() > r.splitRows ||
+		s.home() != c.shares[last].splits[0].home() {
 		next := &share{key: shareKey{s.file.Object.ID(), s.chunk, s.rows.Start}}
 		switch last++; {
 		case c.firstWorker == coordinator:
+		case s.home() != coordinator:
+			next.worker = s.home()
 		case s.sequential():
 			next.worker = 1 + int(s.base/FilePositions)%r.node.workers
 		default:
@@ -46,6 +49,14 @@ func (c *cutter) add(s split) {
 		c.shares, c.lastRows = append(c.shares, next), 0
 	}
 	c.shares[last].splits, c.lastRows = append(c.shares[last].splits, s), c.lastRows+s.work()
+}
+
+// home is the worker that decoded some of a text's columns during its survey, or else the coordinator.
+func (s split) home() int {
+	if s.file == nil || s.file.Layout == nil || s.chunk < 0 || s.chunk >= len(s.file.Layout.Homes) {
+		return coordinator
+	}
+	return s.file.Layout.Homes[s.chunk]
 }
 
 // sequential reports whether reaching the split takes reading all before it. One worker then keeps the whole file.

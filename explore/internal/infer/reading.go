@@ -51,6 +51,12 @@ type Reading struct {
 	order Order
 }
 
+// Decoding is the same for two readings only if Fill gives the same values.
+func (r *Reading) Decoding() [7]any {
+	t := r.Type
+	return [...]any{int(t.Kind), int(t.Storage()), t.Scale, int(t.Unit), t.UTC, r.mark, r.order}
+}
+
 // Resolve returns the narrowest reading that keeps every value seen. Without any, the type is Null.
 func (c *Column) Resolve(style Style) Reading {
 	r := Reading{Type: vector.Of(vector.String)}

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 )
@@ -26,6 +27,32 @@ func (f *finisher) finishQuery(q *exec.Query) {
 	}
 	f.finishPipeline(&q.Pipeline, all)
 	f.listFiles(&q.Pipeline, anyRows(q))
+	if f.depth == 0 {
+		// Outputs are fetched only for the rows that are asked for.
+		all = all[len(q.Outputs):]
+	}
+	announce(&q.Pipeline, all)
+}
+
+// announce tells a table that has yet to be surveyed which columns a pass over it will read.
+func announce(pipeline *exec.Pipeline, all uses) {
+	table, ok := pipeline.Source.(*exec.TableScan)
+	if !edition.Full || !ok || table.Snapshot.Expect == nil {
+		return
+	}
+	read := slices.Clone(pipeline.Filter)
+	for _, use := range all {
+		read = append(read, *use)
+	}
+	var names []string
+	for _, i := range expr.Columns(read...) {
+		if column := table.Columns[i]; !column.Hidden {
+			names = append(names, column.Path[0])
+		}
+	}
+	if len(names) > 0 {
+		table.Snapshot.Expect(names)
+	}
 }
 
 // settleOrder drops keys that decide nothing. Groups come in an order that
@@ -109,6 +136,7 @@ func (f *finisher) finishPipeline(pipeline *exec.Pipeline, all uses) {
 		}
 		f.finishPipeline(&from.Input, inputs)
 		f.listFiles(&from.Input, 0)
+		announce(&from.Input, inputs)
 		f.findPartitions(from)
 	}
 	pipeline.Filter = f.arrange(pipeline.Filter)

@@ -44,7 +44,7 @@ func (s *Scanner) remember(slot *slot, block *vector.Vector) *vector.Vector {
 		block.Dict.Len > BlockRows && int64(block.Dict.Len)*rowsWorthAnEntry > s.file.chunkRows[s.chunk] {
 		block = block.Flatten(&slot.own)
 	}
-	entry := &cachedBlock{}
+	entry := compact(block)
 	if block.Form != vector.Flat {
 		if block.Dict != slot.dict {
 			key := slot.key
@@ -56,7 +56,13 @@ func (s *Scanner) remember(slot *slot, block *vector.Vector) *vector.Vector {
 		}
 		entry.dict = slot.dictKey
 	}
-	isNarrow := false
+	cache.Put(s.blockKey(slot), entry, entry.memory())
+	return block
+}
+
+// compact copies a block, less its dictionary.
+func compact(block *vector.Vector) *cachedBlock {
+	entry, isNarrow := &cachedBlock{}, false
 	switch block.Form {
 	case vector.Dictionary:
 		entry.narrowed, isNarrow = narrow(block.Codes[:block.Len], 0, int32(block.Dict.Len-1))
@@ -69,9 +75,10 @@ func (s *Scanner) remember(slot *slot, block *vector.Vector) *vector.Vector {
 		entry.vector = *block.Clone()
 		entry.vector.Dict = nil
 	}
-	cache.Put(s.blockKey(slot), entry, entry.vector.Memory()+entry.narrowed.memory())
-	return block
+	return entry
 }
+
+func (b *cachedBlock) memory() int64 { return b.vector.Memory() + b.narrowed.memory() }
 
 // cached returns the current block's entry and its dictionary, or nil unless the cache has both.
 func (s *Scanner) cached(slot *slot) (*cachedBlock, *vector.Vector) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scratch"
@@ -48,7 +49,9 @@ func (e *Env) reader(object source.Object, size, pass int64) (*source.Reader, er
 	store, err := named(e.Stores, object.Store)
 	r := &source.Reader{Store: store, Object: object, Size: size, Memory: e.Budget.NewAccount()}
 	if e.Shortcuts {
-		r.Cache = e.Budget.Cache(pass)
+		if r.Cache = e.Budget.Cache(pass); edition.Full {
+			r.Shelf = shelf{r}
+		}
 	}
 	return r, err
 }

@@ -3,26 +3,26 @@ package scan
 import (
 	"context"
 
-	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
 
 // Examiners are the workers that survey text files.
 type Examiners interface {
 	// Examine runs Env.Examine on the next worker that is free.
-	Examine(ctx context.Context, file *source.DataFile, question []byte) ([]byte, source.Traffic, error)
+	Examine(ctx context.Context, file *source.DataFile, question []byte) (answer []byte, worker int, _ source.Traffic, _ error)
 	// Lanes is how many can run at once.
 	Lanes() int
 }
 
 // Survey reads all of a text file whose head has been described.
-func (o *Opener) Survey(ctx context.Context, file *source.DataFile) (source.TextFile, error) {
+func (o *Opener) Survey(ctx context.Context, file *source.DataFile, wanted func() []string) (source.TextFile, error) {
 	bare := &source.DataFile{Object: file.Object, Format: file.Format, Size: file.Size}
-	surveyed, err := file.Layout.File.Survey(ctx, func(ctx context.Context, question []byte) ([]byte, error) {
-		answer, traffic, err := o.Examiners.Examine(ctx, bare, question)
+	ask := func(ctx context.Context, question []byte) ([]byte, int, error) {
+		answer, worker, traffic, err := o.Examiners.Examine(ctx, bare, question)
 		o.count(traffic)
-		return answer, err
-	}, o.Examiners.Lanes())
+		return answer, worker, err
+	}
+	surveyed, err := file.Layout.File.Survey(ctx, source.Survey{Ask: ask, AtOnce: o.Examiners.Lanes(), Wanted: wanted})
 	return surveyed, inFile(file.Object, err)
 }
 
@@ -37,7 +37,6 @@ func (e *Env) Examine(ctx context.Context, file *source.DataFile, question []byt
 		return nil, source.Traffic{}, err
 	}
 	defer r.Memory.Close()
-	r.Cache = memory.Cache{}
 	answer, err = format.(source.TextFormat).Examine(ctx, r, question)
 	return answer, r.Traffic(), err
 }

@@ -21,6 +21,8 @@ type Reader struct {
 	Memory *memory.Account
 	// Cache keeps dictionaries, indexes and the like between tasks; see Key.
 	Cache memory.Cache
+	// Shelf is nil if nothing may be cached.
+	Shelf Shelf
 	// ReadAhead is the size of a stream's reads when the task expects to use
 	// all that it planned. At 0, streams start with small reads and grow.
 	ReadAhead int

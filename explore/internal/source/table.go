@@ -64,6 +64,8 @@ type Snapshot struct {
 	Pending int
 	// Partial says that the rows end with the head of a text file, and that types may yet widen.
 	Partial bool
+	// Expect is set if it is Partial. It names the columns that a statement will read throughout, once the survey is over.
+	Expect  func(columns []string)
 	Skipped []Skipped
 	// Detail is nil unless the table is Versioned.
 	Detail *Detail

@@ -3,6 +3,8 @@ package source
 import (
 	"context"
 	"fmt"
+
+	"lakeglass/explore/internal/vector"
 )
 
 // Options override, by name, what a TextFormat would detect.
@@ -28,14 +30,28 @@ type TextFile interface {
 	File
 	Layout() *Layout
 	Reading() Reading
-	// Survey reads the rest, asking up to so many questions at once.
-	Survey(ctx context.Context, ask Examiner, atOnce int) (TextFile, error)
+	// Survey reads the rest.
+	Survey(ctx context.Context, survey Survey) (TextFile, error)
 	// AsText returns the file with a column read as it is spelled, or nil if the format cannot.
 	AsText(column string) TextFile
 }
 
-// Examiner takes a question to some worker's Examine.
-type Examiner func(ctx context.Context, question []byte) ([]byte, error)
+// Survey is how the rest of a text file gets read.
+type Survey struct {
+	// Ask takes a question to some worker's Examine. AtOnce is how many may be out together.
+	Ask    func(ctx context.Context, question []byte) (answer []byte, worker int, err error)
+	AtOnce int
+	// Wanted, if set, names the columns that are now worth decoding on the way.
+	Wanted func() []string
+}
+
+// Shelf holds, for as long as there is room, the columns that a survey decoded on a worker.
+type Shelf interface {
+	// Put copies the values, or returns false.
+	Put(name string, values *vector.Vector) bool
+	// Get returns nil, or values that must not be changed. They may be in scratch.
+	Get(name string, scratch *vector.Vector) *vector.Vector
+}
 
 // Layout is all that a worker needs to read a text file as the coordinator does.
 type Layout struct {
@@ -44,8 +60,9 @@ type Layout struct {
 	Digest string
 	// Sequential says that reaching a chunk takes reading those before it.
 	Sequential bool
-	// File stays on the coordinator.
-	File TextFile
+	// File and Homes stay on the coordinator. Homes has, by chunk, the worker whose Shelf may hold its columns, or 0.
+	File  TextFile
+	Homes []int
 }
 
 // Reading tells the user how text was understood.
@@ -73,7 +90,7 @@ func (m *MalformedRow) Error() string {
 
 // TextOpener is a FileOpener that can finish what Describe began of a text file.
 type TextOpener interface {
-	Survey(ctx context.Context, file *DataFile) (TextFile, error)
+	Survey(ctx context.Context, file *DataFile, wanted func() []string) (TextFile, error)
 }
 
 // Textual is a Table that may have text files. Its Snapshot starts their survey.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
@@ -31,16 +32,31 @@ type loadedChunk struct {
 }
 
 type decoder struct {
-	file    *file
-	key     loadKey
+	file   *file
+	key    loadKey
+	path   source.Path
+	column int
+	// Either shelved has all the chunk's values, or they are in chunk.
+	shelved *vector.Vector
 	chunk   *loadedChunk
-	path    source.Path
-	rows    []int32
-	decoded vector.Vector
+	*buffers
 }
 
+type buffers struct {
+	rows              []int32
+	decoded, restored vector.Vector
+}
+
+// A decoder serves one chunk, which is only a block or two.
+var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
+
+var _ source.EncodedDecoder = (*decoder)(nil)
+
 func (f *file) Decoder(ctx context.Context, r *source.Reader, chunk int, path source.Path, _ []source.RowRange) (source.Decoder, error) {
-	d := &decoder{file: f, key: loadKey{r, chunk}, path: path}
+	d := &decoder{file: f, key: loadKey{r, chunk}, path: path, column: vector.FieldIndex(f.Schema(), path[0]), buffers: spareBuffers.Get().(*buffers)}
+	if d.shelved = f.unshelve(r, chunk, d.column, &d.restored); d.shelved != nil {
+		return d, nil
+	}
 	f.mu.Lock()
 	if f.loaded[d.key] == nil {
 		f.loaded[d.key] = &loadedChunk{}
@@ -105,28 +121,34 @@ var firstRows = sync.OnceValue(func() []int32 {
 	return rows
 })
 
-func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) (*vector.Vector, error) {
-	var wanted []int32
+// rowList lists the rows that a Decoder is asked for, in a buffer if need be.
+func rowList(buffer *[]int32, rows source.RowRange, pick []int32) []int32 {
 	switch {
 	case pick == nil && rows.End <= int64(len(firstRows())):
-		wanted = firstRows()[rows.Start:rows.End]
+		return firstRows()[rows.Start:rows.End]
 	case pick == nil:
-		d.rows = vector.Resized(d.rows, int(rows.End-rows.Start))
-		for i := range d.rows {
-			d.rows[i] = int32(rows.Start) + int32(i)
+		*buffer = vector.Resized(*buffer, int(rows.End-rows.Start))
+		for i := range *buffer {
+			(*buffer)[i] = int32(rows.Start) + int32(i)
 		}
-		wanted = d.rows
 	default:
-		d.rows = vector.Resized(d.rows, len(pick))
+		*buffer = vector.Resized(*buffer, len(pick))
 		for i, row := range pick {
-			d.rows[i] = int32(rows.Start) + row
+			(*buffer)[i] = int32(rows.Start) + row
 		}
-		wanted = d.rows
 	}
-	schema := d.file.Schema()
-	column := vector.FieldIndex(schema, d.path[0])
-	v := d.decoded.Reset(schema[column].Type)
-	if err := d.chunk.records.Read(ctx, v, column, wanted); err != nil {
+	return *buffer
+}
+
+func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) (*vector.Vector, error) {
+	t, wanted := d.file.Schema()[d.column].Type, rowList(&d.rows, rows, pick)
+	v := d.decoded.Reset(t)
+	if d.shelved != nil {
+		d.shelved.Take(v, wanted)
+		v.Type = t // The precision may have grown since.
+		return v, nil
+	}
+	if err := d.chunk.records.Read(ctx, v, d.column, wanted); err != nil {
 		return nil, err
 	}
 	for _, name := range d.path[1:] {
@@ -141,7 +163,16 @@ func (d *decoder) Read(ctx context.Context, rows source.RowRange, pick []int32) 
 	return v, nil
 }
 
+func (*decoder) Mark(context.Context, source.RowRange, *expr.Test, vector.Bitmap) (bool, error) {
+	return false, nil
+}
+
+func (d *decoder) Cheap() bool { return d.shelved != nil }
+
 func (d *decoder) Close() {
+	if spareBuffers.Put(d.buffers); d.chunk == nil {
+		return
+	}
 	d.file.mu.Lock()
 	defer d.file.mu.Unlock()
 	if d.chunk.users--; d.chunk.users > 0 {

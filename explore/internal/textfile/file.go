@@ -42,7 +42,11 @@ func (f *format) newFile(l layout, p progress) (source.TextFile, error) {
 func (f *file) Layout() *source.Layout {
 	var w wire.Writer
 	f.encode(&w)
-	return NewLayout(w.Data, f.sequential(), f)
+	layout := NewLayout(w.Data, f.sequential(), f)
+	for _, c := range f.chunks {
+		layout.Homes = append(layout.Homes, c.home)
+	}
+	return layout
 }
 
 func (f *file) Reading() source.Reading {

@@ -23,7 +23,7 @@ type Sizes struct {
 }
 
 func DefaultSizes() Sizes {
-	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 32 << 20, Record: 64 << 20, Decompressed: 32 << 30}
+	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 16 << 20, Record: 64 << 20, Decompressed: 32 << 30}
 }
 
 // New returns the format of a syntax.
@@ -51,7 +51,10 @@ func (f *format) Open(ctx context.Context, r *source.Reader) (source.File, error
 	if err != nil {
 		return nil, err
 	}
-	return head.Survey(ctx, func(ctx context.Context, question []byte) ([]byte, error) { return f.Examine(ctx, r, question) }, 1)
+	return head.Survey(ctx, source.Survey{AtOnce: 1, Ask: func(ctx context.Context, question []byte) ([]byte, int, error) {
+		answer, err := f.Examine(ctx, r, question)
+		return answer, 0, err
+	}})
 }
 
 func (f *format) Reopen(data []byte) (source.File, error) {

@@ -19,7 +19,11 @@ type layout struct {
 }
 
 // chunk starts where the last one ends.
-type chunk struct{ end, rows int64 }
+type chunk struct {
+	end, rows int64
+	// home is as in source.Layout. Only the coordinator knows it.
+	home int
+}
 
 func (l *layout) startOf(chunk int) int64 {
 	if chunk == 0 {
@@ -46,7 +50,7 @@ func (l *layout) encode(w *wire.Writer) {
 func (f *format) decodeLayout(r *wire.Reader) layout {
 	l := layout{content: content{r.Text(), r.Text(), r.Int64()}, dialect: f.syntax.DecodeDialect(r), start: r.Int64()}
 	for range r.Count() {
-		l.chunks = append(l.chunks, chunk{r.Int64(), r.Int64()})
+		l.chunks = append(l.chunks, chunk{end: r.Int64(), rows: r.Int64()})
 	}
 	return l
 }
@@ -83,7 +87,7 @@ func (s *stretch) take(ctx context.Context, p *Piece) (int, error) {
 	}
 	s.rejects.add(p.rejects, s.lines)
 	s.dialect, s.lines = dialect, s.lines+int64(p.Lines)
-	s.chunks = append(s.chunks, chunk{s.end() + int64(p.Used), int64(p.Rows)})
+	s.chunks = append(s.chunks, chunk{end: s.end() + int64(p.Used), rows: int64(p.Rows)})
 	return p.Used, nil
 }
 

@@ -16,7 +16,7 @@ const guessBytes = 64 << 10
 
 // Survey gives each worker a stretch whose ends it has to guess. A stretch counts only if it
 // starts where the one before it was found to end; any other is surveyed again from there.
-func (f *file) Survey(ctx context.Context, ask source.Examiner, atOnce int) (source.TextFile, error) {
+func (f *file) Survey(ctx context.Context, survey source.Survey) (source.TextFile, error) {
 	if !f.partial {
 		return f, nil
 	}
@@ -32,14 +32,23 @@ func (f *file) Survey(ctx context.Context, ask source.Examiner, atOnce int) (sou
 		(&layout{content: f.content, dialect: f.dialect, start: from}).encode(&question)
 		question.Int64(to)
 		question.Bool(exact)
-		answer, err := ask(ctx, question.Data)
+		wanted := f.wantedColumns(survey)
+		question.Int(len(wanted))
+		for _, column := range wanted {
+			question.Int(column)
+		}
+		answer, worker, err := survey.Ask(ctx, question.Data)
 		if err != nil {
 			return nil, err
 		}
-		return f.format.decodeStretch(&wire.Reader{Data: answer}), nil
+		found := f.format.decodeStretch(&wire.Reader{Data: answer})
+		for i := 0; i < len(found.chunks) && len(wanted) > 0; i++ {
+			found.chunks[i].home = worker
+		}
+		return found, nil
 	}
 	stretches := make([]*stretch, len(bounds)-1)
-	err := pace.Parallel(ctx, len(stretches), atOnce, func(ctx context.Context, i int) (err error) {
+	err := pace.Parallel(ctx, len(stretches), survey.AtOnce, func(ctx context.Context, i int) (err error) {
 		stretches[i], err = examine(ctx, bounds[i], bounds[i+1], i == 0)
 		return err
 	})
@@ -66,6 +75,10 @@ func (f *file) Survey(ctx context.Context, ask source.Examiner, atOnce int) (sou
 func (f *format) Examine(ctx context.Context, r *source.Reader, question []byte) (_ []byte, err error) {
 	asked := &wire.Reader{Data: question}
 	found, to, exact := &stretch{layout: f.decodeLayout(asked)}, asked.Int64(), asked.Bool()
+	kept := &shelver{shelf: r.Shelf}
+	for range asked.Count() {
+		kept.columns = append(kept.columns, asked.Int())
+	}
 	if err := r.Memory.Reserve(found.memory()); err != nil {
 		return nil, err
 	}
@@ -79,7 +92,7 @@ func (f *format) Examine(ctx context.Context, r *source.Reader, question []byte)
 	}
 	if err == nil {
 		text.expect(to)
-		err = f.survey(ctx, r, text, found, to)
+		err = f.survey(ctx, r, text, found, to, kept)
 	}
 	// After a wrong guess, a fault means nothing. Only the coordinator can tell.
 	if err != nil && !exact && ctx.Err() == nil {
@@ -101,7 +114,7 @@ func guess(ctx context.Context, r *source.Reader, text *stream, dialect Dialect,
 }
 
 // survey extends a stretch by the whole records that end by an offset.
-func (f *format) survey(ctx context.Context, r *source.Reader, text *stream, found *stretch, to int64) error {
+func (f *format) survey(ctx context.Context, r *source.Reader, text *stream, found *stretch, to int64, kept *shelver) error {
 	var buffer []byte
 	defer func() { r.Memory.Return(buffer) }()
 	for size, held := f.sizes.Chunk, 0; found.end() < to; {
@@ -121,7 +134,11 @@ func (f *format) survey(ctx context.Context, r *source.Reader, text *stream, fou
 		}
 		held += n
 		last, atEnd := held < wanted, found.end()+int64(held) == to
-		used, err := found.take(ctx, &Piece{Text: buffer[:held], Last: last, Memory: r.Memory})
+		p := &Piece{Text: buffer[:held], Last: last, Memory: r.Memory}
+		if kept.shelf != nil && len(kept.columns) > 0 {
+			p.Use = func(dialect Shelvable, records Records) { kept.shelve(ctx, dialect, records, found.end(), p) }
+		}
+		used, err := found.take(ctx, p)
 		if found.tooLong = used == 0 && held >= f.sizes.Record; err != nil || last || atEnd || found.tooLong {
 			return err
 		}

@@ -74,6 +74,8 @@ type Piece struct {
 	// Last says that the file ends with Text.
 	Last   bool
 	Memory *memory.Account
+	// Use, if set, takes the records of a survey, with the dialect that knows them.
+	Use func(Shelvable, Records)
 
 	// Used is the length of the whole records. Rows counts the good ones among them, and Lines their line ends.
 	Used, Rows, Lines int

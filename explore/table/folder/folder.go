@@ -90,6 +90,7 @@ type table struct {
 	mu      sync.Mutex
 	members []*member
 	skipped []source.Skipped
+	wanted  []string
 	// merged counts the leading members in the union. Merging in order makes
 	// the schema, and any conflict, the same however the reads interleave.
 	merged   int
@@ -216,6 +217,7 @@ func (t *table) Preview() (*source.Snapshot, error) {
 	}
 	if reading.Partial {
 		cutAtHead(snapshot)
+		snapshot.Expect = t.expect
 	}
 	t.snapshot = snapshot
 	return snapshot, nil

@@ -31,7 +31,7 @@ func (t *table) survey(ctx context.Context, opener source.TextOpener) {
 	files := make([]source.TextFile, len(t.members))
 	err := pace.Parallel(ctx, len(t.members), parallelFooters, func(ctx context.Context, i int) (err error) {
 		if m := t.members[i]; m.text() != nil {
-			files[i], err = opener.Survey(ctx, m.file)
+			files[i], err = opener.Survey(ctx, m.file, t.wantedColumns)
 		}
 		return err
 	})
@@ -46,6 +46,19 @@ func (t *table) survey(ctx context.Context, opener source.TextOpener) {
 			t.members[i].file.Describe(file)
 		}
 	}
+}
+
+// expect keeps the latest statement's columns, since that is the one that someone is waiting for.
+func (t *table) expect(columns []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.wanted = columns
+}
+
+func (t *table) wantedColumns() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.wanted
 }
 
 func (t *table) Reading() source.Reading {
