@@ -24,7 +24,7 @@ func TestTheFirstQueryReadsTheTextOnce(t *testing.T) {
 	text := ledger("4000,123456.50,x,2024-03-02")
 	// Guessing where a stretch starts would read more than this whole file.
 	sizes := small
-	sizes.Stretch = int64(len(text))
+	sizes.Stretch = 8 * int64(len(text))
 	l := openFiles(t, explore.Options{Workers: 2}, sizes, nil, map[string]string{"t.csv": text})
 	const sql = "SELECT flag, sum(amount) AS s, max(amount) AS m FROM t WHERE day >= DATE '2024-03-01' GROUP BY 1 ORDER BY 1"
 	result, err := l.Query(t.Context(), sql)

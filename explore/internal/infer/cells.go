@@ -37,7 +37,8 @@ func (c *Column) SeeAll(text []byte, cells []Cell) {
 func (c *Column) SkipKnown(text []byte, cells []Cell) []Cell {
 	switch {
 	case c.facts&isNumber != 0:
-		return c.skipShortNumbers(text, cells)
+		mark, known := c.settledMark()
+		return c.skipShortNumbers(text, cells[newUniform(mark, known.whole, known.scale).count(text, cells):])
 	case c.facts&(isMoment|lacksZone|hasNanos) == isMoment|lacksZone:
 		return cells[readDates(nil, text, cells):]
 	}
@@ -110,7 +111,11 @@ func readDates(values []int32, text []byte, cells []Cell) int {
 func (r *Reading) Fill(into *vector.Vector, text []byte, cells []Cell) int {
 	into.Alloc(r.Type, len(cells))
 	exact := r.Type.Storage() == vector.I64 && r.Type.IsNumeric()
-	for row := 0; row < len(cells); row++ {
+	row := 0
+	if exact {
+		row = newUniform(uint64(marks[r.mark]^'0'), wordBytes, r.Type.Scale).fill(vector.Values[int64](into), text, cells)
+	}
+	for ; row < len(cells); row++ {
 		switch {
 		case exact:
 			row += r.fillShortNumbers(vector.Values[int64](into)[row:], text, cells[row:])
@@ -149,9 +154,7 @@ func (r *Reading) fillShortNumbers(values []int64, text []byte, cells []Cell) in
 			}
 			word = word&(1<<at-1)<<8 | word&^(1<<at<<8-1)
 		}
-		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-		word = (word*100 + word>>16) & 0x0000ffff0000ffff
-		values[i] = sign * int64(uint32(word*10000+word>>32)) * powers[missing]
+		values[i] = sign * eightDigits(word) * powers[missing]
 	}
 	return len(cells)
 }

@@ -126,3 +126,17 @@ func TestWordWiseLoopsAgreeWithThePlainOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestOneStrayByteEndsAUniformColumn(t *testing.T) {
+	for _, usual := range []string{"7", "120", "12345678", "0.05", "12,5", "31415.92", "1.234567"} {
+		for at := range len(usual) + 1 {
+			for _, stray := range []string{"", "0", "9", ".", ",", "-", "/", ":", " ", "\xb0"} {
+				for _, odd := range []string{usual[:at] + stray + usual[at:], usual[:at] + stray + usual[min(at+1, len(usual)):]} {
+					if odd != "" {
+						read(t, []string{usual, usual, odd, usual, usual, usual}, Style{})
+					}
+				}
+			}
+		}
+	}
+}

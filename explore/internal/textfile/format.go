@@ -16,14 +16,14 @@ import (
 type Sizes struct {
 	// Head is what opening reads, and Chunk about what a query reads at a time.
 	Head, Chunk int
-	// Stretch is what a worker is given to survey at a time.
+	// Stretch is the most that a worker is given to survey at a time.
 	Stretch      int64
 	Record       int
 	Decompressed int64
 }
 
 func DefaultSizes() Sizes {
-	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 16 << 20, Record: 64 << 20, Decompressed: 32 << 30}
+	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 32 << 20, Record: 64 << 20, Decompressed: 32 << 30}
 }
 
 // New returns the format of a syntax.

@@ -22,7 +22,7 @@ func (f *file) Survey(ctx context.Context, survey source.Survey) (source.TextFil
 	}
 	bounds := []int64{f.end()}
 	if _, splittable := f.dialect.(Splittable); splittable && !f.sequential() {
-		for at := f.end() + f.format.sizes.Stretch; at < f.size; at += f.format.sizes.Stretch {
+		for at := f.stretchEnd(f.end(), survey.AtOnce); at < f.size; at = f.stretchEnd(at, survey.AtOnce) {
 			bounds = append(bounds, at)
 		}
 	}
@@ -70,6 +70,12 @@ func (f *file) Survey(ctx context.Context, survey source.Survey) (source.TextFil
 		}
 	}
 	return f.format.newFile(all.layout, progress{all.lines, all.rejects, f.size, false, f.skip})
+}
+
+// stretchEnd keeps stretches short near the start, when no statement may have said what it wants, and near the end, so that all workers finish together.
+func (f *file) stretchEnd(start int64, atOnce int) int64 {
+	longest := f.format.sizes.Stretch
+	return start + max(longest/8, min(longest, min(start, f.size-start)/int64(atOnce)))
 }
 
 func (f *format) Examine(ctx context.Context, r *source.Reader, question []byte) (_ []byte, err error) {
