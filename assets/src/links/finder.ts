@@ -107,6 +107,8 @@ export class TableFinder {
       case "view":
         return this.viewRequest(table);
       case "spark":
+        // It is open, and is getting its saved view.
+        if (hasSpark) return null;
         throw new Error(`The link is to ${table}, and this page has no Spark. Open it where "lakeglass serve --spark" runs.`);
       case "server":
       case "sample":

@@ -15,7 +15,7 @@ export class StatusLine {
   private readonly percent = element("span", { class: "percent" });
   private readonly work: HTMLElement;
   private readonly resume = button({ class: "button small" }, () => this.answer?.resume(), "Resume");
-  private readonly count = button({ class: "button small", title: "Count the rows on Spark" }, () => this.answer?.countAll(), "Count");
+  private readonly count = button({ class: "button small count", title: "Count the rows on Spark" }, () => this.answer?.countAll(), "Count");
   private readonly rowField = element("input", {
     class: "go-to-row",
     inputmode: "numeric",

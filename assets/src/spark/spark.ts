@@ -51,7 +51,10 @@ export class Spark {
     const before = catalog.chosen?.name;
     this.wanted = name;
     const opened = await this.open(name);
-    if (this.wanted === name && catalog.chosen?.name === before) this.workspace.showTable(opened);
+    if (this.wanted !== name || catalog.chosen?.name !== before) return;
+    this.workspace.showTable(opened);
+    // There the tree lies above the rows, and takes their room.
+    if (matchMedia("(width < 760px)").matches) this.tree.root.unfold(false);
   }
 
   /** Moves a table to its latest version, if it is open. */

@@ -200,7 +200,10 @@ export class Catalog {
 
   async refresh(name: string, signal: AbortSignal): Promise<TableInfo> {
     const table = await this.engine.refresh(name, signal);
-    this.update(table);
+    const provenance = this.provenances.get(name);
+    // Without versions, nothing tells whether Spark has other rows now. A new provenance has the panels ask again.
+    if (provenance?.origin.kind === "spark" && !table.versioned) this.add(table, { ...provenance });
+    else this.update(table);
     return table;
   }
 
