@@ -47,3 +47,18 @@ func TestCSVIsReadAsTheUserSays(t *testing.T) {
 	linked.eval(nil, `(fragment) => { location.hash = fragment.replace(/&(file|fingerprint)=[^&]*/g, "") }`, s.Fragment)
 	linked.await("the link's dates", func(s screen) bool { return s.Total == rows+1 && s.settled() && s.Rows[0][1] == "2026-04-03" })
 }
+
+func TestALongCSVIsReadWhole(t *testing.T) {
+	// Each worker reads several stretches, each through a stream of several reads.
+	const rows = 600_000
+	content := []byte("id,flag,amount,note\n")
+	for id := 1; id <= rows; id++ {
+		content = fmt.Appendf(content, "%d,%c,%d.25,\"row %d, and some more words\"\n", id, "xy"[id%2], id%100, id)
+	}
+	b := openTab(t, server.URL+"?workers=2", proto.TargetCreateBrowserContext{})
+	b.drop(writeFile(t, t.TempDir(), "long.csv", content))
+	b.await("the first rows", func(s screen) bool { return len(s.Rows) > 0 })
+	equal(t, "the totals", b.query("SELECT flag, sum(id), sum(amount) FROM long GROUP BY 1 ORDER BY 1").Rows,
+		[][]string{{"x", "90000300000", "14775000.00"}, {"y", "90000000000", "15075000.00"}})
+	equal(t, "the notes", b.query("SELECT count_if(note = 'row ' || id || ', and some more words') FROM long").Rows, [][]string{{"600000"}})
+}

@@ -60,6 +60,7 @@ func (r *race) compareOnEach(label string, paths []string, perRound int, most fl
 		return nil
 	}
 	var times [2][]float64
+	var bareTimes []float64
 	for range perRound * (1 + *rounds) {
 		var outcomes [2]run
 		step := next()
@@ -73,8 +74,19 @@ func (r *race) compareOnEach(label string, paths []string, perRound int, most fl
 		if err := compareRows(outcomes[1].Rows, outcomes[0].Rows, nil); err != nil {
 			return fmt.Errorf("%s: %w", label, err)
 		}
+		if step.jump > 0 {
+			// A jump reads each column from a place of its own, and the browser charges for each.
+			var bare run
+			if err := r.allWorkers.call(&bare, "timeBareReads", len(outcomes[1].Rows[0]), outcomes[1].BytesRead); err != nil {
+				return err
+			}
+			bareTimes = append(bareTimes, bare.Milliseconds)
+		}
 	}
 	missed := printRatio(label, times[0][perRound:], times[1][perRound:], most)
+	if bareTimes != nil {
+		_ = printRatio("  its reads alone, with no engine", times[0][perRound:], bareTimes[perRound:], most) // Only the whole jump has a bound.
+	}
 	if *profile == "" {
 		return missed
 	}

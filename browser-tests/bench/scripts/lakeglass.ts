@@ -6,6 +6,7 @@ import { probe } from "../../../assets/src/urls/probe";
 import { droppedFiles, type Rows, type Run, type Showing, tableName, until } from "./common";
 import { watchedRows, watchFirstRows as watch } from "./first-rows";
 
+export { timeBareReads } from "./bare-reads";
 export { catchDrop } from "./common";
 
 // The page would otherwise download its offline copy during a measurement.
@@ -69,13 +70,13 @@ export async function timeJump(sql: string, row: number): Promise<Run> {
   if (!file) throw new Error("no file was dropped");
   const table = await engine.open({ name: file.name, folder: false, files: [{ path: file.name, file }] });
   const cursor = await engine.query(sql);
-  await cursor.rows(0, screen);
+  const before = await cursor.rows(0, screen);
   const start = performance.now();
   const { rows, stats } = await cursor.rows(row, screen);
   const milliseconds = performance.now() - start;
   cursor.close();
   await engine.close(table.name);
-  return { milliseconds, rows, bytesRead: stats.bytesRead };
+  return { milliseconds, rows, bytesRead: stats.bytesRead - before.stats.bytesRead };
 }
 
 const openedAlone: string[] = [];
