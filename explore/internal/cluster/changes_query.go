@@ -25,9 +25,9 @@ const exactJSON = `map('timestampFormat', 'G yyyy-MM-dd HH:mm:ss.SSSSSS', 'times
 
 func over(query, items string) string { return "SELECT *, " + items + " FROM (" + query + ")" }
 
-// scope is what a window over one commit, or over the whole range for net changes, is partitioned by.
-func (q changeQuery) scope(by string) string {
-	if q.net {
+// scope is what a window over one commit, or else over the whole range, is partitioned by.
+func scope(wholeRange bool, by string) string {
+	if wholeRange {
 		return "PARTITION BY " + by
 	}
 	return "PARTITION BY version, " + by
@@ -41,19 +41,28 @@ func (q changeQuery) text() string {
 	rows := over(q.query, "array("+cells+") AS cells, if(kind IN ('insert', 'update_postimage'), 1, -1) AS sign, startswith(kind, 'update') AS image")
 	rows = q.paired(rows)
 	if !q.asItIs {
-		rows = q.cancelled(rows)
+		// An update that the feed states is one even if it changed no value.
+		rows = cancelled(rows, scope(false, "cells, image"), "image")
+	}
+	if q.net {
+		rows = cancelled(rows, scope(true, "cells"), "FALSE")
 	}
 	return q.output(q.linked(rows))
+}
+
+// eachKey lists a form with the place of each key column in it.
+func (q changeQuery) eachKey(form string) string {
+	items := make([]string, len(q.key))
+	for i, column := range q.key {
+		items[i] = fmt.Sprintf(form, column)
+	}
+	return strings.Join(items, ", ")
 }
 
 // paired adds a column in which the images of one update are equal.
 func (q changeQuery) paired(rows string) string {
 	if q.key != nil {
-		parts := make([]string, len(q.key))
-		for i, column := range q.key {
-			parts[i] = fmt.Sprintf("cells[%d]", column)
-		}
-		return over(rows, "array("+strings.Join(parts, ", ")+") AS pair")
+		return over(rows, "array("+q.eachKey("cells[%d]")+") AS pair")
 	} else if !q.linksStated {
 		return over(rows, "array(version, place) AS pair")
 	}
@@ -64,14 +73,10 @@ func (q changeQuery) paired(rows string) string {
 	return over(rows, "array(version, CASE WHEN image AND images = 2 THEN -1 WHEN fewest = 2 THEN neighbours ELSE -2 - place END) AS pair")
 }
 
-// cancelled drops each row that comes as often as it goes. What is left of a value is its earliest goings, or its latest comings.
-func (q changeQuery) cancelled(rows string) string {
-	equal, kept := q.scope("cells"), "copy <= sign * balance"
-	if !q.net {
-		// An update that the feed states is one even if it changed no value.
-		equal, kept = equal+", image", "image OR "+kept
-	}
-	return "SELECT * FROM (" + over(rows, "sum(sign) OVER ("+equal+") AS balance, row_number() OVER ("+equal+", sign ORDER BY sign * version DESC) AS copy") + ") WHERE " + kept
+// cancelled drops the comings and goings of equal rows that offset each other, unless they are spared. The earliest goings remain, or the latest comings.
+func cancelled(rows, equal, spared string) string {
+	rows = over(rows, "sum(sign) OVER ("+equal+") AS balance, row_number() OVER ("+equal+", sign ORDER BY sign * version DESC) AS copy")
+	return "SELECT * EXCEPT (balance, copy) FROM (" + rows + ") WHERE " + spared + " OR copy <= sign * balance"
 }
 
 // linked gives each row what it needs of its partner.
@@ -83,7 +88,7 @@ func (q changeQuery) linked(rows string) string {
 	} else if i >= 0 {
 		lead = fmt.Sprintf("c%d", i)
 	}
-	window := " OVER (" + q.scope("pair") + ") AS "
+	window := " OVER (" + scope(q.net, "pair") + ") AS "
 	rows = over(rows, strings.Join([]string{
 		"count_if(sign = 1)" + window + "comings", "count_if(sign = -1)" + window + "goings",
 		"max(if(sign = 1, cells, NULL))" + window + "new_cells", "max(if(sign = -1, cells, NULL))" + window + "old_cells",
@@ -91,7 +96,9 @@ func (q changeQuery) linked(rows string) string {
 	}, ", "))
 	rows = over(rows, "comings = 1 AND goings = 1 AS linked")
 	if q.key != nil {
-		rows += " WHERE if(comings > 1 OR goings > 1, raise_error(concat('two changed rows have the key ', array_join(pair, ', '), '; choose columns that identify a row')) IS NULL, TRUE)"
+		values := q.eachKey("coalesce(CAST(c%d AS string), 'NULL')")
+		message := "concat('the key is not unique: more than one changed row has ', concat_ws(', ', " + values + "), '; choose a key that identifies one row, or none')"
+		rows += " WHERE if(comings > 1 OR goings > 1, raise_error(" + message + ") IS NULL, TRUE)"
 	}
 	return rows
 }
