@@ -1,3 +1,5 @@
+//go:build !lean
+
 package explore
 
 import (
@@ -12,23 +14,46 @@ import (
 	"time"
 
 	"lakeglass/explore/internal/cluster"
-	"lakeglass/explore/internal/edition"
+	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
+	"lakeglass/internal/host"
 	"lakeglass/internal/tablename"
 )
 
-// onSparkHint, at the very end of a statement, has the cluster read the session's own tables too.
-const onSparkHint = "/*+ ON SPARK */"
+// cursor is an exec.Cursor, or its like for a query that a cluster runs.
+type cursor interface {
+	Stream(ctx context.Context, offset, limit int64, columns []int, emit func(*vector.Batch) error) error
+	Count(ctx context.Context) (int64, error)
+	Known() (rows int64, all bool)
+	Cost() exec.Cost
+	Steps() map[exec.Source]exec.Step
+	Footprint() *source.Footprint
+	Close()
+}
 
-// Where a result's work is done, as Stats.RanOn has it.
-const (
-	ranHere    = "local"
-	ranOnSpark = "spark"
-	ranOnBoth  = "both"
-)
+func (s *Session) cursorFor(p *plan.Plan) cursor {
+	// Under EXPLAIN ANALYZE, a cluster's rows go through a step that measures them.
+	if p.Remote == nil || p.Explain {
+		return s.node.Open(p.Query)
+	}
+	return cluster.NewCursor(s.cluster.link, p.Remote, p.Query.Types(), s.env.Budget)
+}
+
+func (s *Session) adoptCluster(connector Connector) {
+	if link, ok := connector.(source.Cluster); ok {
+		s.cluster = &clusterTables{link: link, env: s.env, known: map[string]*clusterTable{}}
+	}
+}
+
+// adoptServer asks nothing yet. Whether the server has a cluster shows when a statement names it.
+func (s *Session) adoptServer(h host.Host) {
+	if server, ok := h.(host.Poster); ok {
+		s.adoptCluster(cluster.Relay{Server: server})
+	}
+}
 
 // namedFor is how long a table that SQL only named stays as it was found, so that the statements of one view agree.
 const namedFor = 10 * time.Second
@@ -73,7 +98,11 @@ func (c *clusterTables) table(ctx context.Context, parts []string, open bool) (*
 	return t, nil
 }
 
+// forget reports whether the name is one for the cluster.
 func (c *clusterTables) forget(name string) bool {
+	if c == nil {
+		return false
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.known, strings.ToLower(name))
@@ -84,9 +113,7 @@ func (c *clusterTables) forget(name string) bool {
 // reach is Session.table, except that it also finds the cluster's.
 func (s *Session) reach(ctx context.Context, name string, open bool) (*openTable, error) {
 	t, err := s.table(name)
-	if !edition.Full && err != nil && strings.HasPrefix(name, tablename.Spark+".") {
-		return nil, edition.ErrNeedsFull
-	} else if !edition.Full || err == nil || s.cluster == nil {
+	if err == nil || s.cluster == nil {
 		return t, err
 	}
 	if parts, _ := tablename.OnSpark(name); len(parts) >= 3 {
@@ -102,7 +129,23 @@ type clusterUse struct {
 	received atomic.Int64
 }
 
-var _ plan.Cluster = (*clusterUse)(nil)
+// useCluster returns nil if the session has none.
+func (c *catalog) useCluster(always bool) plan.Cluster {
+	if c.session.cluster == nil {
+		return nil
+	}
+	c.cluster = &clusterUse{catalog: c, always: always}
+	return c.cluster
+}
+
+// traffic is what the scans for a local plan have brought.
+func (u *clusterUse) traffic() source.Traffic {
+	if u == nil {
+		return source.Traffic{}
+	}
+	received := u.received.Load()
+	return source.Traffic{Read: received, Downloaded: received}
+}
 
 func (u *clusterUse) link() source.Cluster { return u.catalog.session.cluster.link }
 

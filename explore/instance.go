@@ -3,7 +3,6 @@ package explore
 import (
 	"context"
 
-	"lakeglass/explore/internal/cluster"
 	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
@@ -19,10 +18,9 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 	pace.SetYield(h.Yield)
 	if !edition.Full {
 		connectors = append(connectors, absentIceberg{})
-	} else if server, ok := h.(host.Poster); ok {
-		connectors = append(connectors, cluster.Relay{Server: server})
 	}
 	s := newSession(memory.NewBudget(settings.Memory, settings.Cache), true, append(connectors, hostStore{h}, remoteStore{hostStore{h}}, relayStore{remoteStore{hostStore{h}}}))
+	s.adoptServer(h)
 	s.env.Scratch = hostScratch{h}
 	sizes := exec.DefaultSizes()
 	sizes.LocalBytes = settings.Cache / 3

@@ -53,7 +53,7 @@ func (p *pageServer) query(ctx context.Context, call int64, q pageRequest, reply
 	if q.glanceCell > 0 {
 		return glance(ctx, result, q.glanceCell, reply)
 	}
-	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result)).ranOn(result.ranOn)
+	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result)).ranOn(string(result.place))
 	if result.changedViews {
 		before, after := *result.tables.views, p.session.views()
 		reply.key("change").begin().views("removed", without(before, after)).views("added", without(after, before))
@@ -75,7 +75,7 @@ func (p *pageServer) query(ctx context.Context, call int64, q pageRequest, reply
 func glance(ctx context.Context, result *Result, longestCell int, reply *jsonWriter) error {
 	defer result.Close()
 	err := exec.ErrNeedsData
-	if result.ranOn == ranHere {
+	if result.place == plan.Here {
 		_, err = result.Count(exec.WithMetadataOnly(ctx))
 	}
 	if errors.Is(err, exec.ErrNeedsData) {

@@ -43,6 +43,9 @@ func (s *Session) Run(ctx context.Context, script string, parameters map[string]
 	return s.run(ctx, request{text: script, script: true, parameters: parameters})
 }
 
+// onSparkHint, at the very end of a statement, has the cluster read the session's own tables too.
+const onSparkHint = "/*+ ON SPARK */"
+
 type request struct {
 	text       string
 	parameters map[string]any
@@ -67,7 +70,7 @@ func (s *Session) run(ctx context.Context, r request) (result *Result, err error
 	}
 	if r.onSpark = strings.HasSuffix(r.text, onSparkHint); r.onSpark && !edition.Full {
 		return nil, edition.ErrNeedsFull
-	} else if r.onSpark && s.cluster == nil {
+	} else if edition.Full && r.onSpark && s.cluster == nil {
 		return nil, errors.New("this cannot run on Spark without --spark")
 	}
 	places := []sql.Span{{End: len(r.text)}}
@@ -130,13 +133,8 @@ func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parame
 			session: s, heads: heads, latest: map[*openTable]*source.Snapshot{},
 		}
 		s.mu.Unlock()
-		engine := plan.Engine{Node: s.node}
-		if edition.Full && s.cluster != nil {
-			tables.cluster = &clusterUse{catalog: tables, always: r.onSpark}
-			engine.Cluster = tables.cluster
-		}
 		return pace.Guard(func() (err error) {
-			p, err = plan.Build(ctx, r.text, tables, engine, parameters...)
+			p, err = plan.Build(ctx, r.text, tables, plan.Engine{Node: s.node, Cluster: tables.useCluster(r.onSpark)}, parameters...)
 			return err
 		})
 	}

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"lakeglass/explore/internal/cluster"
-	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
@@ -22,7 +21,7 @@ import (
 type Result struct {
 	session *Session
 	cursor  cursor
-	ranOn   string
+	place   plan.Place
 	columns []Column
 	types   []*vector.Type
 	tables  *catalog
@@ -35,17 +34,6 @@ type Result struct {
 
 	mu      sync.Mutex
 	reached int64 // one past the furthest row delivered
-}
-
-// cursor is an exec.Cursor, or its like for a query that a cluster runs.
-type cursor interface {
-	Stream(ctx context.Context, offset, limit int64, columns []int, emit func(*vector.Batch) error) error
-	Count(ctx context.Context) (int64, error)
-	Known() (rows int64, all bool)
-	Cost() exec.Cost
-	Steps() map[exec.Source]exec.Step
-	Footprint() *source.Footprint
-	Close()
 }
 
 // Stats is what a result has cost so far. The first statement on a table also counts the reading of its footers or log.
@@ -74,15 +62,7 @@ type Stats struct {
 }
 
 func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
-	r := &Result{session: s, cursor: s.node.Open(p.Query), ranOn: ranHere, types: p.Query.Types(), tables: tables, opening: tables.charge()}
-	if edition.Full && p.Remote != nil {
-		// Under EXPLAIN ANALYZE the rows go through a step that measures them.
-		if r.ranOn = ranOnSpark; !p.Explain {
-			r.cursor = cluster.NewCursor(s.cluster.link, p.Remote, r.types, s.env.Budget)
-		}
-	} else if p.Fetches {
-		r.ranOn = ranOnBoth
-	}
+	r := &Result{session: s, cursor: s.cursorFor(p), place: cmp.Or(p.Place, plan.Here), types: p.Query.Types(), tables: tables, opening: tables.charge()}
 	r.notices, r.changedViews = append(tables.notices(), p.Notices...), p.Change != nil
 	r.overText = slices.ContainsFunc(tables.used, func(t *openTable) bool { return len(t.reading().Settings) > 0 })
 	for i, t := range r.types {
@@ -164,10 +144,7 @@ func (r *Result) Progress() float64 { return r.cursor.Cost().Progress }
 // Stats returns the cost so far.
 func (r *Result) Stats() Stats {
 	cost := r.cursor.Cost()
-	if edition.Full && r.tables.cluster != nil {
-		received := r.tables.cluster.received.Load()
-		cost.Add(source.Traffic{Read: received, Downloaded: received})
-	}
+	cost.Add(r.tables.cluster.traffic())
 	known, _ := r.cursor.Known()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -177,8 +154,8 @@ func (r *Result) Stats() Stats {
 		BytesDownloaded: cost.Downloaded + r.opening.Downloaded, BytesSaved: cost.Saved + r.opening.Saved, BytesSpilled: cost.Spilled,
 		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
 		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
-		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0 && !r.overText && r.ranOn == ranHere,
-		RanOn:        r.ranOn,
+		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0 && !r.overText && r.place == plan.Here,
+		RanOn:        string(r.place),
 		ElapsedMs:    float64(cost.Elapsed.Microseconds()) / 1000,
 	}
 }

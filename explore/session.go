@@ -13,7 +13,6 @@ import (
 	"slices"
 	"sync"
 
-	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/plan"
@@ -104,9 +103,7 @@ func newSession(budget *memory.Budget, shortcuts bool, connectors []Connector) *
 		if c, ok := connector.(source.Procedural); ok {
 			s.procedural = append(s.procedural, c)
 		}
-		if c, ok := connector.(source.Cluster); edition.Full && ok {
-			s.cluster = &clusterTables{link: c, env: s.env, known: map[string]*clusterTable{}}
-		}
+		s.adoptCluster(connector)
 		switch c := connector.(type) {
 		case source.CatalogStore:
 			// The disk would take any location for a path.
@@ -158,7 +155,7 @@ func (s *Session) CloseTable(name string) error {
 	t := s.find(name)
 	s.tables = slices.DeleteFunc(s.tables, func(other *openTable) bool { return other == t })
 	s.mu.Unlock()
-	if edition.Full && t == nil && s.cluster != nil && s.cluster.forget(name) {
+	if t == nil && s.cluster.forget(name) {
 		return nil
 	} else if t == nil {
 		return fmt.Errorf("no table %q is open", name)

@@ -57,15 +57,12 @@ func (s *sparkRoutes) handlers() map[string]ownerHandler {
 	}
 }
 
-// bodyOf reads all of a request. The server's limit on reading would otherwise end one that Spark takes long to answer.
+// bodyOf reads all of a request. Only then does the server notice a browser that cancels it.
 func bodyOf(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		http.Error(w, "the statement did not arrive whole; it may have at most 1 MiB", http.StatusRequestEntityTooLarge)
 		return nil, false
-	}
-	if out, ok := w.(*response); ok {
-		_ = out.control.SetReadDeadline(time.Time{}) // a writer without deadlines has none to lift
 	}
 	return body, true
 }

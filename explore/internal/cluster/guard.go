@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"lakeglass/explore/internal/plan"
@@ -24,10 +23,8 @@ type Statement struct {
 // ErrRefused marks a statement that may not go to Spark as a read.
 var ErrRefused = errors.New("refused")
 
-// readFunctions are those of the engine, and those in the statements that this package writes. Any other could have an effect.
-var readFunctions = sync.OnceValue(func() []string {
-	return append(plan.FunctionNames(), "table_changes", "monotonically_increasing_id", "spark_partition_id", "raise_error")
-})
+// ownFunctions are those that only this package's statements call. Any other that the engine lacks could have an effect.
+var ownFunctions = []string{"table_changes", "monotonically_increasing_id", "spark_partition_id", "raise_error"}
 
 // newestOnly follows a DESCRIBE HISTORY in Delta's grammar, and not in ours.
 const newestOnly = " LIMIT 1"
@@ -44,6 +41,7 @@ func CheckRead(text string) (Statement, error) {
 		return Statement{}, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	b := &binder{text: text, names: map[string]string{}, values: map[string]*string{}, literal: map[sql.Node]bool{}}
+	b.functions = append(plan.FunctionNames(), ownFunctions...)
 	switch tree.(type) {
 	case *sql.Query, *sql.Describe, *sql.Show:
 		sql.Walk(tree, b.visit)
@@ -57,8 +55,9 @@ func CheckRead(text string) (Statement, error) {
 }
 
 type binder struct {
-	text  string
-	edits []sql.Edit
+	text      string
+	functions []string
+	edits     []sql.Edit
 	// Equal strings share a name, so that Spark sees equal expressions as equal.
 	names  map[string]string
 	values map[string]*string
@@ -98,7 +97,7 @@ func (b *binder) visit(node sql.Node) bool {
 
 func (b *binder) call(c *sql.Call) {
 	name := strings.ToLower(c.Name.Text)
-	if !slices.Contains(readFunctions(), name) {
+	if !slices.Contains(b.functions, name) {
 		b.fault = fmt.Errorf("the function %s is not one that is known only to read", c.Name.Text)
 	}
 	if extract := strings.EqualFold(b.text[c.Name.Start:c.Name.End], "extract"); len(c.Args) > 0 && (extract || name == "table_changes") {

@@ -42,13 +42,25 @@ const (
 	Always
 )
 
+// Place is where a statement's work is done, in the words of its stats.
+type Place string
+
+const (
+	Here      Place = "local"
+	OnCluster Place = "spark"
+	// OnBoth is for a statement that takes rows from the cluster, and ends here.
+	OnBoth Place = "both"
+)
+
 // clusterUse is what binding has found that a statement for the cluster must spell in another way.
 type clusterUse struct {
 	scans  map[*sql.Table]*scanNode
 	views  map[*sql.Table]viewUse
 	values map[sql.Node]*expr.Expr
-	// fetches says that some of a local plan's rows come from the cluster.
-	fetches bool
+	// consulted says that the statement names something on the cluster.
+	consulted bool
+	// finishesHere is set for a second binding, once it is known that the cluster cannot have the whole query.
+	finishesHere bool
 }
 
 type viewUse struct {
@@ -71,17 +83,18 @@ func textsOf(parts []sql.Identifier) []string {
 }
 
 func (p *planner) prefersCluster() bool {
-	return edition.Full && p.engine.Cluster != nil && p.engine.Cluster.Preference() == WherePossible
+	return p.engine.Cluster != nil && p.engine.Cluster.Preference() == WherePossible
+}
+
+// needFullForCluster is all that the lean build knows of a cluster.
+func needFullForCluster(name *sql.Name) {
+	if first, _, _ := strings.Cut(name.Parts[0].Text, "."); strings.EqualFold(first, tablename.Spark) {
+		needFull()
+	}
 }
 
 // onCluster returns a name as the cluster has it, and whether it is meant for the cluster.
 func (p *planner) onCluster(name *sql.Name) ([]string, bool) {
-	if !edition.Full {
-		if first, _, _ := strings.Cut(name.Parts[0].Text, "."); strings.EqualFold(first, tablename.Spark) {
-			needFull()
-		}
-		return nil, false
-	}
 	parts, named := tablename.OnSpark(textsOf(name.Parts)...)
 	if !named {
 		return textsOf(name.Parts), p.prefersCluster()
@@ -92,7 +105,7 @@ func (p *planner) onCluster(name *sql.Name) ([]string, bool) {
 // clusterTable takes a name that nothing local has. It returns "" unless that is for the cluster.
 func (p *planner) clusterTable(name *sql.Name) string {
 	parts, ok := p.onCluster(name)
-	if !edition.Full || !ok || len(parts) == 0 {
+	if !ok || len(parts) == 0 {
 		return ""
 	}
 	if len(parts) < 3 && !p.prefersCluster() {
@@ -106,6 +119,7 @@ func (p *planner) clusterTable(name *sql.Name) string {
 		must(opened, err)
 	}
 	p.check(name, err)
+	p.distant.consulted = true
 	return opened
 }
 
@@ -116,7 +130,7 @@ func (p *planner) showOnCluster(s *sql.Show) *relation {
 		return nil
 	} else if s.In != nil {
 		var ok bool
-		if in, ok = p.onCluster(s.In); !edition.Full || !ok || isHome(s.In) && !p.prefersCluster() || p.hasTablesIn(s.In) {
+		if in, ok = p.onCluster(s.In); !ok || isHome(s.In) && !p.prefersCluster() || p.hasTablesIn(s.In) {
 			return nil
 		}
 	}
@@ -131,6 +145,7 @@ func (p *planner) showOnCluster(s *sql.Show) *relation {
 		return nil
 	}
 	names := must(p.engine.Cluster.List(p.ctx, what, in))
+	p.distant.consulted = true
 	if what == "SCHEMAS" || what == "CATALOGS" {
 		return showSorted(column, s.Like, names)
 	}
@@ -143,6 +158,32 @@ func (p *planner) hasTablesIn(namespace *sql.Name) bool {
 	return slices.ContainsFunc(slices.Concat(p.tables, p.catalog.Qualified()), func(name string) bool {
 		return strings.HasPrefix(strings.ToLower(name), prefix)
 	})
+}
+
+// place decides where a bound statement runs, and returns what is left to plan here: nil if the cluster has it all.
+func (p *planner) place(statement sql.Statement, result *relation, plan *Plan) *relation {
+	switch s := statement.(type) {
+	case *sql.Describe, *sql.Show:
+		if p.distant.consulted {
+			plan.Place = OnCluster
+		}
+	case *sql.CallProcedure:
+		if p.distant.consulted {
+			plan.Place = OnBoth
+		}
+	case *sql.Query:
+		if p.onClusterIfWanted(s, result, plan) {
+			plan.Place = OnCluster
+			return nil
+		} else if p.distant.consulted {
+			plan.Place = OnBoth
+		}
+		if p.readsCluster() && p.engine.Node.Shortcuts() {
+			p.distant.finishesHere = true
+			return p.query(s)
+		}
+	}
+	return result
 }
 
 // spellValue writes a value for Spark, or returns false if Spark has no such type.

@@ -11,6 +11,7 @@ import (
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/internal/sqltext"
 )
@@ -37,7 +38,6 @@ func (p *planner) fragment(table *exec.TableScan, filter []*expr.Expr, limit int
 	if len(filter) == 0 && limit > 0 && limit < 1<<31 {
 		query += " LIMIT " + strconv.FormatInt(limit, 10)
 	}
-	p.distant.fetches = true
 	return p.fetched(query, table.Types())
 }
 
@@ -57,8 +57,8 @@ func spellColumn(column scan.Column) string {
 
 // These mean the same on both sides for every input, and cannot fail.
 var (
-	pushedOperators = strings.Fields("= <> < <= > >= <=> and or like")
-	pushedFunctions = strings.Fields("not isnull isnotnull contains startswith endswith coalesce length year month")
+	pushedOperators = []string{"=", "<>", "<", "<=", ">", ">=", "<=>", "and", "or", "like"}
+	pushedFunctions = []string{"not", "isnull", "isnotnull", "contains", "startswith", "endswith", "coalesce", "length", "year", "month"}
 )
 
 // spellCondition returns false for a condition that is left to this engine, which applies the others again too.
@@ -87,4 +87,57 @@ func spellCondition(e *expr.Expr, columns []string) (string, bool) {
 		return "CAST(" + args[0] + " AS " + e.Type.String() + ")", true
 	}
 	return "", false
+}
+
+// pushedDown has the cluster answer a subquery that groups, joins or ranks only its tables, since that may leave few of their rows.
+func (p *planner) pushedDown(q *sql.Query, local *relation) *relation {
+	// Inside a scope it may use the columns of a query around it.
+	if len(p.scopes) > 0 {
+		return local
+	}
+	common, closed, reduces := sql.CommonNames([]sql.Node{q}), true, false
+	sql.Walk(q, func(node sql.Node) bool {
+		switch n := node.(type) {
+		case *sql.Table:
+			_, isView := p.distant.views[n]
+			closed = closed && (isView || p.distant.scans[n] != nil || slices.Contains(common, strings.ToLower(dottedName(n.Name.Parts))))
+		case *sql.Select:
+			reduces = reduces || n.Distinct || n.GroupBy != nil || n.Qualify != nil
+		case *sql.Call:
+			reduces = reduces || slices.Contains(aggregateNames, strings.ToLower(n.Name.Text))
+		case *sql.Join:
+			reduces = reduces || n.Kind != "CROSS"
+		}
+		return true
+	})
+	t := &translation{planner: p}
+	edits := t.edits(p.text, q, false)
+	schema := slices.Clone(local.fields)
+	var ordinals []string
+	for i, field := range schema {
+		if len(local.names().alike(field.Name)) > 1 {
+			schema[i].Name += " " + strconv.Itoa(i+1)
+		}
+		if field.Type.Orderable() {
+			ordinals = append(ordinals, strconv.Itoa(i+1))
+		}
+	}
+	if cuts := q.Limit != nil || q.Offset != nil; cuts || q.OrderBy != nil {
+		// The statement may use it twice, and must then get the same rows. An order without a limit is one that Spark may drop.
+		if reduces = cuts && q.OrderBy != nil && len(ordinals) == len(schema); reduces && !p.ordersByAll(q) {
+			edits = append(edits, sql.Edit{Span: q.AfterOrder, Text: ", " + strings.Join(ordinals, ", ")})
+		}
+	}
+	if !closed || !reduces || t.obstacle != nil || t.varies || t.tables == 0 {
+		return local
+	}
+	from := "(" + sql.Respell(p.text, q.Span, edits) + ") AS q(" + strings.Join(mapped(namesOf(schema), sqltext.QuoteName), ", ") + ")"
+	table := &exec.TableScan{Select: noFiles, Snapshot: &source.Snapshot{
+		Schema: schema, Distant: &source.Distant{From: from}, Totals: &source.Totals{Rows: source.Unknown},
+	}}
+	project := &projectNode{input: p.scanOf(table, nil, rowMetadata(false)).node}
+	for i, field := range local.fields {
+		project.outputs = append(project.outputs, expr.Column(i, field.Name, field.Type))
+	}
+	return &relation{node: project, fields: local.fields}
 }

@@ -111,7 +111,7 @@ func (t *translation) totalOrder(q *sql.Query, lowered *exec.Query, names []stri
 			keys = append(keys, strconv.Itoa(i+1)+direction(key))
 		}
 	}
-	if len(q.OrderBy) == 1 && strings.EqualFold(t.written(q.OrderBy[0].Expr), "all") && len(lowered.Order) == len(names) {
+	if t.ordersByAll(q) && len(lowered.Order) >= len(names) {
 		return ""
 	}
 	index := indexNames(names)
@@ -132,6 +132,10 @@ func (t *translation) totalOrder(q *sql.Query, lowered *exec.Query, names []stri
 		return ", " + strings.Join(keys, ", ")
 	}
 	return "ORDER BY " + strings.Join(keys, ", ")
+}
+
+func (p *planner) ordersByAll(q *sql.Query) bool {
+	return len(q.OrderBy) == 1 && strings.EqualFold(p.written(q.OrderBy[0].Expr), "all")
 }
 
 func direction(key exec.SortKey) (text string) {

@@ -17,8 +17,9 @@ type scanCost struct {
 }
 
 // cost answers EXPLAIN COST: what a query would read of local tables, and whether the cluster could run it instead.
-func (p *planner) cost(syntax *sql.Query, result *relation) *relation {
-	if syntax == nil {
+func (p *planner) cost(statement sql.Statement, result *relation) *relation {
+	syntax, ok := statement.(*sql.Query)
+	if !ok {
 		p.fail(p.everywhere(), "EXPLAIN COST takes a query")
 	}
 	var c scanCost
@@ -30,7 +31,6 @@ func (p *planner) cost(syntax *sql.Query, result *relation) *relation {
 		c.onCluster = t.obstacle == nil
 	}
 	q := p.physical(result.node)
-	p.distant.fetches = false
 	seen := map[exec.Source]bool{}
 	var visit func(pipeline *exec.Pipeline)
 	visit = func(pipeline *exec.Pipeline) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/sql"
@@ -40,6 +41,9 @@ func (p *planner) query(q *sql.Query) *relation {
 
 	if q.Limit != nil || q.Offset != nil {
 		result.node = &limitNode{result.node, p.rowCount("OFFSET", q.Offset, 0), p.rowCount("LIMIT", q.Limit, exec.NoLimit)}
+	}
+	if edition.Full && p.distant.finishesHere {
+		return p.pushedDown(q, result)
 	}
 	return result
 }

@@ -61,7 +61,9 @@ func (p *planner) tableName(name *sql.Name) string {
 	case i < 0 && view != nil:
 		p.fail(name, "%s is a view, and this needs a table", view.Name)
 	case i < 0:
-		if distant := p.clusterTable(name); distant != "" {
+		if !edition.Full {
+			needFullForCluster(name)
+		} else if distant := p.clusterTable(name); distant != "" {
 			return distant
 		}
 		p.noTable(name)

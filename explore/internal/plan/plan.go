@@ -29,9 +29,9 @@ type Plan struct {
 	Notices []string
 	// Change is nil unless the statement creates or drops a view. Planning it changes nothing.
 	Change *ViewChange
-	// Remote is set if the cluster runs the whole query. Otherwise Fetches says that it supplies some rows.
-	Remote  *Remote
-	Fetches bool
+	Place  Place
+	// Remote is set if the cluster runs the whole query.
+	Remote *Remote
 }
 
 // planner holds what the parts of one statement share.
@@ -90,7 +90,7 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine, par
 		members:    map[*vector.Type]*nameIndex{},
 		shapes:     shapes{},
 	}
-	plan := &Plan{}
+	plan := &Plan{Place: Here}
 	cost := false
 	if explain, ok := statement.(*sql.Explain); ok {
 		plan.Explain, plan.Analyze, plan.Steps, cost, statement = true, explain.Analyze, explain.Steps, explain.Cost, explain.Statement
@@ -99,15 +99,16 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine, par
 		needFull()
 	}
 	result := p.statement(statement, plan)
-	query, _ := statement.(*sql.Query)
 	if edition.Full && cost {
-		plan.Explain, query, result = false, nil, p.cost(query, result)
+		plan.Explain, result = false, p.cost(statement, result)
 	}
-	plan.Names = namesOf(result.fields)
-	if !edition.Full || query == nil || engine.Cluster == nil || !p.onClusterIfWanted(query, result, plan) {
+	if plan.Names = namesOf(result.fields); edition.Full && engine.Cluster != nil && !cost {
+		result = p.place(statement, result, plan)
+	}
+	if result != nil {
 		plan.Query = p.physical(result.node)
 	}
-	plan.Notices, plan.Fetches = p.notices, p.distant.fetches
+	plan.Notices = p.notices
 	return plan, nil
 }
 

@@ -11,8 +11,12 @@ import (
 )
 
 func (p *planner) show(s *sql.Show) *relation {
-	if shown := p.showOnCluster(s); shown != nil {
-		return shown
+	if edition.Full {
+		if shown := p.showOnCluster(s); shown != nil {
+			return shown
+		}
+	} else if s.In != nil {
+		needFullForCluster(s.In)
 	}
 	if s.What == "TABLES" || s.What == "VIEWS" {
 		return p.showTables(s)

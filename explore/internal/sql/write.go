@@ -79,7 +79,7 @@ func (p *parser) writeVerb() string {
 }
 
 func (p *parser) writeBody(w *Write) {
-	sourceAhead := w.Verb == "MERGE"
+	sourceAhead, depth := w.Verb == "MERGE", 0
 	for t := p.peek(0); t.kind != endToken && t.key != ";"; t = p.peek(0) {
 		switch {
 		case t.key != "VALUES" && p.atQuery(0):
@@ -88,7 +88,8 @@ func (p *parser) writeBody(w *Write) {
 			w.Parts, sourceAhead = append(w.Parts, p.relation()), false
 		case strings.HasSuffix(w.Verb, "TABLE") && (p.last.End == w.Target.End && p.accept("LIKE") || p.acceptPrefix("CLONE")):
 			w.Parts = append(w.Parts, p.table(p.tableName()))
-		case t.key == "FROM" && (p.last.key == "(" || w.Verb != "UPDATE" && w.Verb != "MERGE" && w.Verb != "DELETE" && p.last.End == w.Target.End):
+		case t.key == "FROM" && (p.last.key == "(" || depth == 0 && p.last.key != "DISTINCT"):
+			// Its table would go unchecked. Any other FROM is that of a function such as EXTRACT.
 			p.fail(t.Span, "start the query with SELECT")
 		case t.key == ":" && p.peek(1).isName() && (p.last.End < t.Start || !p.last.isName()):
 			w.Parts = append(w.Parts, p.primary())
@@ -97,6 +98,10 @@ func (p *parser) writeBody(w *Write) {
 			if w.Parts = append(w.Parts, name); p.at("(") {
 				w.Parts = append(w.Parts, &Call{Span: name.Span, Name: name.Parts[len(name.Parts)-1]})
 			}
+		case p.accept("("):
+			depth++
+		case p.accept(")"):
+			depth--
 		default:
 			p.next()
 		}

@@ -91,16 +91,19 @@ func (w *Write) Run(ctx context.Context) (*Outcome, error) {
 	if _, unsent := errors.AsType[notSent](err); unsent {
 		return nil, fmt.Errorf("nothing was changed: %w", c.address.explain(err))
 	} else if isLost(err) || err != nil && ctx.Err() != nil {
+		if ctx.Err() != nil {
+			err = errors.New("interrupted")
+		}
 		return nil, fmt.Errorf("%w; the %s was not repeated, and may or may not have taken effect: see the table's history", c.address.explain(err), w.Verb)
 	} else if err != nil {
 		return nil, c.address.explain(err)
 	}
 	after, hasVersions := w.version(ctx)
 	switch {
-	case !hasVersions && hadVersions:
-		outcome.Notices = append(outcome.Notices, "The "+w.Verb+" succeeded, but the table's history could not be read afterwards.")
-	case hasVersions && !hadVersions:
+	case hasVersions && !hadVersions && after == 0:
 		outcome.From, outcome.To = &after, &after
+	case hasVersions != hadVersions:
+		outcome.Notices = append(outcome.Notices, "The "+w.Verb+" succeeded, but which commit it made could not be found out.")
 	case hasVersions && after > before:
 		if outcome.From, outcome.To = new(before+1), &after; after > before+1 {
 			outcome.Notices = append(outcome.Notices, fmt.Sprintf("The table got %d commits meanwhile, and some may be another writer's.", after-before))
