@@ -49,7 +49,7 @@ func parseFlags(flags *flag.FlagSet, args []string) (arguments []string, err err
 		default:
 			value, args = args[0], args[1:]
 		}
-		if err := defined.Value.Set(value); err != nil {
+		if err := flags.Set(name, value); err != nil {
 			return nil, wrongCallf("--%s %q: %v", name, value, err)
 		}
 	}

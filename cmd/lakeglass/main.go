@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"lakeglass/internal/tablename"
@@ -23,9 +25,11 @@ Usage:
   lakeglass history SOURCE [flags]            list a table's commits
   lakeglass changes SOURCE --from V [flags]   print the rows that commits changed
   lakeglass tables PROFILE                    list the tables of a Delta Sharing profile
+  lakeglass completion SHELL                  print a completion script for bash, zsh or fish
+  lakeglass --version
 
 A SOURCE is a file, a folder, a glob, an http(s) or s3 URL, or PROFILE#share.schema.table.
-Each command explains itself with --help.
+Each command explains itself with --help. Settings may also be variables, such as LAKEGLASS_MEMORY for --memory.
 
 Examples:
   lakeglass serve orders.parquet
@@ -63,6 +67,14 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
+// version is what the go command stamped: the commit's tag, or else its time and hash.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
 		fmt.Fprint(stderr, usage)
@@ -76,6 +88,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprint(stdout, usage)
 		return exitDone
 	}
+	if name == "--version" {
+		fmt.Fprintln(stdout, "lakeglass", version(), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
+		return exitDone
+	}
 	command, known := commands[name]
 	if !known {
 		fmt.Fprintf(stderr, "lakeglass: unknown command %q; see \"lakeglass --help\"\n", tablename.Shown(name))
@@ -85,6 +101,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	act := command.define(flags)
 	arguments, err := parseFlags(flags, args)
+	if err == nil {
+		err = applyEnvironment(flags)
+	}
 	if err == nil {
 		err = act(ctx, arguments, stdout, stderr)
 	}

@@ -46,9 +46,6 @@ Examples:
   lakeglass serve --addr 127.0.0.1:0 --no-open 'logs/**/*.parquet'
 `
 
-// accessKeyVariable keeps the key out of the list of processes.
-const accessKeyVariable = "LAKEGLASS_ACCESS_KEY"
-
 type serveCall struct {
 	sharingFlags
 	options  server.Options
@@ -74,7 +71,6 @@ func defineServe(flags *flag.FlagSet) action {
 		return nil
 	})
 	flags.StringVar(&options.WriteProfile, "write-profile", "", "")
-	options.AccessKey = strings.TrimSpace(os.Getenv(accessKeyVariable))
 	flags.Func("access-key", "", func(key string) error {
 		// An unset variable in a script must not leave the server open.
 		if options.AccessKey = strings.TrimSpace(key); options.AccessKey == "" {
