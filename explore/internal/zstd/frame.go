@@ -30,7 +30,7 @@ const (
 // decoder keeps all that the hot loops touch at fixed offsets from one pointer.
 type decoder struct {
 	tables  [3]fseTable
-	repeats [3]int
+	repeats [4]int // the last is for one less than the first
 	batch   [512]sequence
 	huffman [1 << maxCodeBits]uint16
 	// hasHuffman says that an earlier block of the frame has left a table.
@@ -103,7 +103,7 @@ func (d *decoder) frame(dst, src []byte, prefix bool) (written, at int) {
 	}
 	at += idSize + sizeSize
 
-	d.repeats, d.hasHuffman = [3]int{1, 4, 8}, false
+	d.repeats, d.hasHuffman = [4]int{1, 4, 8}, false
 	for i := range d.tables {
 		d.tables[i].ready = false
 	}
@@ -173,7 +173,9 @@ func (d *decoder) above(bit int) uint64 {
 	return *word(unsafe.Pointer(&d.input), bit>>3) >> (bit & 7)
 }
 
-// below returns, as its highest bits, at least 56 bits of the input from a position downwards.
+const wordBits = 56
+
+// below returns, as its highest bits, at least wordBits of the input from a position downwards.
 func (d *decoder) below(bit int) uint64 {
 	return *word(unsafe.Pointer(&d.input), bit>>3-7) << (8 - bit&7)
 }

@@ -1,6 +1,9 @@
 package zstd
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 const maxAccuracy = 9
 
@@ -13,14 +16,24 @@ type fseTable struct {
 
 // The value of a state is base plus extraBits of input. The state after it is next plus nextBits of input.
 type fseState struct {
-	base                uint32
-	next                uint16
-	extraBits, nextBits uint8
+	base, extraMask              uint32
+	next, nextMask               uint16
+	extraBits, nextBits, allBits uint8
 }
+
+func (t *fseTable) at(state int) *fseState { return &t.states[state&(len(t.states)-1)] }
+
+func (t *fseTable) indexOf(s *fseState) int {
+	return int((uintptr(unsafe.Pointer(s)) - uintptr(unsafe.Pointer(&t.states))) / unsafe.Sizeof(*s))
+}
+
+func (s *fseState) value(input uint64) int { return int(s.base) + int(input&uint64(s.extraMask)) }
+
+func (s *fseState) successor(input uint64) int { return int(s.next) + int(input&uint64(s.nextMask)) }
 
 // alphabet is the symbols of one kind of table.
 type alphabet struct {
-	symbols     []fseState // only base and extraBits are set
+	symbols     []fseState // as states that lead to state 0
 	maxAccuracy int
 	predefined  fseTable
 }
@@ -29,7 +42,7 @@ type alphabet struct {
 func newAlphabet(first uint32, extraBits []uint8, maxAccuracy int) *alphabet {
 	a := &alphabet{maxAccuracy: maxAccuracy}
 	for _, extra := range extraBits {
-		a.symbols = append(a.symbols, fseState{base: first, extraBits: extra})
+		a.symbols = append(a.symbols, fseState{base: first, extraMask: 1<<extra - 1, extraBits: extra, allBits: extra})
 		first += 1 << extra
 	}
 	return a
@@ -65,11 +78,12 @@ func (t *fseTable) build(a *alphabet, counts []int16, accuracy int) {
 		}
 	}
 	for i, symbol := range symbolOf[:size] {
-		state, n := a.symbols[symbol], seen[symbol&63]
+		state, n := &t.states[i], seen[symbol&63]
+		*state = a.symbols[symbol]
 		seen[symbol&63]++
 		state.nextBits = uint8(accuracy + 1 - bits.Len16(n))
-		state.next = n<<(state.nextBits&15) - uint16(size)
-		t.states[i] = state
+		state.next, state.nextMask = n<<(state.nextBits&15)-uint16(size), 1<<(state.nextBits&15)-1
+		state.allBits += state.nextBits
 	}
 	t.accuracy, t.ready = accuracy, true
 }

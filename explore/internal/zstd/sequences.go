@@ -1,6 +1,7 @@
 package zstd
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -112,9 +113,15 @@ func (d *decoder) run(dst []byte, written, literals, count, start, end int) (_, 
 	for count > 0 {
 		n := min(count, len(d.batch))
 		count -= n
-		unused := d.decodeBatch(&c, n)
-		// The last sequence leads to no further state, so the bits taken for one are given back.
-		if unused < 0 || count == 0 && c.bit+unused != 8*start {
+		if !d.decodeBatch(&c, d.batch[:n-1]) {
+			return -1, 0
+		}
+		// The block's last sequence leads to no further state, so the bits taken for one are given back.
+		unused := 0
+		for i, state := range c.states {
+			unused += int(d.tables[i].at(state).nextBits)
+		}
+		if !d.decodeBatch(&c, d.batch[n-1:n]) || count == 0 && c.bit+unused != 8*start {
 			return -1, 0
 		}
 		if written, used = d.copyBatch(dst, written, used, literals, n); written < 0 {
@@ -124,56 +131,52 @@ func (d *decoder) run(dst []byte, written, literals, count, start, end int) (_, 
 	return written, used
 }
 
-// decodeBatch decodes n sequences. It returns how many bits the last change of states took, or -1.
-func (d *decoder) decodeBatch(c *cursor, n int) (stateBits int) {
-	const stateMask = 1<<maxAccuracy - 1
-	bit, literalState, offsetState, matchState := c.bit, c.states[literalLengths], c.states[offsets], c.states[matchLengths]
-	for i := range d.batch[:n] {
+// decodeBatch fills a batch, and reports whether the stream lasted. Each rotation of
+// the input brings the next field to the bottom. The order of statements keeps few values alive at once.
+func (d *decoder) decodeBatch(c *cursor, batch []sequence) bool {
+	bit := c.bit
+	l, o, m := d.tables[literalLengths].at(c.states[literalLengths]), d.tables[offsets].at(c.states[offsets]), d.tables[matchLengths].at(c.states[matchLengths])
+	for i := range batch {
 		if bit < 8*lead {
-			return -1
+			return false
 		}
-		l, o, m := &d.tables[literalLengths].states[literalState&stateMask],
-			&d.tables[offsets].states[offsetState&stateMask], &d.tables[matchLengths].states[matchState&stateMask]
-		bit -= int(o.extraBits) + int(m.extraBits)
-		input := d.above(bit)
-		length, code := m.base+uint32(lowBits(input, m.extraBits)), int(o.base)+lowBits(input>>(m.extraBits&63), o.extraBits)
+		s := &batch[i]
+		input := rotate(d.below(bit), o.extraBits)
+		s.offset = uint32(o.value(input))
+		input = rotate(input, m.extraBits)
+		s.length = uint32(m.value(input))
+		taken := int(l.allBits) + int(o.allBits) + int(m.allBits)
+		if bit -= taken; taken > wordBits {
+			input = d.below(bit + taken - int(o.extraBits) - int(m.extraBits))
+		}
+		input = rotate(input, l.extraBits)
+		s.literals = uint32(l.value(input))
 
-		stateBits = int(l.nextBits) + int(m.nextBits) + int(o.nextBits)
-		bit -= stateBits + int(l.extraBits)
-		input = d.above(bit)
-		offsetState, input = int(o.next)+lowBits(input, o.nextBits), input>>(o.nextBits&63)
-		matchState, input = int(m.next)+lowBits(input, m.nextBits), input>>(m.nextBits&63)
-		literalState, input = int(l.next)+lowBits(input, l.nextBits), input>>(l.nextBits&63)
-		literals := l.base + uint32(lowBits(input, l.extraBits))
+		// Codes 1 to 3 name recent offsets, and move up by one after no literals.
+		if code := int(s.offset); code > 3 {
+			d.repeats[2] = d.repeats[1]
+			d.repeats[1] = d.repeats[0]
+			d.repeats[0] = code - 3
+		} else if recent := code - 1 - (int(s.literals)-1)>>63; recent > 0 {
+			d.repeats[3] = d.repeats[0] - 1
+			offset := d.repeats[recent&3]
+			d.repeats[2] = d.repeats[(2-recent>>1)&3]
+			d.repeats[1] = d.repeats[0]
+			d.repeats[0] = offset
+		}
+		s.offset = uint32(d.repeats[0])
 
-		// Codes 1 to 3 name recent offsets, and move up by one after no literals. Each "if" compiles to a select.
-		first, second, third := d.repeats[0], d.repeats[1], d.repeats[2]
-		recent, offset := code+int((literals-1)>>31), first-1
-		if recent == 1 {
-			offset = first
-		}
-		if recent == 2 {
-			offset = second
-		}
-		if recent == 3 {
-			offset = third
-		}
-		if code > 3 {
-			offset = code - 3
-		}
-		if recent > 2 {
-			third = second
-		}
-		if recent > 1 {
-			second = first
-		}
-		d.repeats[0], d.repeats[1], d.repeats[2] = offset, second, third
-		s := &d.batch[i]
-		s.literals, s.length, s.offset = literals, length, uint32(offset)
+		input = rotate(input, l.nextBits)
+		l = d.tables[literalLengths].at(l.successor(input))
+		input = rotate(input, m.nextBits)
+		m = d.tables[matchLengths].at(m.successor(input))
+		o = d.tables[offsets].at(o.successor(rotate(input, o.nextBits)))
 	}
-	c.bit, c.states[literalLengths], c.states[offsets], c.states[matchLengths] = bit, literalState, offsetState, matchState
-	return stateBits
+	*c = cursor{bit, [3]int{d.tables[literalLengths].indexOf(l), d.tables[offsets].indexOf(o), d.tables[matchLengths].indexOf(m)}}
+	return true
 }
+
+func rotate(input uint64, count uint8) uint64 { return bits.RotateLeft64(input, int(count)) }
 
 // move16 copies in order, so from may be as little as 8 bytes before to.
 func move16(to, from unsafe.Pointer, at int) {
@@ -185,7 +188,7 @@ func move16(to, from unsafe.Pointer, at int) {
 func (d *decoder) copyBatch(dst []byte, written, used, available, n int) (int, int) {
 	out := unsafe.Pointer(unsafe.SliceData(dst))
 	for i := 0; i < n; i++ {
-		// Most sequences are short, and take this loop, which has no jump but its own.
+		// Most sequences are short, and take this loop, which makes no call.
 		for ; i < n; i++ {
 			s := &d.batch[i&(len(d.batch)-1)]
 			literals, length, offset := int(s.literals), int(s.length), int(s.offset)
@@ -196,7 +199,9 @@ func (d *decoder) copyBatch(dst []byte, written, used, available, n int) (int, i
 			move16(unsafe.Add(out, written), unsafe.Add(unsafe.Pointer(&d.literals), used), 0)
 			to, from := unsafe.Add(out, match), unsafe.Add(out, match-offset)
 			move16(to, from, 0)
-			move16(to, from, 16)
+			if length > 16 {
+				move16(to, from, 16)
+			}
 			written, used = match+length, used+literals
 		}
 		if i == n {
