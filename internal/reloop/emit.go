@@ -125,6 +125,8 @@ func (e *emitter) segment(s *segment) {
 		switch e.code = append(e.code, p.code...); p.exit {
 		case unwind:
 			e.branch(p, unwindLevel)
+		case abandon:
+			e.code = append(e.code, opReturn)
 		case trap:
 			e.branch(p, trapLevel)
 		case jump:

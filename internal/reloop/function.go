@@ -42,6 +42,8 @@ const (
 	none exit = iota
 	jump
 	unwind
+	// abandon returns the result of a call that has unwound the stack.
+	abandon
 	trap
 )
 
@@ -133,10 +135,13 @@ func (f *function) parseSegment(s *segment, body []byte, code []instruction, fir
 		case i.op == opBrTable:
 			return -1
 		case i.op != opBr && i.op != opBrIf || i.operand < depth:
+		case i.is(opBrIf, depth+toLoop+1) && depth > 0 && at-2 >= from && code[at-2].is(opGlobalGet, 0) && code[at-1].is(opLocalSet, spLocal):
+			// A call in an inner block is sigpanic, which never resumes, or morestack, which starts the function again.
+			// Both always unwind. Saying so spares the code around them from keeping its values in memory.
+			cut(at-2, at+1, piece{exit: abandon})
 		case i.is(opBrIf, depth+toLoop+1):
 			cut(at, at+1, piece{exit: unwind, op: opBrIf, depth: depth})
-			// A goroutine resumes after a call, and before one if it is deferreturn. A call in an
-			// inner block is sigpanic, which never resumes, or morestack, which starts the function again.
+			// A goroutine resumes after a call, and before one if it is deferreturn.
 			if depth == 0 {
 				s.entry, f.segments[min(s.index+1, len(f.segments)-1)].entry = true, true
 			}

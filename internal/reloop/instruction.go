@@ -18,12 +18,15 @@ const (
 	opReturn      = 0x0f
 	opLocalGet    = 0x20
 	opLocalSet    = 0x21
+	opGlobalGet   = 0x23
 	opConst       = 0x41
 	opSub         = 0x6b
 
 	noResult = 0x40
 	// pcLocal is the parameter that Go calls PC_B: where in the function to go on.
 	pcLocal = 0
+	// spLocal is a copy of the stack pointer, which is read again after each call.
+	spLocal = 1
 )
 
 type instruction struct {
