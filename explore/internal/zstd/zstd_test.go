@@ -87,6 +87,24 @@ func TestDecodesWhatAnotherLibraryEncodes(t *testing.T) {
 	}
 }
 
+// Long literals and a long match from far back take more bits than one load gives.
+func TestSequencesWiderThanAWord(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{})
+	noise := func(n int) []byte {
+		data := make([]byte, n)
+		_, _ = random.Read(data)
+		return data
+	}
+	data := noise(2 << 20)
+	for i := range 12 {
+		data = slices.Concat(data, noise(17_000+2_111*i), data[i*50_000:][:17_000+2_777*i])
+	}
+	src := encoder(t, reference.WithEncoderLevel(reference.SpeedBetterCompression)).EncodeAll(data, nil)
+	if got, ok := decode(src, len(data)); !ok || !bytes.Equal(got, data) {
+		t.Errorf("ok is %v", ok)
+	}
+}
+
 func TestSeveralFrames(t *testing.T) {
 	e := encoder(t)
 	src := slices.Concat(e.EncodeAll([]byte("one "), nil), []byte("\x53\x2a\x4d\x18\x02\x00\x00\x00xx"), e.EncodeAll([]byte("two"), nil))
