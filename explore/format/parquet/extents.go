@@ -23,6 +23,7 @@ func (c *chunk) appendExtents(ranges []source.ByteRange, r *source.Reader, rows 
 	if indexed && r.Cache.Get(c.key(r, offsetIndexPart)) == nil {
 		ranges = append(ranges, source.ByteRange{Start: c.offsetIndex.offset, End: c.offsetIndex.offset + c.offsetIndex.length})
 	}
+	_, remote := r.Store.(source.RemoteStore)
 	switch {
 	case rows.Start == 0 && c.dataPages > 0:
 		// Pages of one chunk are about equal. A guess that falls short costs one more read.
@@ -30,8 +31,8 @@ func (c *chunk) appendExtents(ranges []source.ByteRange, r *source.Reader, rows 
 		needed := int64(float64(c.dataPages)*float64(rows.End)/float64(c.rows)) + 1
 		pages.End = min(pages.End, data+(pages.End-data)/c.dataPages*min(needed, c.dataPages)/4*5+1024)
 		return append(ranges, pages)
-	case !indexed && pages.End-pages.Start <= 4*r.Store.RequestCost():
-		// Finding the page would take several requests.
+	case !indexed && pages.End-pages.Start <= 4*r.Store.RequestCost() && (remote || c.dataPages <= 4):
+		// Finding the page would take several requests. In a local file, Foresee tells how far to read many small ones.
 		return append(ranges, pages)
 	}
 	return ranges

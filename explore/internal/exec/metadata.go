@@ -45,7 +45,7 @@ func (f flow) answerFromMetadata(ctx context.Context, a *Aggregate, gather gathe
 
 func (r *relation) answerSplits(ctx context.Context, shares []*share, a *Aggregate, gather gatherer) ([]*share, error) {
 	keyColumns := expr.Columns(a.Sets[0]...)
-	states := make([]*vector.Batch, len(shares))
+	states := make([][][]vector.Scalar, len(shares))
 	rest, err := r.survey(ctx, shares, func(share int) surveyor {
 		keys := expr.Compile(a.Sets[0]...)
 		return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
@@ -56,20 +56,22 @@ func (r *relation) answerSplits(ctx context.Context, shares []*share, a *Aggrega
 			if row == nil || err != nil {
 				return true, err
 			}
-			if states[share] == nil {
-				states[share] = vector.NewBatch(a.Types())
-			}
-			for i, value := range row {
-				states[share].Columns[i].Append(value)
-			}
-			states[share].Len++
+			states[share] = append(states[share], row)
 			return false, nil
 		}
 	})
-	for _, batch := range states {
-		if batch != nil && err == nil {
-			err = gather(ctx, batch, false)
+	for rows := range slices.Chunk(slices.Concat(states...), scan.BlockRows) {
+		if err != nil {
+			break
 		}
+		batch := vector.NewBatch(a.Types())
+		for _, row := range rows {
+			for i, value := range row {
+				batch.Columns[i].Append(value)
+			}
+		}
+		batch.Len = len(rows)
+		err = gather(ctx, batch, false)
 	}
 	return rest, err
 }
@@ -87,13 +89,16 @@ func stateOf(ctx context.Context, file *scan.File, s split, keyColumns []int, ke
 	}
 	row := make([]vector.Scalar, 0, len(values)+len(calls))
 	for _, value := range values {
-		row = append(row, value.Get(0))
+		row = append(row, value.Get(0).Clone())
 	}
-	for _, call := range calls {
-		stats := expr.Stats{Rows: s.live}
-		if call.Arg != nil && call.Arg.Op == expr.OpLiteral {
+	var stats expr.Stats
+	for i, call := range calls {
+		switch {
+		case call.Arg == nil:
+			stats = expr.Stats{Rows: s.live}
+		case call.Arg.Op == expr.OpLiteral:
 			stats = expr.ConstantStats(call.Arg.Value, s.live)
-		} else if call.Arg != nil {
+		case i == 0 || calls[i-1].Arg == nil || !expr.Equal(call.Arg, calls[i-1].Arg): // a MIN and its MAX share them
 			if stats, err = file.Stats(ctx, s.chunk, call.Arg.Column); err != nil {
 				return nil, err
 			}

@@ -49,23 +49,40 @@ type surveyor func(ctx context.Context, file *scan.File, s *split) (keep bool, e
 // its index, gets a surveyor of its own, and several run at once.
 func (r *relation) survey(ctx context.Context, shares []*share, begin func(share int) surveyor) ([]*share, error) {
 	kept, pass := make([]*share, len(shares)), r.node.lastID.Add(1)
-	err := pace.Parallel(ctx, len(shares), surveyors(shares), func(ctx context.Context, i int) (err error) {
-		look, rest := begin(i), &share{worker: shares[i].worker, key: shares[i].key}
-		kept[i] = rest
-		for splits := shares[i].splits; len(splits) > 0 && err == nil; {
-			data := splits[0].file
-			var file *scan.File
-			file, err = r.node.env.OpenFile(data, r.base.columns, pass)
-			if file.Footprint = &r.meter.footprint; err == nil && splits[0].chunk != scan.WholeFile {
-				_, err = file.ChunkRows(ctx)
+	// A run of shares keeps its file open from one to the next.
+	run := 1
+	if ofOneFile(shares) {
+		run = len(shares)
+	}
+	err := pace.Parallel(ctx, len(shares)/run, parallelSurveys, func(ctx context.Context, first int) (err error) {
+		var data *source.DataFile
+		var file *scan.File
+		closeFile := func() {
+			if file != nil {
+				r.meter.addBytes(file.Close())
 			}
-			for ; len(splits) > 0 && splits[0].file == data && err == nil; splits = splits[1:] {
-				s, keep := splits[0], false
+		}
+		defer closeFile()
+		for i := first; i < first+run && err == nil; i++ {
+			look, rest := begin(i), &share{worker: shares[i].worker, key: shares[i].key}
+			kept[i], err = rest, pace.Check(ctx)
+			for _, s := range shares[i].splits {
+				if s.file != data && err == nil {
+					closeFile()
+					file, err = r.node.env.OpenFile(s.file, r.base.columns, pass)
+					data, file.Footprint = s.file, &r.meter.footprint
+				}
+				if s.chunk != scan.WholeFile && err == nil {
+					_, err = file.ChunkRows(ctx)
+				}
+				if err != nil {
+					return err
+				}
+				var keep bool
 				if keep, err = look(ctx, file, &s); keep {
 					rest.splits = append(rest.splits, s)
 				}
 			}
-			r.meter.addBytes(file.Close())
 		}
 		return err
 	})
@@ -75,13 +92,11 @@ func (r *relation) survey(ctx context.Context, shares []*share, begin func(share
 	return slices.DeleteFunc(kept, func(s *share) bool { return len(s.splits) == 0 }), nil
 }
 
-// surveyors is 1 for a single file, whose footer would otherwise be read by many at once.
-func surveyors(shares []*share) int {
-	if len(shares) > 0 {
-		last := shares[len(shares)-1].splits
-		if shares[0].splits[0].file != last[len(last)-1].file {
-			return parallelSurveys
-		}
+// ofOneFile reports whether there are shares, and all are parts of one file, whose footer should not be read by many at once.
+func ofOneFile(shares []*share) bool {
+	if len(shares) == 0 {
+		return false
 	}
-	return 1
+	last := shares[len(shares)-1].splits
+	return shares[0].splits[0].file == last[len(last)-1].file
 }

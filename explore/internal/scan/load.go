@@ -12,6 +12,8 @@ import (
 const (
 	// A pick of at least one row in this many decodes the whole block, which can then be cached.
 	densePick = 128
+	// In a scan of all rows so thin a pick of numbers does too. It has to decompress every page anyway.
+	thinPick = 1024
 	// Columns whose first reads are in flight together.
 	parallelColumns = 32
 )
@@ -70,12 +72,7 @@ func (s *Scanner) startSlot(ctx context.Context, column int) (_ *slot, err error
 }
 
 // load fills the slots of the columns for the current block.
-func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
-	// A decoder whose blocks are not cached gets every pick, and chooses for itself.
-	wanted := pick
-	if len(pick)*densePick >= s.spanRows() {
-		pick = nil
-	}
+func (s *Scanner) load(ctx context.Context, columns []int, wanted []int32) error {
 	var unopened []*slot
 	for _, column := range columns {
 		slot, err := s.startSlot(ctx, column)
@@ -102,9 +99,10 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 			} else if slot.decoder == nil {
 				unopened = append(unopened, slot)
 			} else if slot.cheapDecoder() != nil {
+				// A decoder whose blocks are not cached gets every pick, and chooses for itself.
 				err = s.decode(ctx, slot, wanted)
 			} else {
-				err = s.decode(ctx, slot, pick)
+				err = s.decode(ctx, slot, s.pickFor(slot, wanted))
 			}
 			if err != nil {
 				return s.file.fail(err)
@@ -114,7 +112,19 @@ func (s *Scanner) load(ctx context.Context, columns []int, pick []int32) error {
 	if len(unopened) == 0 {
 		return nil
 	}
-	return s.file.fail(s.openAll(ctx, unopened, pick))
+	return s.file.fail(s.openAll(ctx, unopened, wanted))
+}
+
+// pickFor returns the rows to decode when some are wanted, or nil for the whole block.
+func (s *Scanner) pickFor(slot *slot, wanted []int32) []int32 {
+	least := densePick
+	if s.file.reader.ReadAhead > 0 && s.file.env.Shortcuts && s.file.columns[slot.column].Type.Storage().Width() > 0 {
+		least = thinPick
+	}
+	if len(wanted)*least >= s.spanRows() {
+		return nil
+	}
+	return wanted
 }
 
 // openAll overlaps the first reads of several columns, each a chain of small requests.
@@ -143,7 +153,7 @@ func (s *Scanner) openAll(ctx context.Context, slots []*slot, pick []int32) erro
 		if err := open(ctx, i); err != nil {
 			return err
 		}
-		return s.decode(ctx, slots[i], pick)
+		return s.decode(ctx, slots[i], s.pickFor(slots[i], pick))
 	})
 }
 
