@@ -21,7 +21,9 @@ func (c *chunk) appendExtents(ranges []source.ByteRange, r *source.Reader, rows 
 	}
 	indexed := c.offsetIndex.offset > 0 && c.offsetIndex.length > 0
 	if indexed && r.Cache.Get(c.key(r, offsetIndexPart)) == nil {
-		ranges = append(ranges, source.ByteRange{Start: c.offsetIndex.offset, End: c.offsetIndex.offset + c.offsetIndex.length})
+		if bytes, isWindow := indexBytes(r, c.offsetIndex); !isWindow || r.Cache.Get(r.Key(indexWindowPart, bytes.Start, 0)) == nil {
+			ranges = append(ranges, bytes)
+		}
 	}
 	_, remote := r.Store.(source.RemoteStore)
 	switch {

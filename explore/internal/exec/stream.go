@@ -95,7 +95,7 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 	defer close(pieces)
 	s := c.relation.shares[share]
 	node := c.node.workerOf(s)
-	if !s.stored() && (s.knownCount() >= 0 || c.relation.isLookup()) && q.take <= scan.BlockRows {
+	if !s.stored() && (s.knownCount() >= 0 && q.take <= scan.BlockRows || c.relation.isLookup()) {
 		// A plain seek is quick. Here it neither waits for workers to start nor queues behind a scan.
 		node = coordinator
 	}
@@ -130,8 +130,7 @@ func (r *relation) isLookup() bool {
 	if len(r.shares) != 1 || len(r.shares[0].splits) != 1 || len(r.base.filter) != 1 || r.shares[0].splits[0].chunk == scan.WholeFile || r.shares[0].splits[0].file.Layout != nil {
 		return false
 	}
-	test := expr.TestOf(r.base.filter[0])
-	return test != nil && test.Texts == nil && test.Low == test.High
+	return expr.TestOf(r.base.filter[0]).IsOneInteger()
 }
 
 // fetchPiece runs the coordinator's seeks in turn: they are mostly for

@@ -47,6 +47,9 @@ func TestOf(e *Expr) *Test {
 	return test
 }
 
+// IsOneInteger reports whether there is a test, and a single integer passes it.
+func (t *Test) IsOneInteger() bool { return t != nil && t.Texts == nil && t.Low == t.High }
+
 // Narrow makes t also require another test of its column, and reports whether it could.
 func (t *Test) Narrow(other *Test) bool {
 	if t.Texts != nil || other.Texts != nil {

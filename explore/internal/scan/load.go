@@ -144,6 +144,10 @@ func (s *Scanner) openAll(ctx context.Context, slots []*slot, pick []int32) erro
 		return err
 	}
 	if foreseen := s.foreseeable(rows); foreseen != nil {
+		// The first goes alone, since the others' indexes mostly come with its own.
+		if err := open(ctx, 0); err != nil {
+			return err
+		}
 		if err := pace.Parallel(ctx, len(slots), parallelColumns, open); err != nil {
 			return err
 		}

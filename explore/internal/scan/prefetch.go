@@ -67,12 +67,29 @@ func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 			}
 		}
 	}
+	if len(slots) == 1 && len(s.planned) == 1 && s.seeksKey(ctx, slots[0].column) {
+		rows = s.planned[0]
+	}
 	var ranges []source.ByteRange
 	for _, slot := range slots {
 		ranges = append(ranges, s.file.footer.Extents(s.file.reader, s.chunk, slot.binding.path, rows)...)
 	}
 	s.file.reader.Prefetch(ctx, ranges, s.readLimit())
 	return nil
+}
+
+// seeksKey reports whether the filter begins by asking for one of a column's very many integers.
+// Even a scan that may stop early is then likely to go through all of that column.
+func (s *Scanner) seeksKey(ctx context.Context, column int) bool {
+	if len(s.residual) == 0 || s.file.env.IsRemote(s.file.data.Object) {
+		return false
+	}
+	first := s.residual[0]
+	if !first.test.IsOneInteger() || first.columns[0] != column {
+		return false
+	}
+	stats, err := s.file.Stats(ctx, s.chunk, column)
+	return err == nil && stats.HasBounds && uint64(stats.Max.Int-stats.Min.Int) > uint64(stats.Rows/16)
 }
 
 // foreseeable returns those of the planned rows whose pages are worth asking for together, if prefetch could not place them.
@@ -94,5 +111,6 @@ func (s *Scanner) prefetchPages(ctx context.Context, slots []*slot, rows []sourc
 			ranges = decoder.Foresee(ranges, rows)
 		}
 	}
-	s.file.reader.Prefetch(ctx, ranges, s.readLimit())
+	// Past the limit, each column makes its own small requests.
+	s.file.reader.Prefetch(ctx, ranges, 3*s.readLimit())
 }
