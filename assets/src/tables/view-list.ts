@@ -14,6 +14,7 @@ export type ViewInfo = TableInfo & Required<Pick<TableInfo, "view">>;
 export class ViewList {
   readonly changes = new Broadcast();
   private byName = new Map<string, ViewInfo>();
+  private readonly shown = new Set<string>();
   private planning = new AbortController();
   private timer: number | undefined;
   private revision = 0;
@@ -56,6 +57,7 @@ export class ViewList {
   /** Being listed is no reason to download the full engine, but being shown is. */
   async complete(name: string): Promise<void> {
     const view = this.engine.views.get(name);
+    this.shown.add(name);
     if (view && this.byName.get(name)?.view.planned === false) await this.plan(view, true);
   }
 
@@ -66,7 +68,7 @@ export class ViewList {
     clearTimeout(this.timer);
     this.timer = window.setTimeout(() => {
       // Being listed is no reason to ask the cluster either.
-      const due = this.engine.views.all.filter(({ name }) => !this.mayReadSpark || this.byName.get(name)?.view.planned);
+      const due = this.engine.views.all.filter(({ name }) => !this.mayReadSpark || this.shown.has(name));
       for (const view of due) void this.plan(view, false);
     }, settleMs);
   };
