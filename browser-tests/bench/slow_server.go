@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -26,11 +29,16 @@ func serveSlowly(http2 bool) *slowServer {
 		s.mutex.Lock()
 		s.arrivals = append(s.arrivals, time.Now())
 		s.mutex.Unlock()
+		if *profile != "" {
+			fmt.Println(time.Now().Format("05.000"), r.Method, r.URL.Path, r.Header.Get("Range"))
+		}
 		time.Sleep(addedLatency)
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		w.Header().Set("Access-Control-Expose-Headers", "Content-Range, ETag")
 		files.ServeHTTP(countingWriter{w, s}, r)
 	}))
+	// The browser breaks off its first handshake, over the certificate.
+	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	if s.EnableHTTP2 = http2; http2 {
 		s.StartTLS()
 	} else {

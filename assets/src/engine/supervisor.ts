@@ -22,6 +22,10 @@ export class Supervisor {
   private fullModule: Promise<WebAssembly.Module> | undefined;
   private cluster: Cluster;
   private restored: Promise<void>;
+  /** The last cluster that was found restored. */
+  private connected: Cluster | undefined;
+  /** How many calls wait for that. Later ones must not overtake them. */
+  private connecting = 0;
   private restarts = 0;
 
   constructor(private readonly builds: Builds, private readonly options: ClusterOptions, private readonly restore: (cluster: Cluster) => Promise<void>) {
@@ -39,7 +43,8 @@ export class Supervisor {
   private async runToEnd<Result>(work: (cluster: Cluster) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     for (;;) {
       try {
-        return await work(await this.connect());
+        // A call that need not wait is sent at once, so that the engine works while its caller goes on to draw.
+        return await work(this.cluster === this.connected && !this.cluster.failure && this.connecting === 0 ? this.cluster : await this.connect());
       } catch (error) {
         if (error instanceof NeedsFull) await this.changeBuild(signal);
         else if (!(error instanceof Superseded)) throw error;
@@ -55,8 +60,13 @@ export class Supervisor {
       this.restored = next.ready.then(() => this.restore(next));
     }
     const { cluster } = this;
-    await this.restored;
-    return cluster;
+    this.connecting++;
+    try {
+      await this.restored;
+    } finally {
+      this.connecting--;
+    }
+    return (this.connected = cluster);
   }
 
   /** The lean build works on until the full one has compiled. The two never run together, since each may use the whole budget. */

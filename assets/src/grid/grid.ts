@@ -19,9 +19,11 @@ const titleHeight = 48;
 /** Fetched beyond what is visible, so that steady scrolling meets no blanks. */
 const spareRows = 32;
 const spareColumns = 2;
-/** How long old rows stay up for their replacement. A quick sort then does not blink. */
+/** How long old rows stay up for their replacement, or none show. A quick answer then does not blink, nor wait for placeholders to be drawn. */
 const holdMs = 120;
 
+/** While a query keeps every core busy, laying out a whole screen of new cells in one frame would hold up the user's scrolling. */
+const frameBudgetMs = 3;
 const scrollRestMs = 120;
 const widthStep = 24;
 /** Pinned columns stay in sight only while they leave the rest room. */
@@ -76,7 +78,21 @@ export class Grid {
   /** Null while the active cell alone is selected. The anchor is the corner that stays. */
   private range: { anchor: Place; area: Area } | null = null;
 
-  readonly repaint = oncePerFrame(() => {
+  /** How far the answer had come when the grid last acted on it. */
+  private reached: "asked" | "planned" | "started" = "asked";
+
+  /** An answer's plan and its first rows do not wait for a frame, which is slow when the whole page has just changed. */
+  readonly repaint = (): void => {
+    const { answer } = this;
+    const reached = answer?.started ? "started" : answer?.columns ? "planned" : "asked";
+    if (answer && reached !== this.reached) {
+      this.reached = reached;
+      queueMicrotask(() => this.actOnProgress(answer));
+    }
+    this.paintSoon();
+  };
+
+  private readonly paintSoon = oncePerFrame(() => {
     const paint = (): void => {
       this.paint();
       this.onPaint();
@@ -158,13 +174,16 @@ export class Grid {
     this.expectedRows = keep === "place" ? this.rows : 0;
     this.answer = answer;
     this.answersShown++;
+    this.reached = "asked";
     this.look = look;
     this.sought = look.search === "" ? null : new RegExp(look.search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu");
     this.soughtRow = this.range = null;
     this.element.ariaBusy = "true";
-    this.holdUntil = keep === "nothing" ? 0 : performance.now() + holdMs;
+    this.holdUntil = performance.now() + holdMs;
     setTimeout(this.repaint, holdMs);
     if (keep === "nothing") {
+      this.body.replaceChildren();
+      for (const header of this.head.querySelectorAll("[aria-colindex]")) header.remove();
       this.layout.forget();
       this.setColumns([]);
       this.active = { row: 0, column: 0 };
@@ -300,10 +319,19 @@ export class Grid {
     if (this.answer?.columns || this.answer?.error) this.scroll.resize(Math.max(0, rows * rowHeight - this.bodyHeight));
   }
 
-  private paint(): void {
-    const start = performance.now();
-    const { answer } = this;
-    if (!answer || this.element.clientHeight === 0) return;
+  private actOnProgress(answer: Answer): void {
+    if (answer !== this.answer || this.element.clientHeight === 0) return;
+    if (!answer.started) {
+      // The request leaves only when this returns, so nothing is drawn first.
+      this.askForCells(answer);
+      return;
+    }
+    this.paint(Infinity);
+    this.onPaint();
+  }
+
+  /** Gives the cells in sight. */
+  private askForCells(answer: Answer): Area {
     if (answer.columns && answer.columns !== this.columns) this.setColumns(answer.columns);
     if (this.soughtRow !== null && (answer.total !== null || this.active.row < answer.known - 1)) {
       this.activate({ row: this.soughtRow, column: this.active.column });
@@ -322,11 +350,20 @@ export class Grid {
         endColumn: Math.min(this.columns.length, endColumn + spareColumns),
       }, this.frozen);
     }
-    if (!answer.started && performance.now() < this.holdUntil) return;
+    return { firstRow, endRow, firstColumn, endColumn };
+  }
 
+  /** Rows that there is no time for by the deadline wait for the next frame. */
+  private paint(deadline = performance.now() + frameBudgetMs): void {
+    const { answer } = this;
+    if (!answer || this.element.clientHeight === 0) return;
+    const { firstRow, endRow, firstColumn, endColumn } = this.askForCells(answer);
     const awaited = !answer.started && !answer.cancelled && !answer.error;
-    const lastRow = Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
-    const { whole, waiting } = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, start);
+    const held = !answer.started && performance.now() < this.holdUntil;
+    if (held && this.body.firstChild) return;
+
+    const lastRow = held ? 0 : Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
+    const { whole, waiting } = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, deadline);
     setAttribute(this.element, "aria-busy", waiting || ((awaited || !whole) && !answer.cancelled && !answer.error));
     this.rowsWait = waiting;
     if (waiting) this.repaint();
@@ -361,7 +398,7 @@ export class Grid {
     this.repaint();
   }
 
-  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number, start: number): ReturnType<RowQueue["run"]> {
+  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number, deadline: number): ReturnType<RowQueue["run"]> {
     const { frozen, layout } = this;
     const indexes = [...range(0, frozen), ...range(firstColumn, endColumn)];
     if (frozen !== this.paintedFrozen) {
@@ -420,7 +457,7 @@ export class Grid {
       const urgent = active || parent.className === "current";
       return { element: parent, identity: `${this.answersShown} ${row}`, look: active ? `${look} ${this.active.column}` : look, urgent, paint: () => paintBodyRow(parent, row) };
     });
-    return this.queue.run(jobs, start);
+    return this.queue.run(jobs, deadline);
   }
 }
 

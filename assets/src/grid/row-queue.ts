@@ -1,7 +1,5 @@
 import { setAttribute } from "../ui/dom";
 
-/** While a query keeps every core busy, laying out a whole screen of new cells in one frame would hold up the user's input. */
-const budgetMs = 3;
 /** However slow the machine, a frame paints this many. */
 const leastRows = 1;
 
@@ -22,8 +20,8 @@ export class RowQueue {
   private readonly painted = new WeakMap<Element, { identity: string; look: string; whole: boolean; turn: number }>();
   private turn = 0;
 
-  /** `start` is when the frame's work began. `whole` says that no value is missing, and `waiting` that another frame is needed. */
-  run(jobs: readonly RowJob[], start: number): { whole: boolean; waiting: boolean } {
+  /** `whole` says that no value is missing, and `waiting` that another frame is needed. */
+  run(jobs: readonly RowJob[], deadline: number): { whole: boolean; waiting: boolean } {
     const turnOf = ({ element, urgent }: RowJob): number => (urgent ? -1 : (this.painted.get(element)?.turn ?? 0));
     const due = jobs.filter(({ element, identity, look }) => {
       const old = this.painted.get(element);
@@ -35,10 +33,10 @@ export class RowQueue {
     for (const { element, identity } of due) setAttribute(element, "data-stale", this.painted.get(element)?.identity === identity ? null : "");
     due.sort((a, b) => turnOf(a) - turnOf(b)).forEach((job, index) => {
       const { element, identity, look } = job;
-      if (!waiting && !job.urgent && index >= leastRows) {
+      if (!waiting && !job.urgent && index >= leastRows && deadline < Infinity) {
         // Layout is most of the cost, so it has to happen before the clock is read.
         element.getBoundingClientRect();
-        waiting = performance.now() - start > budgetMs;
+        waiting = performance.now() > deadline;
       }
       if (waiting) return;
       const complete = job.paint();
