@@ -16,6 +16,9 @@ const remoteStoreName = "remote"
 
 func (remoteStore) Name() string { return remoteStoreName }
 
+// The page's user may be on a slow or metered line.
+func (remoteStore) ScanGap() int64 { return source.PaidRequestCost }
+
 func (s remoteStore) Fetch(_ context.Context, object source.Object, offset int64, into []byte, report func(int64)) <-chan error {
 	return s.host.Read(object.Location, offset, into, 0, report)
 }

@@ -34,6 +34,8 @@ const (
 	trailerSize = 8
 	// Most footers fit in a tail of this size, so that one read opens the file.
 	tailSize = 32 << 10
+	// A large file's footer is longer, but rarely more than one part in this many.
+	footerShare = 1024
 )
 
 var (
@@ -50,7 +52,7 @@ func (format) Open(ctx context.Context, r *source.Reader) (source.File, error) {
 	if r.Size == 0 {
 		return nil, errEmpty
 	}
-	tail, err := r.Memory.Borrow(int(min(r.Size, tailSize)))
+	tail, err := r.Memory.Borrow(int(min(r.Size, max(tailSize, min(r.Size/footerShare, r.Store.RequestCost())))))
 	if err != nil {
 		return nil, err
 	}

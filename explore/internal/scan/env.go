@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/memory"
@@ -26,7 +27,17 @@ type Env struct {
 	habits       habits
 	footerPass   atomic.Int64
 	dictionaries atomic.Int64
+	// justOpened is the remote file whose footer was read last, until it is verified.
+	justOpened atomic.Pointer[opening]
 }
+
+type opening struct {
+	object source.Object
+	at     time.Time
+}
+
+// openingIsProof is how long reading a remote file's footer stands in for one check, which would be a round trip before its first rows.
+const openingIsProof = time.Second
 
 func named[T source.Connector](connectors []T, name string) (connector T, err error) {
 	for _, c := range connectors {
@@ -88,12 +99,18 @@ func (e *Env) footer(ctx context.Context, format source.Format, r *source.Reader
 	if err == nil && e.Shortcuts {
 		// A pass of its own lets a footer push out any data, which is cheaper to lose.
 		e.Budget.Cache(e.footerPass.Add(-1)).Put(key, file, file.Memory())
+		if e.IsRemote(r.Object) {
+			e.justOpened.Store(&opening{r.Object, time.Now()})
+		}
 	}
 	return file, err
 }
 
 // Verify fails if a file is gone or has changed, which cached columns would hide. It reads one byte.
 func (e *Env) Verify(ctx context.Context, file *source.DataFile) error {
+	if last := e.justOpened.Swap(nil); last != nil && last.object.ID() == file.Object.ID() && time.Since(last.at) < openingIsProof {
+		return nil
+	}
 	store, err := named(e.Stores, file.Object.Store)
 	if err == nil && file.Size != 0 {
 		err = <-store.Read(ctx, file.Object, 0, make([]byte, 1))

@@ -74,7 +74,12 @@ func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 	for _, slot := range slots {
 		ranges = append(ranges, s.file.footer.Extents(s.file.reader, s.chunk, slot.binding.path, rows)...)
 	}
-	s.file.reader.Prefetch(ctx, ranges, s.readLimit())
+	limit := s.readLimit()
+	if s.file.reader.ReadAhead == 0 {
+		// A seek reads nothing ahead, and what it leaves out here would take a round trip for each page.
+		limit = max(limit, min(16<<20, s.file.env.Budget.Limit()/16))
+	}
+	s.file.reader.Prefetch(ctx, ranges, limit)
 	return nil
 }
 

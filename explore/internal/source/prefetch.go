@@ -41,6 +41,10 @@ func (r *Reader) Prefetch(ctx context.Context, ranges []ByteRange, limit int64) 
 		return
 	}
 	slices.SortFunc(ranges, func(a, b ByteRange) int { return cmp.Compare(a.Start, b.Start) })
+	gap := r.Store.RequestCost()
+	if thrifty, ok := r.Store.(ThriftyStore); ok && r.ReadAhead > 0 {
+		gap = thrifty.ScanGap()
+	}
 	var merged []ByteRange
 	for _, next := range ranges {
 		next.End = min(next.End, r.Size)
@@ -50,7 +54,7 @@ func (r *Reader) Prefetch(ctx context.Context, ranges []ByteRange, limit int64) 
 		last := len(merged) - 1
 		switch {
 		case next.Start < 0 || next.Start >= next.End || next.End-next.Start > LargestRead:
-		case last >= 0 && next.Start <= merged[last].End+r.Store.RequestCost() && next.End-merged[last].Start <= LargestRead:
+		case last >= 0 && next.Start <= merged[last].End+gap && next.End-merged[last].Start <= LargestRead:
 			merged[last].End = max(merged[last].End, next.End)
 		default:
 			merged = append(merged, next)

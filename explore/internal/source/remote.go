@@ -14,6 +14,13 @@ type RemoteStore interface {
 	Fetch(ctx context.Context, object Object, offset int64, into []byte, report func(downloaded int64)) <-chan error
 }
 
+// ThriftyStore is a Store for which a scan's bytes matter more than its requests, which overlap. A seek still goes by RequestCost.
+type ThriftyStore interface {
+	Store
+	// ScanGap is the most unwanted bytes that a scan may read in order to join two ranges.
+	ScanGap() int64
+}
+
 // PaidRequestCost is far below what a round trip is worth in time, since providers pay for every byte.
 const PaidRequestCost = 32 << 10
 

@@ -103,3 +103,10 @@ func TestTheSignatureIsInNoNameOrMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestOpeningStandsInForOnlyOneCheck(t *testing.T) {
+	server, session := opened(t)
+	storetest.Expect(t, session, "SELECT count(*) FROM orders", fmt.Sprint(rows))
+	server.Replace(wideFile(t, 2), time.Second)
+	storetest.ExpectError(t, session, "SELECT min(a) FROM orders", "changed")
+}
