@@ -5,6 +5,7 @@
 package main
 
 import (
+	"runtime"
 	"runtime/debug"
 	"syscall/js"
 
@@ -25,15 +26,15 @@ var ballast []byte
 func main() {
 	worker := js.Global().Get("lakeglassWorker")
 	memory := int64(worker.Get("memory").Float())
+	b := &browser{worker: worker, waiting: map[int]func(js.Value, error){}}
+	b.putOffFirstCollection()
 	ballast = make([]byte, min(10<<20, memory/6))
-	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(memory)
 	settings := host.Settings{
 		ID: worker.Get("id").Int(), Workers: worker.Get("workers").Int(),
 		// The rest is for the runtime, and for garbage between collections.
 		Memory: (memory - int64(len(ballast))) / 5 * 4, Cache: int64(worker.Get("cache").Float()),
 	}
-	b := &browser{worker: worker, waiting: map[int]func(js.Value, error){}}
 	receive := explore.StartInstance(b, settings, connectors.With()...)
 	worker.Call("started", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		message := make([]byte, args[1].Length())
@@ -42,4 +43,15 @@ func main() {
 		return nil
 	}), js.FuncOf(b.settle))
 	select {}
+}
+
+// putOffFirstCollection lets the heap grow to 32 MiB first. The browser compiles the collector when it first runs, which first rows need not wait for.
+func (b *browser) putOffFirstCollection() {
+	const firstGCPercent = 800
+	debug.SetGCPercent(firstGCPercent)
+	runtime.SetFinalizer(new(*byte), func(**byte) {
+		if b.growing == 0 {
+			debug.SetGCPercent(gcPercent)
+		}
+	})
 }

@@ -5,7 +5,7 @@ import type { Library } from "./library";
 import type { StoredQuery } from "./shelf";
 
 const previewCharacters = 300;
-const when = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const when: Intl.DateTimeFormatOptions = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 
 const kinds = {
   history: { label: "Query history", search: "Search the history", empty: "Statements that you run are listed here." },
@@ -40,7 +40,7 @@ export function showLibrary(library: Library, kind: keyof typeof kinds, anchor: 
         choose,
         query.name !== "" && element("strong", {}, query.name),
         element("code", {}, query.sql.slice(0, previewCharacters)),
-        element("span", { class: "hint" }, [when.format(query.time), ...values].join(" · ")),
+        element("span", { class: "hint" }, [new Date(query.time).toLocaleString("en-US", when), ...values].join(" · ")),
       ),
       iconButton("close", query.name ? `Delete ${query.name}` : "Remove from the history", () => remove([query], query.name ? `Deleted the saved query ${query.name}.` : "Removed a statement from the history.")),
     );

@@ -25,7 +25,8 @@ export class TabStrip {
       fill(this.element, ...tabs.map((tab) => element("div", { class: "query-tab" }, this.labels.get(tab), close(tab))));
     }
     for (const [tab, label] of this.labels) label.ariaCurrent = String(tab === active);
-    this.labels.get(active)?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    // Scrolling lays out the whole page, even from a hidden panel.
+    if (!this.element.closest("[hidden]")) this.labels.get(active)?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   boxOf(tab: QueryTab): DOMRect {

@@ -58,7 +58,8 @@ export class Cluster {
   /** Why the cluster stopped, once it has. */
   failure: Error | null = null;
 
-  private readonly workers: Worker[];
+  /** Those that have been started. */
+  private readonly workers: Worker[] = [];
   private readonly calls = new Map<number, Call>();
   private readonly measuring: ((bytes: number) => void)[][];
   private unstarted: (() => void)[] = [];
@@ -72,16 +73,7 @@ export class Cluster {
       this.onFailed = reject;
     });
     this.measuring = options.instances.map(() => []);
-    this.workers = options.instances.map(({ id }) => {
-      const worker = new Worker(options.workerUrl, { name: id === COORDINATOR ? "coordinator" : `worker ${String(id)}` });
-      worker.onmessage = (event: MessageEvent<FromWorker>) => {
-        this.receive(id, event.data);
-      };
-      worker.onerror = (event) => {
-        this.die(event.message || "its script did not load");
-      };
-      return worker;
-    });
+    this.spawn(COORDINATOR);
     module.then(
       (compiled) => {
         this.start(compiled);
@@ -92,12 +84,25 @@ export class Cluster {
     );
   }
 
+  private spawn(id: number): void {
+    if (this.failure || this.workers[id]) return;
+    const worker = new Worker(this.options.workerUrl, { name: id === COORDINATOR ? "coordinator" : `worker ${String(id)}` });
+    worker.onmessage = (event: MessageEvent<FromWorker>) => {
+      this.receive(id, event.data);
+    };
+    worker.onerror = (event) => {
+      this.die(event.message || "its script did not load");
+    };
+    this.workers[id] = worker;
+  }
+
   /** Gives each pair of instances a channel of its own, so that batches never pass through the page. */
   private start(module: WebAssembly.Module): void {
     const { instances } = this.options;
     const channels = instances.map((_, a) => instances.slice(0, a).map(() => new MessageChannel()));
     this.unstarted = instances.map((settings) => () => {
       const a = settings.id;
+      this.spawn(a);
       const peers = instances.map((_, b) => channels[a]?.[b]?.port1 ?? channels[b]?.[a]?.port2 ?? null);
       this.post(a, { kind: "start", settings, module, peers }, peers.filter((port) => port !== null));
     });
@@ -217,7 +222,7 @@ export class Cluster {
 
   async memoryBytes(): Promise<number> {
     if (this.failure) throw this.failure;
-    const sizes = this.measuring.map((queue, id) => {
+    const sizes = this.measuring.slice(0, this.workers.length).map((queue, id) => {
       this.post(id, { kind: "measure" });
       return new Promise<number>((resolve) => queue.push(resolve));
     });

@@ -38,8 +38,10 @@ export class ColumnLayout {
   }
 
   setColumns(columns: readonly Column[]): void {
-    const style = getComputedStyle(document.body);
-    if (this.ruler) this.ruler.font = `13px ${columns[0]?.preformatted ? style.getPropertyValue("--mono") : style.fontFamily}`;
+    if (this.ruler && columns[0]) {
+      const style = getComputedStyle(document.body);
+      this.ruler.font = `13px ${columns[0].preformatted ? style.getPropertyValue("--mono") : style.fontFamily}`;
+    }
     this.columns = columns;
     this.sizes = columns.map((column) => {
       const key = `${column.name}\n${column.type}`;

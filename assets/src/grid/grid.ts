@@ -19,8 +19,10 @@ const titleHeight = 48;
 /** Fetched beyond what is visible, so that steady scrolling meets no blanks. */
 const spareRows = 32;
 const spareColumns = 2;
-/** How long old rows stay up for their replacement, or none show. A quick answer then does not blink, nor wait for placeholders to be drawn. */
+/** How long old rows stay up for their replacement. A quick sort then does not blink. */
 const holdMs = 120;
+/** How long a new subject shows no rows. Drawing placeholders would only hold up those that come by then. */
+const blankMs = 400;
 
 /** While a query keeps every core busy, laying out a whole screen of new cells in one frame would hold up the user's scrolling. */
 const frameBudgetMs = 3;
@@ -73,13 +75,13 @@ export class Grid {
   private charts: HeaderCharts | null = null;
   private gutter = 0;
   private holdUntil = 0;
+  /** How far the answer had come when the grid last acted on it. */
+  private reached: "asked" | "planned" | "started" = "asked";
   /** A row asked for before it was known to exist. The active cell follows the count towards it. */
   private soughtRow: number | null = null;
   /** Null while the active cell alone is selected. The anchor is the corner that stays. */
   private range: { anchor: Place; area: Area } | null = null;
 
-  /** How far the answer had come when the grid last acted on it. */
-  private reached: "asked" | "planned" | "started" = "asked";
 
   /** An answer's plan and its first rows do not wait for a frame, which is slow when the whole page has just changed. */
   readonly repaint = (): void => {
@@ -145,6 +147,8 @@ export class Grid {
   get rowInSight(): number {
     const { position } = this.scroll;
     const top = this.active.row * rowHeight;
+    // Asking for the height would lay out a page that is still being put together.
+    if (position === 0 && top <= 0) return 0;
     return top + rowHeight > position && top < position + this.bodyHeight ? this.active.row : Math.ceil(position / rowHeight);
   }
 
@@ -179,8 +183,9 @@ export class Grid {
     this.sought = look.search === "" ? null : new RegExp(look.search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu");
     this.soughtRow = this.range = null;
     this.element.ariaBusy = "true";
-    this.holdUntil = performance.now() + holdMs;
-    setTimeout(this.repaint, holdMs);
+    const patience = keep === "nothing" ? blankMs : holdMs;
+    this.holdUntil = performance.now() + patience;
+    setTimeout(this.repaint, patience);
     if (keep === "nothing") {
       this.body.replaceChildren();
       for (const header of this.head.querySelectorAll("[aria-colindex]")) header.remove();

@@ -1,9 +1,8 @@
 // These format counts and costs. Cell values arrive as text and never come here.
 
-const grouped = new Intl.NumberFormat("en-US");
-
+/** Whole numbers do without Intl, whose first use takes as long as the rest of the page's start. */
 export function formatCount(count: number): string {
-  return grouped.format(count);
+  return Number.isSafeInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ",") : count.toLocaleString("en-US");
 }
 
 export function plural(count: number, noun: string): string {
