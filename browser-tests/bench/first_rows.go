@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"sync"
-	"time"
 
 	"lakeglass/browser-tests/internal/harness"
 )
@@ -31,9 +29,9 @@ type visitor func(work func(tab) error) error
 func (f *field) loadAndDrop(path string) ([]line, error) {
 	var ours []visitor
 	for _, settings := range ourSettings() {
-		ours = append(ours, inNewTabs(func() (tab, error) { return f.openLakeglass(settings) }))
+		ours = append(ours, inNew(func() (tab, error) { return f.openLakeglass(settings) }))
 	}
-	peer := inNewTabs(func() (tab, error) { return f.openPeer(f.peerURL, "duckdb") })
+	peer := inNew(func() (tab, error) { return f.openPeer(f.peerURL, "duckdb") })
 	return f.showFirstRows(newLine(loadStep, 4), path, peer, ours, true)
 }
 
@@ -52,17 +50,13 @@ func (f *field) drop(path string) ([]line, error) {
 
 func (t tab) visit(work func(tab) error) error { return work(t) }
 
-// inNewTabs keeps its first tab open a while: Chromium caches compiled WebAssembly only after two seconds without compiling.
-func inNewTabs(open func() (tab, error)) visitor {
-	linger := sync.OnceFunc(func() { time.Sleep(3 * time.Second) })
+func inNew(open func() (tab, error)) visitor {
 	return func(work func(tab) error) error {
 		t, err := open()
 		if err != nil {
 			return err
 		}
-		err = work(t)
-		linger()
-		return errors.Join(err, t.Close())
+		return errors.Join(work(t), t.Close())
 	}
 }
 
