@@ -27,10 +27,8 @@ func (r *race) timeOurs(t tab, path string, step step) (outcome run, err error) 
 	}
 	if step.jump > 0 {
 		err = t.call(&outcome, "timeJump", fmt.Sprintf(step.sql, table), step.jump)
-	} else if step.engineAlone {
-		err = t.call(&outcome, "timeEngine", fmt.Sprintf(step.sql, table))
 	} else {
-		err = t.call(&outcome, "time", fmt.Sprintf(step.sql, table), step.withOpening)
+		err = t.call(&outcome, "time", fmt.Sprintf(step.sql, table), false)
 	}
 	return outcome, err
 }

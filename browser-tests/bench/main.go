@@ -1,4 +1,4 @@
-// Command bench times Lakeglass beside DuckDB, DuckDB-Wasm, deltalake and delta-sharing, and watches its memory on large inputs.
+// Command bench times Lakeglass beside DuckDB, DuckDB-Wasm, hyparquet, deltalake and delta-sharing, and watches its memory on large inputs.
 // The bench task prepares what it needs; docs/performance.md gives the method.
 package main
 

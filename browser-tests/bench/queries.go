@@ -10,10 +10,6 @@ import (
 // A step is one question, in SQL that both engines accept, with %s for the table.
 type step struct {
 	name, sql string
-	// withOpening starts our clock before the file is opened.
-	withOpening bool
-	// engineAlone leaves the page out, so that neither side draws anything.
-	engineAlone bool
 	// jump, if set, is a row: only moving the statement's open cursor there is timed.
 	jump int
 	// averages are the columns that DuckDB computes as doubles, and we as decimals with six places.

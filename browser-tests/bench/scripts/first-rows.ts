@@ -10,6 +10,7 @@ export function watchFirstRows(started: Promise<number>, loading: Promise<number
     grid.getBoundingClientRect();
     const milliseconds = performance.now() - start;
     const shownAt = Date.now();
+    // A trace shows this.
     performance.mark("shown");
     const textsOf = (parent: Element, selector: string): string[] => [...parent.querySelectorAll(selector)].map(({ textContent }) => textContent);
     const rows = [...grid.querySelectorAll("[role=rowgroup] [role=row]")].slice(0, firstScreen).map((line) =>

@@ -120,21 +120,6 @@ export async function closeAlone(): Promise<void> {
   for (const name of openedAlone.splice(0)) await engine.close(name);
 }
 
-/** Opens and queries the dropped files with no grid. */
-export async function timeEngine(sql: string): Promise<Run> {
-  const alone = await engineAlone();
-  const files = await droppedFiles();
-  const start = performance.now();
-  const tables = [];
-  for (const file of files) tables.push(await alone.open({ name: file.name, folder: false, files: [{ path: file.name, file }] }));
-  const cursor = await alone.query(sql);
-  const { rows, stats } = await cursor.rows(0, mostRows);
-  const milliseconds = performance.now() - start;
-  cursor.close();
-  for (const table of tables) await alone.close(table.name);
-  return { milliseconds, rows, bytesRead: stats.bytesRead };
-}
-
 /** Opens the dropped file, runs the query and closes the table. */
 export async function time(sql: string, withOpening: boolean): Promise<Run> {
   const files = await droppedFiles();
