@@ -90,8 +90,11 @@ func (c *Cursor) prepare(ctx context.Context) error {
 	}
 	r, err := c.relationOfSource(ctx)
 	if c.meter.root == c.query {
-		if changed := c.meter.checks.finish(ctx); changed != nil && err == nil {
-			r.close()
+		// A task may have met the change first, in whichever column it was reading.
+		if changed := c.meter.checks.finish(ctx); changed != nil {
+			if err == nil {
+				r.close()
+			}
 			return changed
 		}
 	}
