@@ -42,7 +42,7 @@ func (r *Reader) Prefetch(ctx context.Context, ranges []ByteRange, limit int64) 
 	}
 	slices.SortFunc(ranges, func(a, b ByteRange) int { return cmp.Compare(a.Start, b.Start) })
 	gap := r.Store.RequestCost()
-	if thrifty, ok := r.Store.(ThriftyStore); ok && r.ReadAhead > 0 {
+	if thrifty, ok := r.Store.(ThriftyStore); ok && !r.Seeking {
 		gap = thrifty.ScanGap()
 	}
 	var merged []ByteRange

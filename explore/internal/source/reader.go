@@ -26,6 +26,8 @@ type Reader struct {
 	// ReadAhead is the size of a stream's reads when the task expects to use
 	// all that it planned. At 0, streams start with small reads and grow.
 	ReadAhead int
+	// Seeking is set while the task wants only a few rows, which someone is waiting for.
+	Seeking bool
 
 	read, downloaded, saved atomic.Int64
 
