@@ -93,7 +93,12 @@ func (c *chunk) readDictionary(ctx context.Context, r *source.Reader, stream *so
 		d.entries = &entries
 		all.AppendNulls(1)
 	}
-	r.Cache.Put(c.key(r, dictionaryPart), d, all.Memory())
+	// A scan that goes through the chunk caches its values without such a dictionary.
+	if r.ReadAhead > 0 && source.IsCachedFlat(all, c.rows) {
+		r.Cache.Offer(c.key(r, dictionaryPart), d, all.Memory())
+	} else {
+		r.Cache.Put(c.key(r, dictionaryPart), d, all.Memory())
+	}
 	return d, nil
 }
 

@@ -10,9 +10,6 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-// Integers whose dictionary has an entry for every so many rows of the chunk are cached without it.
-const rowsWorthAnEntry = 5
-
 // cachedBlock is a decoded block. A coded one names its dictionary by key, so
 // that the dictionary is counted once and no block keeps it alive uncounted.
 type cachedBlock struct {
@@ -40,8 +37,7 @@ func (s *Scanner) remember(slot *slot, block *vector.Vector) *vector.Vector {
 	if !cache.MakeRoom(int64(len(block.Data) + 4*len(block.Codes) + 4*len(block.Offsets))) {
 		return block
 	}
-	if storage := block.Type.Storage(); block.Form == vector.Dictionary && (storage == vector.I32 || storage == vector.I64) &&
-		block.Dict.Len > BlockRows && int64(block.Dict.Len)*rowsWorthAnEntry > s.file.chunkRows[s.chunk] {
+	if block.Form == vector.Dictionary && source.IsCachedFlat(block.Dict, s.file.chunkRows[s.chunk]) {
 		block = block.Flatten(&slot.own)
 	}
 	entry := compact(block)
