@@ -75,6 +75,7 @@ func (j *joining) broadcast(ctx context.Context, built *relation, splits []split
 	if err != nil {
 		return err
 	}
+	defer dropKeySets(filters)
 	s := j.stage(j.probe.Outputs)
 	err = j.flowsOfSide(ctx, j.probe, slices.Concat(j.probeHints, filters))(func(f flow) error { return j.consume(f.then(s)) })
 	if err != nil || j.op.buildKeeps == keepNone {

@@ -96,15 +96,24 @@ func (r *relation) appendSet(filters []*expr.Expr, key *expr.Expr, set kernel.Ra
 	return append(filters, expr.Among(key, expr.KeySet{Count: int64(set.Len()), Job: r.job, Part: int64(len(j.parts) - 1), Low: set.Low}, words.Data)), nil
 }
 
+// dropKeySets lets go of the sets of filters that are of no more use, which the cursor's steps go on listing.
+func dropKeySets(filters []*expr.Expr) {
+	for _, filter := range filters {
+		if _, ok := expr.KeySetOf(filter); ok {
+			*expr.KeyWords(filter) = nil
+		}
+	}
+}
+
 // fetchKeySets completes the runtime filters of a decoded request. A node asks for each set once.
 func (t *task) fetchKeySets(ctx context.Context) error {
 	for _, condition := range t.filter {
-		if set, ok := expr.KeySetOf(condition); ok && condition.Value.Bytes == nil {
+		if set, ok := expr.KeySetOf(condition); ok && *expr.KeyWords(condition) == nil {
 			words, err := t.node.keySet(ctx, set)
 			if err != nil {
 				return err
 			}
-			condition.Value.Bytes = words
+			*expr.KeyWords(condition) = words
 		}
 	}
 	return nil

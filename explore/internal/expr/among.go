@@ -23,11 +23,19 @@ func Among(key *Expr, set KeySet, words []byte) *Expr {
 	for _, number := range [...]int64{set.Count, set.Job, set.Part, set.Low} {
 		e.Args = append(e.Args, Literal(vector.Int64Of(number)))
 	}
-	e.Value.Bytes = words
+	e.Value.Items = []vector.Scalar{{Bytes: words}}
 	return e
 }
 
-// KeySetOf recognises what Among made. Its words are the Bytes of its Value.
+// KeyWords is where a test that Among made, and all its rewritings, have the set. It holds nil once the test is decoded.
+func KeyWords(e *Expr) *[]byte {
+	if e.Value.Items == nil {
+		e.Value.Items = make([]vector.Scalar, 1)
+	}
+	return &e.Value.Items[0].Bytes
+}
+
+// KeySetOf recognises what Among made.
 func KeySetOf(e *Expr) (KeySet, bool) {
 	if !e.is(amongName) {
 		return KeySet{}, false
@@ -37,7 +45,7 @@ func KeySetOf(e *Expr) (KeySet, bool) {
 
 func rankedSetOf(e *Expr) kernel.RankedSet {
 	place, _ := KeySetOf(e)
-	return kernel.RankedSet{Low: place.Low, Words: vector.View[uint64](e.Value.Bytes)}
+	return kernel.RankedSet{Low: place.Low, Words: vector.View[uint64](*KeyWords(e))}
 }
 
 func amongDomain(d domain, e *Expr) outcomes {
