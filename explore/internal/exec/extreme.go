@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"bytes"
 	"unsafe"
 
 	"lakeglass/explore/internal/kernel"
@@ -74,15 +73,7 @@ func (e *extreme) bestRow(values *vector.Vector) (best int) {
 		}
 		return best
 	}
-	// Most values lose by their first byte.
-	data, offsets, leader, flip := values.Data, values.Offsets[:values.Len+1], values.Bytes(0), byte(e.flip())
-	for row := 1; row < len(offsets)-1; row++ {
-		value := data[offsets[row]:offsets[row+1]]
-		if (len(value) == 0 || len(leader) == 0 || value[0]^flip >= leader[0]^flip) && e.wins(bytes.Compare(value, leader)) {
-			best, leader = row, value
-		}
-	}
-	return best
+	return kernel.BestString(values.Data, values.Offsets[:values.Len+1], e.largest)
 }
 
 func (e *extreme) takeScalar(id int32, value vector.Scalar) {

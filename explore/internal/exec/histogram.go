@@ -2,7 +2,6 @@ package exec
 
 import (
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"lakeglass/explore/internal/kernel"
@@ -41,7 +40,11 @@ func (h *histogram) add(b bin, most int) {
 func (h *histogram) addEach(digits []uint64, most int) {
 	_, largest := kernel.Bounds(digits)
 	first := len(h.bins)
-	h.largest, h.bins = max(h.largest, largest), slices.Grow(h.bins, len(digits))[:first+len(digits)]
+	if first+len(digits) > cap(h.bins) {
+		// There is then room until the next settling.
+		h.bins = append(make([]bin, 0, max(first, 2*h.settled+16)+len(digits)), h.bins...)
+	}
+	h.largest, h.bins = max(h.largest, largest), h.bins[:first+len(digits)]
 	added := h.bins[first:]
 	for i, digit := range digits {
 		added[i] = bin{digit, 1}

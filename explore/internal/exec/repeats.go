@@ -97,7 +97,7 @@ func (r *repeats) settleAll(table *groupTable) {
 func (r *repeats) settle(table *groupTable, c *codeCounts) {
 	for i, dict := range c.dicts {
 		if i == 0 || dict != c.dicts[i-1] {
-			r.entries, r.times = r.entries[:0], r.times[:0]
+			r.entries, r.times = slices.Grow(r.entries[:0], len(c.counts)), slices.Grow(r.times[:0], len(c.counts))
 			for entry, count := range c.counts {
 				if count > 0 && dict.Valid.Has(entry) {
 					r.entries, r.times = append(r.entries, int32(entry)), append(r.times, count)

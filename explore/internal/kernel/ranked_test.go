@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -44,6 +45,22 @@ func TestRankedSetsAgreeWithSearching(t *testing.T) {
 					t.Fatalf("%d in %v has rank %d and mark %d", value, sorted, ranks[i], marks[i])
 				}
 			}
+		}
+	}
+}
+
+func TestBestStringAgreesWithSorting(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 500 {
+		var data []byte
+		offsets, values := []int32{0}, make([]string, 1+rng.IntN(6))
+		for i := range values {
+			values[i] = strings.Repeat("a", rng.IntN(20)) + "\x00\xffb"[rng.IntN(4):] + strings.Repeat("c", rng.IntN(2)*9)
+			data = append(data, values[i]...)
+			offsets = append(offsets, int32(len(data)))
+		}
+		if least, greatest := BestString(data, offsets, false), BestString(data, offsets, true); values[least] != slices.Min(values) || values[greatest] != slices.Max(values) {
+			t.Fatalf("%q runs from row %d to row %d", values, least, greatest)
 		}
 	}
 }

@@ -1,5 +1,37 @@
 package kernel
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// BestString returns the first of the least or the greatest of some strings, of which there is at least one.
+// It compares a word at a time, which bytes.Compare does not in WebAssembly.
+func BestString(data []byte, offsets []int32, greatest bool) (best int) {
+	leader := data[offsets[0]:offsets[1]]
+	for row := 1; row < len(offsets)-1; row++ {
+		value := data[offsets[row]:offsets[row+1]]
+		at, common := 0, min(len(value), len(leader))
+		for ; at+8 <= common; at += 8 {
+			if differ := binary.LittleEndian.Uint64(value[at:]) ^ binary.LittleEndian.Uint64(leader[at:]); differ != 0 {
+				at += bits.TrailingZeros64(differ) >> 3
+				break
+			}
+		}
+		for at < common && value[at] == leader[at] {
+			at++
+		}
+		order := len(value) - len(leader)
+		if at < common {
+			order = int(value[at]) - int(leader[at])
+		}
+		if order != 0 && order > 0 == greatest {
+			best, leader = row, value
+		}
+	}
+	return best
+}
+
 // CountByGroups adds each group's number of rows to counts.
 func CountByGroups(counts []int64, ids []int32) {
 	for ; len(ids) >= 4; ids = ids[4:] {
