@@ -67,6 +67,8 @@ var translations = [][2]string{
 	{`(AS place FROM \(.* ORDER BY [\w ,]*)\) AS r\(`, `$1 LIMIT 2000000000) AS r(`},
 	{`monotonically_increasing_id\(\)`, `(row_number() OVER (ORDER BY 0 + 0) - 1L)`},
 	{`spark_partition_id\(\)`, `0`},
+	// The engine's timestamps have their Z already.
+	{`concat\((replace\( ?CAST\(.*? AS string\), :v\d+, :v\d+\)), (:v\d+)\)`, `concat(rtrim($2, $1), $2)`},
 	{`raise_error\(`, `int(`},
 	{`to_json\((named_struct\([^()]*\)), (map\([^()]*\))\)`, `if(size($2) > 0, to_json($1), NULL)`},
 	{`table_changes\('([^']*)', (\d+), (\d+)\)`, `$1 CHANGES FROM VERSION $2 TO VERSION $3 WITH (deduplicationMode = 'none')`},

@@ -62,11 +62,34 @@ type binder struct {
 	names  map[string]string
 	values map[string]*string
 	// literal has the nodes in which Spark's grammar takes no parameter.
-	literal map[sql.Node]bool
-	fault   error
+	literal    map[sql.Node]bool
+	subqueries subqueries
+	fault      error
+}
+
+// subqueries has the places of those that may be correlated, as far as a walk has come.
+type subqueries []sql.Span
+
+func (s *subqueries) note(node sql.Node) {
+	switch n := node.(type) {
+	case *sql.Subquery:
+		*s = append(*s, n.Span)
+	case *sql.Lateral:
+		*s = append(*s, n.Relation.Place())
+	}
+}
+
+// marker wraps a value's marker in a call if it lies in a subquery. Spark would otherwise
+// take the subquery for resolved as soon as the value is bound, and miss that it is correlated.
+func (s subqueries) marker(at sql.Node, marker string) string {
+	if slices.ContainsFunc(s, func(span sql.Span) bool { return span.Start <= at.Place().Start && at.Place().End <= span.End }) {
+		return "string(" + marker + ")"
+	}
+	return marker
 }
 
 func (b *binder) visit(node sql.Node) bool {
+	b.subqueries.note(node)
 	switch n := node.(type) {
 	case *sql.CallProcedure:
 		b.fault = errors.New("a CALL may change a table")
@@ -89,7 +112,7 @@ func (b *binder) visit(node sql.Node) bool {
 	case *sql.Literal:
 		// A word such as YEAR may stand for a string too.
 		if n.Kind == sql.String && !b.literal[n] && b.text[n.End-1] == '\'' {
-			b.edits = append(b.edits, sql.Edit{Span: n.Span, Text: b.bind(n.Text)})
+			b.edits = append(b.edits, sql.Edit{Span: n.Span, Text: b.subqueries.marker(n, b.bind(n.Text))})
 		}
 	}
 	return b.fault == nil
@@ -156,8 +179,15 @@ func CheckWrite(text string, values map[string]*string, bareNames bool) (*Write,
 			err = sql.ErrorAt(text, at.Place(), fmt.Sprintf(format, args...))
 		}
 	}
+	var inner subqueries
 	for _, part := range tree.Parts {
+		if tree.Verb == "UPDATE" || tree.Verb == "DELETE" || tree.Verb == "MERGE" {
+			if q, ok := part.(*sql.Query); ok {
+				inner = append(inner, q.Span)
+			}
+		}
 		sql.Walk(part, func(node sql.Node) bool {
+			inner.note(node)
 			switch n := node.(type) {
 			case *sql.Table:
 				parts := partsOf(n.Name)
@@ -173,6 +203,7 @@ func CheckWrite(text string, values map[string]*string, bareNames bool) (*Write,
 					fail(n.Name, "%s is never sent to Spark", n.Name.Text)
 				}
 			case *sql.Parameter:
+				edits = append(edits, sql.Edit{Span: n.Span, Text: inner.marker(n, sql.Respell(text, n.Span, nil))})
 				value, given := values[n.Name]
 				if w.Values[n.Name] = value; !given {
 					fail(n, "no value was given for the parameter :%s", n.Name)

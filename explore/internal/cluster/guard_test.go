@@ -31,6 +31,7 @@ func TestReadsAreRespelled(t *testing.T) {
 		`SELECT 'a' 'b', r'\', CASE WHEN a THEN'ab'END`:                 "SELECT :v0, :v1, CASE WHEN a THEN :v0 END",
 		`SELECT v:a['b'], DATE '2026-01-01', extract(YEAR FROM d)`:      `SELECT v:a['b'], DATE '2026-01-01', extract(YEAR FROM d)`,
 		`SELECT a LIKE 'b' ESCAPE '''' FROM t TIMESTAMP AS OF '2026-1'`: `SELECT a LIKE :v0 ESCAPE '\'' FROM t TIMESTAMP AS OF '2026-1'`,
+		"SELECT 'a' WHERE EXISTS (SELECT 'a')":                          "SELECT :v0 WHERE EXISTS (SELECT string(:v0))",
 		"DESCRIBE HISTORY a.b LIMIT 1":                                  "DESCRIBE HISTORY a.b LIMIT 1",
 	} {
 		if got, err := CheckRead(text); got.Text != want {

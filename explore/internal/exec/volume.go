@@ -24,9 +24,13 @@ func (n *Node) Volume(ctx context.Context, table *TableScan, filter []*expr.Expr
 	if err := r.cutTable(ctx, table.Snapshot.Files); err != nil || len(columns) == 0 {
 		return 0, err
 	}
+	shares, err := r.refine(ctx, r.shares, 0)
+	if err != nil {
+		return 0, err
+	}
 	var files []*source.DataFile
 	chunks := map[*source.DataFile][]int{}
-	for _, share := range r.shares {
+	for _, share := range shares {
 		for _, s := range share.splits {
 			known, seen := chunks[s.file]
 			if !seen {
@@ -53,7 +57,7 @@ func (n *Node) Volume(ctx context.Context, table *TableScan, filter []*expr.Expr
 		sample[i] = files[i*len(files)/len(sample)]
 	}
 	sizes := make([]int64, len(sample))
-	err := pace.Parallel(ctx, len(sample), measuringAtATime, func(ctx context.Context, i int) error {
+	err = pace.Parallel(ctx, len(sample), measuringAtATime, func(ctx context.Context, i int) error {
 		file, err := n.env.OpenFile(sample[i], columns, 0)
 		defer file.Close()
 		if err == nil {

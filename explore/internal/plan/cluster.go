@@ -57,6 +57,8 @@ type clusterUse struct {
 	scans  map[*sql.Table]*scanNode
 	views  map[*sql.Table]viewUse
 	values map[sql.Node]*expr.Expr
+	// stamps has the type of each timestamp that is cast to a string.
+	stamps map[*sql.Cast]*vector.Type
 	// consulted says that the statement names something on the cluster.
 	consulted bool
 	// finishesHere is set for a second binding, once it is known that the cluster cannot have the whole query.

@@ -157,8 +157,9 @@ func (t *translation) block(format string, args ...any) {
 // respelling collects the edits to one text: the statement's, or a view's.
 type respelling struct {
 	*translation
-	text  string
-	edits []sql.Edit
+	text string
+	// An alias follows any other edit at the end of its expression.
+	edits, aliases []sql.Edit
 	// aliasAt is where the alias goes of a table that becomes a subquery. It is -1 if the table has one.
 	aliasAt map[sql.Relation]int
 	// withMetadata says that the text mentions _metadata, which a * over changes must then leave out.
@@ -187,7 +188,7 @@ func (t *translation) edits(text string, root *sql.Query, nested bool) []sql.Edi
 		}
 		return !replaced[node] && r.visit(node)
 	})
-	return r.edits
+	return append(r.edits, r.aliases...)
 }
 
 func (r *respelling) replace(at sql.Node, text string) {
@@ -227,6 +228,8 @@ func (r *respelling) visit(node sql.Node) bool {
 		r.qualifier(n.Qualifier, 0)
 	case *sql.Name:
 		r.qualifier(n.Parts, 1)
+	case *sql.Cast:
+		r.stampText(n)
 	case *sql.Call:
 		r.varies = r.varies || isRandom(strings.ToLower(n.Name.Text))
 	}
@@ -239,6 +242,20 @@ func (r *respelling) visit(node sql.Node) bool {
 		return false
 	}
 	return true
+}
+
+// stampText gives a timestamp the text that it has in the grid, which a search must find.
+func (r *respelling) stampText(cast *sql.Cast) {
+	t := r.distant.stamps[cast]
+	if t == nil {
+		return
+	}
+	zone := "''"
+	if t.UTC {
+		zone = "'Z'"
+	}
+	r.insert(cast.Start, "concat(replace(")
+	r.insert(cast.End, ", ' ', 'T'), "+zone+")")
 }
 
 // qualifier drops "spark" from the table's name in a column's. Some parts are the column's own.
@@ -281,7 +298,7 @@ func (r *respelling) selection(s *sql.Select) {
 		default:
 			// An outer query may call the column by the name that it has here.
 			if call, ok := e.(*sql.Call); !item.Alias.Given() && item.Columns == nil && (!ok || !isGenerator(call)) {
-				r.replace(item.AfterExpr, "AS "+sqltext.QuoteName(oneLine(r.text, e)))
+				r.aliases = append(r.aliases, sql.Edit{Span: item.AfterExpr, Text: "AS " + sqltext.QuoteName(oneLine(r.text, e))})
 			}
 		}
 	}

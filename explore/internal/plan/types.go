@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/sql"
 	"lakeglass/explore/internal/vector"
@@ -35,6 +36,9 @@ var plainTypes = func() (types []*vector.Type) {
 
 func (p *planner) explicitCast(n *sql.Cast, e *expr.Expr) *expr.Expr {
 	to := p.typeOf(n.Type)
+	if edition.Full && to.Kind == vector.String && e.Type.Kind == vector.Timestamp {
+		note(&p.distant.stamps, n, e.Type)
+	}
 	// Nanoseconds in 64 bits are faster but end in 2262, so they serve only where the value is known to fit.
 	if to.Kind == vector.Timestamp && to.Unit == vector.WideNanos {
 		narrow, err := expr.Cast(e, vector.TimestampOf(vector.Nanos, to.UTC), false)

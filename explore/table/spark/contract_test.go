@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"lakeglass/explore"
 	"lakeglass/explore/internal/cluster"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/text"
@@ -58,6 +59,15 @@ func TestContract(t *testing.T) {
 	const answer = `it's \ ${env:HOME} :x 5`
 	expect(dialect, answer)
 	expect("SELECT 1 AS a LIMIT 0", "")
+	expect("SELECT max(id) FROM range(5) a WHERE EXISTS (SELECT 1 AS one FROM range(3) b WHERE b.id = a.id AND CAST(b.id AS string) <> '2')", "1")
+	session := explore.NewSession(explore.Options{}, connect(t, url, Options{Default: true}))
+	defer session.Close()
+	const stamps = "SELECT CAST(TIMESTAMP '2026-01-02 03:04:05.60' AS string), (TIMESTAMP_NTZ '2026-01-02 00:00:00')::string"
+	if result, err := session.Query(ctx, "SELECT * FROM ("+stamps+")"); err != nil {
+		t.Error(err)
+	} else if row, err := result.Rows(ctx, 0, 1); err != nil || lines(row, 2)[0] != "2026-01-02T03:04:05.6Z 2026-01-02T00:00:00" {
+		t.Errorf("timestamps as text: %v", err)
+	}
 	_, err := firstCell(ctx, c, "SELECT 2147483647 + id FROM (SELECT CAST(id AS int) AS id FROM range(2))")
 	wantError(t, err, "verflow")
 	_, err = firstCell(ctx, c, "SELECT * FROM no_such_table")

@@ -14,6 +14,7 @@ import (
 	"lakeglass/explore"
 	"lakeglass/explore/store/disk"
 	"lakeglass/internal/connectors"
+	"lakeglass/internal/icebergtest"
 	"lakeglass/internal/sharetest"
 	"lakeglass/internal/sparktest"
 )
@@ -203,6 +204,19 @@ func TestTableStaysAtItsVersionUntilRefreshed(t *testing.T) {
 			t.Errorf("got %s rows, want %s", got[1], want)
 		}
 	}
+}
+
+func TestIcebergTableTravelsInTimeAndHasNoHistory(t *testing.T) {
+	orders := icebergtest.ReadOrders(t)
+	l := newLake(t, Options{}, map[string]string{"berg": orders.Folder})
+	if _, err := l.Open(t.Context(), "berg", orders.Folder); err != nil {
+		t.Fatal(err)
+	}
+	for _, version := range []string{"", "VERSION AS OF " + orders.Loaded, "VERSION AS OF 'settled'"} {
+		l.same("SELECT * FROM @berg "+version+" ORDER BY id", "spark", nil)
+	}
+	_, err := l.Query(t.Context(), "DESCRIBE HISTORY "+there+"berg")
+	wantError(t, err, "only Delta tables show their history")
 }
 
 func TestChangesAreThoseOfTheLocalEngine(t *testing.T) {

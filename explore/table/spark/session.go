@@ -8,12 +8,15 @@ import (
 	"maps"
 	"math"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/apache/spark-connect-go/spark/sparkerrors"
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 )
 
@@ -127,7 +130,7 @@ func (s *session) execute(ctx context.Context, plan fields, emit func([]byte) er
 		if err = stream.RecvMsg(response); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil && ctx.Err() == nil {
-			return err
+			return s.withCause(ctx, err)
 		} else if data := rowsIn(response); err == nil && len(data) > 0 {
 			err = emit(data)
 		}
@@ -136,6 +139,26 @@ func (s *session) execute(ctx context.Context, plan fields, emit func([]byte) er
 			return err
 		}
 	}
+}
+
+// withCause asks for the innermost cause of a failure whose own message says only that another thread failed.
+func (s *session) withCause(ctx context.Context, err error) error {
+	failure := sparkerrors.FromRPCError(err)
+	if failure.ErrorId == "" || !strings.Contains(failure.Message, "awaitResult") {
+		return err
+	}
+	details, unanswered := s.call(ctx, "FetchErrorDetails", fields{"error_id": failure.ErrorId})
+	if unanswered != nil {
+		return err
+	}
+	// Each error is followed by its cause.
+	chain := fieldAt(details, "errors").List()
+	for i := chain.Len() - 1; i >= 0; i-- {
+		if message := fieldAt(chain.Get(i).Message().Interface(), "message").String(); message != "" {
+			return status.Error(failure.Code, message)
+		}
+	}
+	return err
 }
 
 // notSent is the failure of a plan that Spark cannot have seen.
