@@ -75,7 +75,7 @@ func (s *Scanner) prefetch(ctx context.Context, slots []*slot) error {
 		ranges = append(ranges, s.file.footer.Extents(s.file.reader, s.chunk, slot.binding.path, rows)...)
 	}
 	limit := s.readLimit()
-	s.file.reader.Seeking = s.file.reader.ReadAhead == 0 && rows.End-rows.Start <= BlockRows
+	s.file.reader.Seeking = s.file.reader.ReadAhead == 0 && s.planned[len(s.planned)-1].End-s.planned[0].Start <= BlockRows
 	if s.file.reader.Seeking {
 		// A seek reads nothing ahead, and what it leaves out here would take a round trip for each page.
 		limit = max(limit, min(16<<20, s.file.env.Budget.Limit()/16))
