@@ -13,7 +13,7 @@ import (
 const (
 	chartWidth, chartLeft, chartRight = 760, 160, 740
 	chartTop, chartRow                = 56, 28
-	leastRatio, greatestRatio         = 0.5, 200
+	leastRatio, greatestRatio         = 0.2, 100
 )
 
 // The chart has a background of its own, since a page's theme need not be the system's.
@@ -44,7 +44,7 @@ func writeChart(path string, sheets []*sheet) error {
 	draw(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">`, chartWidth, bottom+52)
 	draw(`<title>The peer's time over ours, for each step and file</title><style>%s</style>`, chartStyle)
 	draw(`<rect class="paper" width="100%%" height="100%%" rx="6"/>`)
-	for _, ratio := range []float64{0.5, 1, 2, 5, 10, 20, 50, 100, 200} {
+	for _, ratio := range []float64{0.2, 0.5, 1, 2, 5, 10, 20, 50, 100} {
 		class := "rule"
 		if ratio == 1 {
 			class = "even"

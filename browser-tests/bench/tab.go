@@ -112,6 +112,10 @@ func (l lab) open(url, source string) (tab, error) {
 	if err != nil {
 		return tab{}, err
 	}
+	if _, err := page.Activate(); err != nil {
+		return tab{}, err
+	}
+	inFront = page.TargetID
 	if _, err := page.EvalOnNewDocument(source); err != nil {
 		return tab{}, err
 	}
@@ -128,9 +132,24 @@ func (l lab) open(url, source string) (tab, error) {
 	return tab{page}, nil
 }
 
+var inFront proto.TargetTargetID
+
+// bringForward waits until a tab that was hidden has been drawn again, which would otherwise be timed with its next step.
+func (t tab) bringForward() error {
+	if inFront == t.TargetID {
+		return nil
+	}
+	inFront = t.TargetID
+	if _, err := t.Activate(); err != nil {
+		return err
+	}
+	_, err := t.Eval("async () => { for (let i = 0; i < 5; i++) await new Promise(requestAnimationFrame) }")
+	return err
+}
+
 // call runs one of the script's functions, with the tab in front: Chromium slows down the others.
 func (t tab) call(result any, function string, args ...any) error {
-	if _, err := t.Activate(); err != nil {
+	if err := t.bringForward(); err != nil {
 		return err
 	}
 	limited := t.Timeout(*patience)
