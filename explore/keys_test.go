@@ -133,3 +133,16 @@ func TestGroupsOfRunsAndOfManyTasks(t *testing.T) {
 		}
 	}
 }
+
+// The keys fill the second row group, and touch only the edges of the fourth and the last.
+func TestManyKeysPruneRowGroups(t *testing.T) {
+	files := map[string][]byte{"t": labFile(t, keyedRows(), writer.MaxRowsPerRowGroup(5000))}
+	for _, wire := range []bool{false, true} {
+		l := labOpen(t, explore.Options{Workers: 2}, explore.Knobs{Wire: wire}, files)
+		stats := l.expect("SELECT count(*), sum(wide div 16777216) FROM t WHERE id IN (SELECT id + 4995 FROM range(5000) UNION ALL VALUES (19994), (34995))",
+			fmt.Sprint(5002, (5000+9999)*5000/2+19_999+35_000))
+		if stats.RowGroupsRead != 3 {
+			t.Errorf("read %d row groups", stats.RowGroupsRead)
+		}
+	}
+}
