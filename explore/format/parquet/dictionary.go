@@ -32,10 +32,6 @@ func (f *file) Dictionary(ctx context.Context, r *source.Reader, group int, path
 	}
 	d := c.cachedDictionary(r)
 	if d == nil {
-		// The pages are likely to be wanted next, and a few of them cost less than a second request.
-		if _, remote := r.Store.(source.RemoteStore); !remote && c.compressedSize <= r.Store.RequestCost()/2 {
-			r.Prefetch(ctx, []source.ByteRange{c.bytes()}, source.LargestRead)
-		}
 		var err error
 		if d, err = c.fetchDictionary(ctx, r); err != nil || d == nil {
 			return nil, c.explain(err)

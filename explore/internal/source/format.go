@@ -49,7 +49,7 @@ type File interface {
 	// values, which have the column's type and are not NULL, is in the chunk.
 	MayContain(ctx context.Context, r *Reader, chunk int, path Path, values []vector.Scalar) (bool, error)
 	// Dictionary returns a flat vector with every value that the chunk can
-	// hold, NULL included if it can occur, or nil if there is no such list. It may call r.Prefetch.
+	// hold, NULL included if it can occur, or nil if there is no such list.
 	Dictionary(ctx context.Context, r *Reader, chunk int, path Path) (*vector.Vector, error)
 	// Extents guesses the byte ranges that a Decoder of these rows will start
 	// with, so that those of neighbouring columns can be read together.
