@@ -2,6 +2,7 @@ package exec
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"lakeglass/explore/internal/kernel"
@@ -39,18 +40,21 @@ func (h *histogram) add(b bin, most int) {
 // addEach is add for values that occur once each.
 func (h *histogram) addEach(digits []uint64, most int) {
 	_, largest := kernel.Bounds(digits)
-	first := len(h.bins)
-	if first+len(digits) > cap(h.bins) {
-		// There is then room until the next settling.
-		h.bins = append(make([]bin, 0, max(first, 2*h.settled+16)+len(digits)), h.bins...)
-	}
-	h.largest, h.bins = max(h.largest, largest), h.bins[:first+len(digits)]
-	added := h.bins[first:]
-	for i, digit := range digits {
-		added[i] = bin{digit, 1}
-	}
-	if len(h.bins) > 2*h.settled+16 {
-		h.settle(most)
+	h.largest = max(h.largest, largest)
+	for some := range slices.Chunk(digits, manyBins) {
+		first := len(h.bins)
+		if first+len(some) > cap(h.bins) {
+			// There is then room until the next settling.
+			h.bins = append(make([]bin, 0, max(first, 2*h.settled+16)+len(some)), h.bins...)
+		}
+		h.bins = h.bins[:first+len(some)]
+		added := h.bins[first:]
+		for i, digit := range some {
+			added[i] = bin{digit, 1}
+		}
+		if len(h.bins) > 2*h.settled+16 {
+			h.settle(most)
+		}
 	}
 }
 
