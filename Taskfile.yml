@@ -163,6 +163,8 @@ tasks:
       - task: interop:layout
       - task: interop:s3
       - task: interop:sharing
+      - task: interop:spark
+        vars: { CLI_ARGS: "" }
 
   interop:sql:
     desc: Compare every function and kind of query with Spark, on seeded random data. Needs Python and Java. Flags follow --.
@@ -197,6 +199,11 @@ tasks:
     cmds:
       - "{{.SHARING_PYTHON}} -m interop.sharing.official_client bin/lakeglass{{exeExt}}"
       - "{{.SHARING_PYTHON}} -m interop.sharing.our_client bin/lakeglass{{exeExt}}"
+
+  interop:spark:
+    desc: Start a Spark Connect server, compare answers with and without it, and use the page on it in Chromium. Needs Python and Java. Flags follow --.
+    deps: [build, install:spark]
+    cmd: "{{.VENV_PYTHON}} -m interop.connect bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
 
   interop:digests:
     desc: Have Spark read the Delta and Iceberg corpora again, and check the recorded digests. Needs Python and a JDK.

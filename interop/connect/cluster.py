@@ -35,10 +35,7 @@ SEED = [
     "DELETE FROM shop.orders WHERE id BETWEEN 10 AND 12",
     """CREATE TABLE shop.customers USING delta AS
         SELECT CAST(id AS int) AS id, concat('Customer ', id) AS name, IF(id % 2 = 0, 'north', 'south') AS region FROM range(0, 51, 1, 1)""",
-    # The tables that checks may write to, with a change feed and without.
     f"""CREATE TABLE shop.stock USING delta {TRACKED} AS
-        SELECT * FROM VALUES (1, 'anchor', 10), (2, 'buoy', 20), (3, 'cleat', 30) AS t(id, item, quantity)""",
-    """CREATE TABLE lab.untracked USING delta AS
         SELECT * FROM VALUES (1, 'anchor', 10), (2, 'buoy', 20), (3, 'cleat', 30) AS t(id, item, quantity)""",
     """CREATE TABLE lab.kinds USING delta TBLPROPERTIES (delta.columnMapping.mode = 'name') AS
         SELECT * FROM VALUES
@@ -97,6 +94,7 @@ def running_cluster() -> Iterator[Cluster]:
     with spark.session(settings) as server:
         session = server.newSession()
         session.conf.set("spark.sql.ansi.enabled", "true")
+        session.conf.set("spark.sql.ansi.doubleQuotedIdentifiers", "true")
         session.conf.set("spark.sql.session.timeZone", "UTC")
         for statement in SEED:
             session.sql(statement)
