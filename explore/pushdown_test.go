@@ -147,3 +147,14 @@ func TestColumnCacheServesASimilarQuery(t *testing.T) {
 		t.Errorf("read %d bytes again: %+v", read, stats)
 	}
 }
+
+func TestAShortLivedSessionCachesWhatItDecodesTwice(t *testing.T) {
+	l := labOpen(t, explore.Options{Workers: 1, ShortLived: true}, explore.Knobs{}, map[string][]byte{"t": pushdownFile(t)})
+	for pass, reads := range []bool{true, true, false} {
+		before := l.store.BytesRead.Load()
+		l.expect("SELECT count(*), min(tag) FROM t WHERE id % 2 = 0", "80000 a0")
+		if read := l.store.BytesRead.Load() - before; (read > 1) != reads {
+			t.Errorf("pass %d read %d bytes", pass, read)
+		}
+	}
+}

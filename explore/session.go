@@ -44,6 +44,8 @@ type Options struct {
 	ReadOnly bool
 	// NoPushdown turns off every shortcut: pruning, answers from metadata, and caches.
 	NoPushdown bool
+	// ShortLived is for a session that answers a statement or two. A column is then cached only once it has been decoded twice.
+	ShortLived bool
 }
 
 // Session is a set of open tables and views. It is safe for concurrent use.
@@ -91,7 +93,7 @@ func newLocalSession(options Options, sizes exec.Sizes, encoded bool, connectors
 		options.Memory = defaultMemory
 	}
 	s := newSession(memory.NewBudget(options.Memory, options.Memory/4), !options.NoPushdown, connectors)
-	s.env.Scratch, s.readOnly = scratch.Folder(options.TempDir), options.ReadOnly
+	s.env.Scratch, s.env.ShortLived, s.readOnly = scratch.Folder(options.TempDir), options.ShortLived, options.ReadOnly
 	s.node = exec.NewCluster(s.env, sizes, min(options.Workers, mostWorkers), encoded)
 	return s
 }

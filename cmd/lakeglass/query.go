@@ -51,6 +51,7 @@ type queryCall struct {
 
 func defineQuery(flags *flag.FlagSet) action {
 	call := &queryCall{text: defineTextFlags(flags)}
+	call.options.ShortLived = true
 	call.define(flags)
 	flags.Var(&call.tables, "table", "")
 	flags.Var(&call.profiles, "profile", "")

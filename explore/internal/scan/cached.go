@@ -34,7 +34,7 @@ func (s *Scanner) blockKey(slot *slot) memory.Key {
 // remember caches a block if there is room. It returns the block in the form that later scans will get.
 func (s *Scanner) remember(slot *slot, block *vector.Vector) *vector.Vector {
 	cache := s.file.reader.Cache
-	if !cache.MakeRoom(int64(len(block.Data) + 4*len(block.Codes) + 4*len(block.Offsets))) {
+	if s.file.env.ShortLived && s.isFirstDecoding(slot) || !cache.MakeRoom(int64(len(block.Data)+4*len(block.Codes)+4*len(block.Offsets))) {
 		return block
 	}
 	if block.Form == vector.Dictionary && source.IsCachedFlat(block.Dict, s.file.chunkRows[s.chunk]) {
@@ -54,6 +54,17 @@ func (s *Scanner) remember(slot *slot, block *vector.Vector) *vector.Vector {
 	}
 	cache.Put(s.blockKey(slot), entry, entry.memory())
 	return block
+}
+
+// isFirstDecoding leaves a mark in the cache for the next time.
+func (s *Scanner) isFirstDecoding(slot *slot) bool {
+	cache, mark := s.file.reader.Cache, s.blockKey(slot)
+	mark.Start = ^mark.Start
+	if cache.Get(mark) != nil {
+		return false
+	}
+	cache.Put(mark, true, 0)
+	return true
 }
 
 // compact copies a block, less its dictionary.

@@ -23,6 +23,8 @@ type Env struct {
 	Scratch scratch.Space
 	// Shortcuts allows pruning, answers from metadata, and caching.
 	Shortcuts bool
+	// ShortLived says that most blocks will not be wanted again.
+	ShortLived bool
 
 	habits       habits
 	footerPass   atomic.Int64
