@@ -36,7 +36,9 @@ func launch(ctx context.Context, process *launcher.Launcher) (*Browser, error) {
 	process.Context(ctx).Bin(binary).
 		NoSandbox(os.Geteuid() == 0). // Chromium will not start its sandbox as root.
 		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").
-		Append("disable-features", "AutofillServerCommunication") // It asks Google about every form.
+		Append("disable-features", "AutofillServerCommunication"). // It asks Google about every form.
+		// Each window would load pages for an address bar that nobody sees, which takes a second.
+		Append("disable-features", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI")
 	address, err := process.Launch()
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", binary, err)
