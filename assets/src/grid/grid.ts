@@ -82,7 +82,6 @@ export class Grid {
   /** Null while the active cell alone is selected. The anchor is the corner that stays. */
   private range: { anchor: Place; area: Area } | null = null;
 
-
   /** An answer's plan and its first rows do not wait for a frame, which is slow when the whole page has just changed. */
   readonly repaint = (): void => {
     const { answer } = this;

@@ -1,5 +1,8 @@
+//go:build !js
+
 // Package spark gives a session the tables of a Spark cluster, through Spark Connect.
 // SQL names them spark.catalog.schema.table. docs/spark.md says what runs where.
+// It is not built for the browser, which reaches the cluster through the server.
 package spark
 
 import (
