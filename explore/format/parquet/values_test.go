@@ -143,6 +143,23 @@ func TestLZO(t *testing.T) {
 	}
 }
 
+// Snappy and Zstandard have targets in their own packages, where a library judges them.
+func FuzzLZOAndFramingStayInBounds(f *testing.F) {
+	block := testenv.ReadFile(f, "testdata", "lzo1x_999.bin")
+	f.Add(block[:min(len(block), 2000)], uint16(60_000))
+	f.Add([]byte("\x00\x00\x00\x03\x00\x00\x00\x07\x14abc\x11\x00\x00"), uint16(3))
+	f.Add([]byte("\x00\x00\x00\x03\x00\x00\x00\x04\x30abc"), uint16(3))
+	f.Fuzz(func(t *testing.T, src []byte, size uint16) {
+		for _, c := range []codec{lzoCodec, lz4Codec} {
+			// Pooled buffers hold other pages, of which nothing may show.
+			clean, used := make([]byte, size), bytes.Repeat([]byte{0xAA}, int(size))
+			if ok := c.fill(clean, src); ok != c.fill(used, src) || ok && !bytes.Equal(clean, used) {
+				t.Errorf("%v depends on what the buffer held", c)
+			}
+		}
+	})
+}
+
 func TestUncommonPages(t *testing.T) {
 	number := []record{leafOf("x", optional, int32Type)}
 	bitPackedLevels := record{5: record{1: 5, 2: int(plain), 3: int(bitPacked), 4: int(bitPacked)}}

@@ -53,6 +53,27 @@ func TestUnsnappyAgreesWithALibraryOnDamage(t *testing.T) {
 	})
 }
 
+func FuzzUnsnappyAgreesWithALibrary(f *testing.F) {
+	for _, size := range []uint16{1, 300, 3000} {
+		block := s2.EncodeSnappy(nil, snappyInput(rand.New(rand.NewPCG(1, 1)), int(size)))
+		_, header := binary.Uvarint(block)
+		f.Add(block[header:], size, size/2)
+	}
+	f.Fuzz(func(t *testing.T, elements []byte, size, prefix uint16) {
+		const guard = 100
+		src := append(binary.AppendUvarint(nil, uint64(size)), elements...)
+		want, err := snappy.DecodeStrict(nil, src)
+		buffer := make([]byte, int(size)+guard)
+		if ok := Unsnappy(buffer[:size], src); ok != (err == nil) || ok && !bytes.Equal(buffer[:size], want) || slices.Max(buffer[size:]) != 0 {
+			t.Fatalf("ok is %v where the library says %v", ok, err)
+		}
+		buffer = make([]byte, int(prefix)+guard)
+		if n := UnsnappyPrefix(buffer[:prefix], src); err == nil && !bytes.HasPrefix(want, buffer[:n]) || slices.Max(buffer[prefix:]) != 0 {
+			t.Fatalf("the first %d bytes are wrong, or more than %d were written", n, prefix)
+		}
+	})
+}
+
 func BenchmarkUnsnappy(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var prices []byte

@@ -49,7 +49,7 @@ type Twins struct {
 	failures [2]error
 }
 
-func Open(t *testing.T, location string, connectors ...explore.Connector) *Twins {
+func Open(t testing.TB, location string, connectors ...explore.Connector) *Twins {
 	t.Helper()
 	var pair Twins
 	for i := range pair.sessions {

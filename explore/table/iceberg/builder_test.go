@@ -27,7 +27,7 @@ const (
 
 // built is a table made by hand from the specification, for what no writer will do on request. Spec 1 partitions it by part.
 type built struct {
-	t *testing.T
+	t testing.TB
 	testenv.Store
 	metadata  object
 	snapshots []object
@@ -48,7 +48,7 @@ type position struct {
 
 func field(id int, name string, kind any) object { return object{"id": id, "name": name, "type": kind} }
 
-func newBuilt(t *testing.T) *built {
+func newBuilt(t testing.TB) *built {
 	b := &built{t: t, Store: testenv.Store{Files: map[string][]byte{}}}
 	b.metadata = object{
 		"format-version": 2, "table-uuid": "u", "location": bucket, "default-spec-id": 1,

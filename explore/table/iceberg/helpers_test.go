@@ -10,7 +10,7 @@ import (
 	"lakeglass/explore/table/iceberg"
 )
 
-func open(t *testing.T, store explore.Connector, location string) *tabletest.Twins {
+func open(t testing.TB, store explore.Connector, location string) *tabletest.Twins {
 	t.Helper()
 	return tabletest.Open(t, location, store, parquet.New(), iceberg.New())
 }
