@@ -164,6 +164,7 @@ func TestPagesAreStretchesOfOneOrderAndCrossTheNetworkAlone(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		l.server.Statements() // those that open the table
 		for _, offset := range []int64{0, 39_999, 110_000, 119_999} {
 			page, err := result.Rows(t.Context(), offset, 2)
 			want := []string{rowAt(offset), rowAt(offset + 1)}[:min(2, 120_000-offset)]
@@ -171,8 +172,14 @@ func TestPagesAreStretchesOfOneOrderAndCrossTheNetworkAlone(t *testing.T) {
 				t.Fatalf("%s from %d: %v, %v", clauses, offset, page, err)
 			}
 		}
-		if sent := l.server.Statements(); clauses != "" && !strings.Contains(sent[0].SQL, "ORDER BY Kind DESC, 1)") {
-			t.Errorf("ties are left to Spark: %s", sent[0].SQL)
+		pages := l.server.Statements()
+		for _, sent := range pages {
+			if clauses != "" && !strings.Contains(sent.SQL, "ORDER BY Kind DESC, 1)") {
+				t.Errorf("ties are left to Spark: %s", sent.SQL)
+			}
+		}
+		if len(pages) == 0 {
+			t.Errorf("%s: no page was asked for", clauses)
 		}
 		if count, err := result.Count(t.Context()); count != 120_000 || err != nil || result.Stats().BytesDownloaded > 5000 {
 			t.Errorf("%s: %d rows, %v, %+v", clauses, count, err, result.Stats())
