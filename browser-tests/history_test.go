@@ -4,9 +4,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 )
@@ -29,8 +31,13 @@ func (b *tab) texts(selector string) (texts []string) {
 // follow scrolls to a link of a view and clicks it.
 func (b *tab) follow(selector, text string) {
 	b.t.Helper()
-	check(b.t, b.find(shown+selector, "^"+text).ScrollIntoView())
-	b.click(shown+selector, text)
+	b.clickFound(func() *rod.Element {
+		link := b.find(shown+selector, "^"+regexp.QuoteMeta(text))
+		check(b.t, link.WaitStableRAF())
+		_, err := link.Eval(`() => this.scrollIntoViewIfNeeded()`)
+		check(b.t, err)
+		return link
+	})
 }
 
 func (b *tab) showRowHistory(cell string) {

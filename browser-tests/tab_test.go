@@ -179,6 +179,15 @@ func (b *tab) find(selector, pattern string) *rod.Element {
 
 func (b *tab) box(target *rod.Element) *proto.DOMRect {
 	b.t.Helper()
+	box := b.boxIfShown(target)
+	if box == nil {
+		b.t.Fatalf("%v is no longer on the page", target)
+	}
+	return box
+}
+
+func (b *tab) boxIfShown(target *rod.Element) *proto.DOMRect {
+	b.t.Helper()
 	// The page paints the result of the last action in the next frame, and things may move then.
 	b.eval(nil, `() => new Promise(requestAnimationFrame)`)
 	shape, err := target.Shape()
@@ -186,10 +195,27 @@ func (b *tab) box(target *rod.Element) *proto.DOMRect {
 	return shape.Box()
 }
 
+// clickFound looks again if a redraw, as when a count arrives, replaced the element after it was found.
+func (b *tab) clickFound(find func() *rod.Element) {
+	b.t.Helper()
+	const redraws = 3
+	for range redraws {
+		if box := b.boxIfShown(find()); box != nil {
+			check(b.t, b.page.Mouse.MoveTo(middleOf(box)))
+			check(b.t, b.page.Mouse.Click(proto.InputMouseButtonLeft, 1))
+			return
+		}
+	}
+	b.t.Fatalf("%v is replaced before it can be clicked", find())
+}
+
+func middleOf(box *proto.DOMRect) proto.Point {
+	return proto.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2}
+}
+
 func (b *tab) pointAt(target *rod.Element) {
 	b.t.Helper()
-	box := b.box(target)
-	check(b.t, b.page.Mouse.MoveTo(proto.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2}))
+	check(b.t, b.page.Mouse.MoveTo(middleOf(b.box(target))))
 }
 
 func (b *tab) clickOn(target *rod.Element, button proto.InputMouseButton) {
@@ -201,7 +227,7 @@ func (b *tab) clickOn(target *rod.Element, button proto.InputMouseButton) {
 // click clicks the element whose text starts with text.
 func (b *tab) click(selector, text string) {
 	b.t.Helper()
-	b.clickOn(b.find(selector, "^"+regexp.QuoteMeta(text)), proto.InputMouseButtonLeft)
+	b.clickFound(func() *rod.Element { return b.find(selector, "^"+regexp.QuoteMeta(text)) })
 }
 
 // press presses the keys in order and then lets them all go.

@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 )
@@ -29,8 +30,11 @@ func (b *tab) takeTour(see func(name string)) {
 // reach clicks something that a narrow screen may have to scroll to.
 func (b tour) reach(selector, text string) {
 	b.t.Helper()
-	b.eval(nil, `(target) => target.scrollIntoView({block: "nearest", inline: "nearest"})`, b.find(selector, "^"+text).Object)
-	b.clickOn(b.find(selector, "^"+text), proto.InputMouseButtonLeft)
+	b.clickFound(func() *rod.Element {
+		target := b.find(selector, "^"+text)
+		b.eval(nil, `(target) => target.scrollIntoView({block: "nearest", inline: "nearest"})`, target.Object)
+		return target
+	})
 }
 
 // popup visits the dialog or menu that has just been asked for, and closes it.
