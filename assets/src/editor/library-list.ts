@@ -5,7 +5,6 @@ import type { Library } from "./library";
 import type { StoredQuery } from "./shelf";
 
 const previewCharacters = 300;
-const when: Intl.DateTimeFormatOptions = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 
 const kinds = {
   history: { label: "Query history", search: "Search the history", empty: "Statements that you run are listed here." },
@@ -16,6 +15,8 @@ const kinds = {
 export function showLibrary(library: Library, kind: keyof typeof kinds, anchor: DOMRect, open: (query: StoredQuery) => void): void {
   const { label, search: searchLabel, empty } = kinds[kind];
   const shelf = library[kind];
+  // Made here, since the first use of Intl would slow the page's start.
+  const when = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
   const search = element("input", { type: "search", placeholder: searchLabel, "aria-label": searchLabel, spellcheck: "false" });
   const list = element("ul", { class: "picker-list" });
   const count = element("span", { class: "hint", role: "status" });
@@ -40,7 +41,7 @@ export function showLibrary(library: Library, kind: keyof typeof kinds, anchor: 
         choose,
         query.name !== "" && element("strong", {}, query.name),
         element("code", {}, query.sql.slice(0, previewCharacters)),
-        element("span", { class: "hint" }, [new Date(query.time).toLocaleString("en-US", when), ...values].join(" · ")),
+        element("span", { class: "hint" }, [when.format(query.time), ...values].join(" · ")),
       ),
       iconButton("close", query.name ? `Delete ${query.name}` : "Remove from the history", () => remove([query], query.name ? `Deleted the saved query ${query.name}.` : "Removed a statement from the history.")),
     );
