@@ -58,20 +58,23 @@ func (s *Server) execute(streaming context.Context, r *request, open *session, r
 }
 
 // translations turn what only Spark has into what the engine has.
-var translations = [][2]string{
-	{`^(DESCRIBE HISTORY .*) LIMIT 1$`, `SELECT * FROM ($1) LIMIT 1`},
-	{`^SHOW CATALOGS$`, `SELECT 'spark_catalog' AS catalog`},
-	{`^SHOW SCHEMAS IN .spark_catalog.$`, `SELECT 'shop' AS namespace`},
-	{`^(SHOW TABLES .*)`, `SELECT 'shop' AS namespace, substring_index(tableName, '.', -1) AS tableName, FALSE AS isTemporary FROM ($1)`},
+var translations = []struct {
+	from *regexp.Regexp
+	to   string
+}{
+	{regexp.MustCompile(`^(DESCRIBE HISTORY .*) LIMIT 1$`), `SELECT * FROM ($1) LIMIT 1`},
+	{regexp.MustCompile(`^SHOW CATALOGS$`), `SELECT 'spark_catalog' AS catalog`},
+	{regexp.MustCompile(`^SHOW SCHEMAS IN .spark_catalog.$`), `SELECT 'shop' AS namespace`},
+	{regexp.MustCompile(`^(SHOW TABLES .*)`), `SELECT 'shop' AS namespace, substring_index(tableName, '.', -1) AS tableName, FALSE AS isTemporary FROM ($1)`},
 	// The engine keeps a subquery's order below a window only for a limit.
-	{`(AS place FROM \(.* ORDER BY [\w ,]*)\) AS r\(`, `$1 LIMIT 2000000000) AS r(`},
-	{`monotonically_increasing_id\(\)`, `(row_number() OVER (ORDER BY 0 + 0) - 1L)`},
-	{`spark_partition_id\(\)`, `0`},
+	{regexp.MustCompile(`(AS place FROM \(.* ORDER BY [\w ,]*)\) AS r\(`), `$1 LIMIT 2000000000) AS r(`},
+	{regexp.MustCompile(`monotonically_increasing_id\(\)`), `(row_number() OVER (ORDER BY 0 + 0) - 1L)`},
+	{regexp.MustCompile(`spark_partition_id\(\)`), `0`},
 	// The engine's timestamps have their Z already.
-	{`concat\((replace\( ?CAST\(.*? AS string\), :v\d+, :v\d+\)), (:v\d+)\)`, `concat(rtrim($2, $1), $2)`},
-	{`raise_error\(`, `int(`},
-	{`to_json\((named_struct\([^()]*\)), (map\([^()]*\))\)`, `if(size($2) > 0, to_json($1), NULL)`},
-	{`table_changes\('([^']*)', (\d+), (\d+)\)`, `$1 CHANGES FROM VERSION $2 TO VERSION $3 WITH (deduplicationMode = 'none')`},
+	{regexp.MustCompile(`concat\((replace\( ?CAST\(.*? AS string\), :v\d+, :v\d+\)), (:v\d+)\)`), `concat(rtrim($2, $1), $2)`},
+	{regexp.MustCompile(`raise_error\(`), `int(`},
+	{regexp.MustCompile(`to_json\((named_struct\([^()]*\)), (map\([^()]*\))\)`), `if(size($2) > 0, to_json($1), NULL)`},
+	{regexp.MustCompile(`table_changes\('([^']*)', (\d+), (\d+)\)`), `$1 CHANGES FROM VERSION $2 TO VERSION $3 WITH (deduplicationMode = 'none')`},
 }
 
 func (s *Server) translate(ctx context.Context, statement string) string {
@@ -85,7 +88,7 @@ func (s *Server) translate(ctx context.Context, statement string) string {
 		_, _ = s.engine.Refresh(ctx, strings.Join(sqltext.SplitAt(strings.TrimSuffix(name, " LIMIT 1"), '.'), "."))
 	}
 	for _, translation := range translations {
-		statement = regexp.MustCompile(translation[0]).ReplaceAllString(statement, translation[1])
+		statement = translation.from.ReplaceAllString(statement, translation.to)
 	}
 	return statement
 }
