@@ -106,6 +106,12 @@ func (b *tab) awaitTable(name string) screen {
 	return b.await("the table "+name, func(s screen) bool { return s.Table == name && s.Banner == "" && s.settled() })
 }
 
+// awaitTableName does not wait for its rows.
+func (b *tab) awaitTableName(name string) {
+	b.t.Helper()
+	b.await("the table "+name, func(s screen) bool { return s.Table == name })
+}
+
 // awaitAlert waits for a message that holds text, and returns all of the message.
 func (b *tab) awaitAlert(text string) (message string) {
 	b.t.Helper()

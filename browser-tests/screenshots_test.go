@@ -47,6 +47,18 @@ func (b *tab) picture(theme string) []byte {
 const widerThanScreen = `() => [document.documentElement, ...document.querySelectorAll(":popover-open, dialog[open]")]
 	.some((each) => each.getBoundingClientRect().left + Math.max(each.offsetWidth, each.parentElement ? 0 : each.scrollWidth) > innerWidth + 1)`
 
+// savePictures takes one in each theme, and checks that the view fits the screen.
+func (b *tab) savePictures(width int, name string) {
+	b.t.Helper()
+	for _, theme := range []string{"dark", "light"} {
+		writeFile(b.t, *screenshots, fmt.Sprintf("%d-%s/%s.png", width, theme, name), b.picture(theme))
+	}
+	var overflows bool
+	if b.eval(&overflows, widerThanScreen); overflows {
+		b.t.Errorf("%s is wider than the screen", name)
+	}
+}
+
 func TestScreenshots(t *testing.T) {
 	if *screenshots == "" {
 		t.Skip("the screenshots task runs this")
@@ -56,13 +68,7 @@ func TestScreenshots(t *testing.T) {
 			b, count := sizedTab(t, width, height), 0
 			b.takeTour(func(name string) {
 				count++
-				for _, theme := range []string{"dark", "light"} {
-					writeFile(t, *screenshots, fmt.Sprintf("%d-%s/%02d-%s.png", width, theme, count, strings.ToLower(name)), b.picture(theme))
-				}
-				var overflows bool
-				if b.eval(&overflows, widerThanScreen); overflows {
-					t.Errorf("%s is wider than the screen", name)
-				}
+				b.savePictures(width, fmt.Sprintf("%02d-%s", count, strings.ToLower(name)))
 			})
 		})
 	}

@@ -2,7 +2,6 @@ package browser_test
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,11 +78,6 @@ func (b *tab) openOnSpark(path ...string) screen {
 	return b.awaitTable("spark." + strings.Join(path, "."))
 }
 
-func (b *tab) awaitTableName(name string) {
-	b.t.Helper()
-	b.await("the table "+name, func(s screen) bool { return s.Table == name })
-}
-
 // onShow checks a view that the tour cannot reach for want of a cluster, and takes its pictures if they are wanted.
 func (b *tab) onShow(name string) {
 	b.t.Helper()
@@ -93,12 +87,6 @@ func (b *tab) onShow(name string) {
 	}
 	for _, size := range [][2]int{{390, 844}, {1440, 900}} {
 		check(b.t, b.page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: size[0], Height: size[1], DeviceScaleFactor: 1}))
-		for _, theme := range []string{"dark", "light"} {
-			writeFile(b.t, *screenshots, fmt.Sprintf("%d-%s/spark-%s.png", size[0], theme, name), b.picture(theme))
-		}
-		var overflows bool
-		if b.eval(&overflows, widerThanScreen); overflows {
-			b.t.Errorf("%s is wider than the screen", name)
-		}
+		b.savePictures(size[0], "spark-"+name)
 	}
 }

@@ -202,7 +202,7 @@ func (b tour) history() {
 
 func (b tour) files() {
 	b.drop(writeFile(b.t, b.t.TempDir(), "prices.csv", []byte("Prices\n\nitem;price;day\ntea;1,50;03/04/2026\nrye;2,25;05/04/2026\n")))
-	b.await("the table prices", func(s screen) bool { return s.Table == "prices" })
+	b.awaitTableName("prices")
 	b.reach("[role=tab]", "Data")
 	b.awaitTable("prices")
 	b.see("notices")
