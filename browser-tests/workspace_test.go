@@ -96,6 +96,19 @@ func TestReloadBringsBackEveryTableAndItsView(t *testing.T) {
 	showsOrders(t, b.awaitChipped("orders_2", len(oslo)), oslo)
 }
 
+// A reload may come before any delayed save, so the page's slower timers never fire here.
+func TestReloadJustAfterADropKeepsTheFile(t *testing.T) {
+	b := newTab(t)
+	b.eval(nil, `() => {
+		const later = setTimeout;
+		window.setTimeout = (work, delay) => delay > 200 ? 0 : later(work, delay);
+	}`)
+	b.open(smallOrders(t), "orders")
+	b.awaitSaved("lakeglass.handle.")
+	b.reload()
+	showsOrders(t, b.awaitTable("orders"), orders(1, 100))
+}
+
 // These texts were saved by the first release that saved any. Every later release must read them.
 func TestSavedWorkspaceKeepsItsFormat(t *testing.T) {
 	const (

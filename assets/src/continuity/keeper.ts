@@ -29,6 +29,8 @@ export class Keeper {
     });
     catalog.changes.listen(() => {
       for (const name of this.scenes.keys()) if (!catalog.tableOrView(name)) this.scenes.delete(name);
+      // The database takes no write from a page that is leaving, so handles cannot wait for the next save.
+      for (const { name } of catalog.tables) this.keyOf(catalog.provenance(name));
     });
     addEventListener("pagehide", this.save);
     document.addEventListener("visibilitychange", this.save);
@@ -77,13 +79,14 @@ export class Keeper {
 
   private describe(name: string, provenance: Provenance | undefined): SavedTable[] {
     if (!provenance) return [];
-    const { origin, sources, items, alone } = provenance;
+    const { origin, sources, alone } = provenance;
     const link = writeLink({ ...(this.scenes.get(name) ?? firstScene), table: name, origin: lessSecret(origin), fingerprint: null });
-    const handle = origin.kind === "combined" ? undefined : items[0]?.handle;
-    return [{ name, link, source: sources[0]?.name ?? "", alone, handle: handle ? this.keyOf(handle) : null }];
+    return [{ name, link, source: sources[0]?.name ?? "", alone, handle: this.keyOf(provenance) }];
   }
 
-  private keyOf(handle: Handle): string | null {
+  private keyOf(provenance: Provenance | undefined): string | null {
+    const handle = provenance?.origin.kind === "combined" ? undefined : provenance?.items[0]?.handle;
+    if (!handle) return null;
     if (!this.keys.has(handle)) {
       this.keys.set(handle, null);
       void handle.then((found) => {
