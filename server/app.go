@@ -50,6 +50,9 @@ func newApp(page site.Site, options Options) (_ *app, err error) {
 	if a.place, err = options.place(); err != nil {
 		return nil, err
 	}
+	if err := options.checkAllowedPaths(); err != nil {
+		return nil, err
+	}
 	a.callers = newCallers(a.place.public != nil && a.place.public.Scheme == "https")
 	if options.StateDir != "" {
 		a.links = guestlinks.Store(filepath.Join(options.StateDir, "guest-links"))
@@ -89,14 +92,14 @@ func (a *app) open(page site.Site, options Options) (err error) {
 	if a.catalog, err = newCatalog(direct, options, a.relayed); err != nil {
 		return err
 	}
-	if a.views, err = viewsOf(a.catalog, page, options.confinedS3()); err != nil {
+	if a.views, err = viewsOf(a.catalog, page, options); err != nil {
 		return err
 	}
-	if a.forGuests, err = provideToGuests(a.views.tables); err != nil {
+	if a.forGuests, err = provideToGuests(a.views.tables, a.catalog.allowed); err != nil {
 		return err
 	}
 	if len(options.Provide) > 0 {
-		if a.provided, err = provide(options.Provide, options.WriteProfile, options.Sharing.Cache); err != nil {
+		if a.provided, err = provide(options, a.catalog.allowed); err != nil {
 			return err
 		}
 		a.provided.profile.name = freeName(a.provided.profile.name, a.profiles)

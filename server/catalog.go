@@ -46,6 +46,7 @@ type catalog struct {
 	relay   *relay
 	web     *remotefiles.Web
 	buckets *s3files.Client
+	allowed *localfiles.Allowed
 
 	mutex  sync.Mutex
 	tables []tableSource
@@ -53,7 +54,7 @@ type catalog struct {
 
 func newCatalog(sources []string, options Options, memory *semaphore.Weighted) (*catalog, error) {
 	c := &catalog{
-		sources: sources, options: options.TextOptions, relay: newRelay(memory),
+		sources: sources, options: options.TextOptions, relay: newRelay(memory), allowed: options.allowedOnDisk(),
 		web: remotefiles.NewWeb(remotefiles.WebOptions(options.HTTP)), buckets: s3files.New(s3files.Options(options.confinedS3())),
 	}
 	for _, source := range sources {

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"lakeglass/internal/hidden"
 	"lakeglass/internal/localfiles"
 	"lakeglass/internal/s3files"
 )
@@ -43,12 +42,8 @@ type answer struct {
 
 var errDotFile = errors.New("the server does not offer files whose names start with a dot")
 
-// isDotName spares partitions such as ".day=1". Names with an underscore are the log's own.
-func isDotName(name string) bool { return strings.HasPrefix(name, ".") && !strings.Contains(name, "=") }
-
 func (f folderRelay) check(path string) error {
-	path = f.files.Normalize(path)
-	if localfiles.IsInside(path) && path != "." && slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), isDotName) {
+	if below := f.files.Below(path); localfiles.IsInside(below) && hidden.Dotted(below) {
 		return errDotFile
 	}
 	return nil
@@ -98,7 +93,7 @@ func (f folderRelay) list(ctx context.Context, path string) (answer, error) {
 	} else if f.pinned != "" && path == icebergLog {
 		names = slices.DeleteFunc(names, func(name string) bool { return name != f.pinned })
 	}
-	return answer{Names: slices.DeleteFunc(names, isDotName)}, err
+	return answer{Names: slices.DeleteFunc(names, hidden.Dotted)}, err
 }
 
 func (f folderRelay) serveRange(w http.ResponseWriter, request *http.Request, path string) {

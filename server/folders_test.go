@@ -85,7 +85,8 @@ func TestLoggedFolderGivesNothingFromOutside(t *testing.T) {
 	folder := folderWith(t, firstCommit, ".env", ".git/config", "../beside/private.txt")
 	beside := filepath.Join(folder, "..", "beside")
 	private := filepath.Join(beside, "private.txt")
-	if err := errors.Join(os.Symlink(private, filepath.Join(folder, "link")), os.Symlink("../beside", filepath.Join(folder, "linked"))); err != nil {
+	if err := errors.Join(os.Symlink(private, filepath.Join(folder, "link")), os.Symlink("../beside", filepath.Join(folder, "linked")),
+		os.Symlink("../beside/absent.txt", filepath.Join(folder, "dangling"))); err != nil {
 		t.Skip("this system makes no links:", err)
 	}
 	f := serveFolder(t, folder)
@@ -96,6 +97,8 @@ func TestLoggedFolderGivesNothingFromOutside(t *testing.T) {
 		"file://" + private:                   "outside",
 		"link":                                "outside",
 		"linked/private.txt":                  "outside",
+		"linked/absent.txt":                   "outside",
+		"dangling":                            "outside",
 		"linked":                              "outside",
 		"..":                                  "outside",
 		".env":                                "start with a dot",

@@ -19,10 +19,11 @@ import (
 	"lakeglass/internal/s3files"
 )
 
-// A tableFolder is on disk or in a bucket. It refuses every path that leads out of it.
+// A tableFolder is on disk or in a bucket. It refuses every path that leads out of it and of the folders that the operator allowed.
 type tableFolder interface {
 	Name() string
-	Normalize(path string) string
+	// Below is a path less the table's folder, or the allowed one, that holds it.
+	Below(path string) string
 	List(ctx context.Context, path string) ([]string, error)
 	stat(ctx context.Context, path string) (answer, error)
 	// locate gives a file's size, and the bytes of a small one.
@@ -62,7 +63,7 @@ func (c *catalog) logged(ctx context.Context, source string) (*folderRelay, erro
 	case localfiles.IsURL(source):
 		return nil, nil
 	default:
-		table.files = diskFolder{localfiles.Logged{Root: filepath.Clean(filepath.FromSlash(source)), Confined: true}}
+		table.files = diskFolder{localfiles.Logged{Root: filepath.Clean(filepath.FromSlash(source)), Confined: true, Allowed: c.allowed}}
 	}
 	isDelta := hasLog(source)
 	if bucket, remote := table.files.(bucketFolder); remote {
@@ -84,6 +85,11 @@ func (c *catalog) logged(ctx context.Context, source string) (*folderRelay, erro
 type diskFolder struct{ localfiles.Logged }
 
 func (f diskFolder) Name() string { return filepath.Base(f.Root) }
+
+func (f diskFolder) Below(path string) string {
+	_, rest, _ := f.Within(path) // reading it gives the refusal
+	return filepath.ToSlash(rest)
+}
 
 func (f diskFolder) List(_ context.Context, path string) ([]string, error) {
 	return f.Logged.List(path)

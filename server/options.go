@@ -21,7 +21,7 @@ type Options struct {
 	Sources []string
 	// TextOptions are for those of them that are CSV or JSON, as in explore.Session.OpenWith.
 	TextOptions map[string]string
-	// HTTP and S3 say how URLs among the sources are read. S3 is always Confined.
+	// HTTP and S3 say how URLs among the sources are read. S3 is always Confined, and AllowedPaths replace its Allowed.
 	HTTP http.Options
 	S3   s3.Options
 	// Profiles are paths, or env:NAME. The page offers all their tables.
@@ -41,17 +41,14 @@ type Options struct {
 	PublicURL string
 	// AllowedHosts are those that a dropped profile may lead to: HOST, HOST:PORT or *.DOMAIN.
 	AllowedHosts []string
+	// AllowedPaths are the folders and s3:// prefixes, besides a table's own, in which any table's log may name files.
+	AllowedPaths []string
 	// TLSCert and TLSKey are the paths of PEM files.
 	TLSCert, TLSKey string
 	// StateDir keeps guest links. Without it there are none.
 	StateDir string
 	// Log may be nil.
 	Log *slog.Logger
-}
-
-func (o Options) confinedS3() s3.Options {
-	o.S3.Confined = true
-	return o.S3
 }
 
 // ProvidedTable is the Delta table in the folder Dir, offered as local.default.Name.

@@ -33,9 +33,9 @@ type provided struct {
 
 var sharedName = regexp.MustCompile(`^[^\x00-\x20\x7f./]{1,255}$`)
 
-func provide(tables []ProvidedTable, profilePath string, cache *share.Cache) (*provided, error) {
+func provide(options Options, allowed *localfiles.Allowed) (*provided, error) {
 	var folders []provider.Folder
-	for _, table := range tables {
+	for _, table := range options.Provide {
 		path, err := filepath.Abs(table.Dir)
 		if err == nil {
 			_, err = os.Stat(path)
@@ -54,11 +54,11 @@ func provide(tables []ProvidedTable, profilePath string, cache *share.Cache) (*p
 		}
 		folders = append(folders, provider.Folder{Name: table.Name, Path: path})
 	}
-	token, err := tokenIn(profilePath)
+	token, err := tokenIn(options.WriteProfile)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", profilePath, err)
+		return nil, fmt.Errorf("%s: %w", options.WriteProfile, err)
 	}
-	return startProvider(folders, token, cache)
+	return startProvider(folders, token, options.Sharing.Cache, allowed)
 }
 
 // tokenIn keeps the token of a profile that an earlier run wrote, so that its recipients outlast a restart.
@@ -77,16 +77,16 @@ func tokenIn(path string) (string, error) {
 	return written.BearerToken, nil
 }
 
-func provideToGuests(tables []*livetable.Table) (*provided, error) {
+func provideToGuests(tables []*livetable.Table, allowed *localfiles.Allowed) (*provided, error) {
 	var folders []provider.Folder
 	for _, table := range tables {
 		folders = append(folders, provider.Folder{Name: table.Name, Path: table.Location})
 	}
-	return startProvider(folders, rand.Text(), nil)
+	return startProvider(folders, rand.Text(), nil, allowed)
 }
 
-func startProvider(folders []provider.Folder, token string, cache *share.Cache) (_ *provided, err error) {
-	p := &provided{Provider: provider.New(token, folders), folders: folders, token: token, profile: &profile{name: provider.Share}}
+func startProvider(folders []provider.Folder, token string, cache *share.Cache, allowed *localfiles.Allowed) (_ *provided, err error) {
+	p := &provided{Provider: provider.New(token, folders, allowed), folders: folders, token: token, profile: &profile{name: provider.Share}}
 	for _, folder := range folders {
 		p.profile.only = append(p.profile.only, providedName(folder))
 	}

@@ -35,13 +35,19 @@ func appFor(t *testing.T, page site.Site, options Options) *app {
 	return handler
 }
 
-// get calls the handler directly. Headers are pairs of a name and a value.
-func get(handler http.Handler, path string, headers ...string) *httptest.ResponseRecorder {
-	request := httptest.NewRequest(http.MethodGet, "http://127.0.0.1:7420"+path, nil)
+// newRequest takes "METHOD PATH". Headers are pairs of a name and a value.
+func newRequest(line, body string, headers ...string) *http.Request {
+	method, path, _ := strings.Cut(line, " ")
+	request := httptest.NewRequest(method, "http://127.0.0.1:7420"+path, strings.NewReader(body))
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	return record(handler, request)
+	return request
+}
+
+// get calls the handler directly.
+func get(handler http.Handler, path string, headers ...string) *httptest.ResponseRecorder {
+	return record(handler, newRequest("GET "+path, "", headers...))
 }
 
 func record(handler http.Handler, request *http.Request) *httptest.ResponseRecorder {

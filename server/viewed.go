@@ -19,9 +19,9 @@ import (
 )
 
 // viewsOf names a catalog's tables as the page's engine does, without reading them.
-func viewsOf(c *catalog, page site.Site, buckets s3.Options) (_ *viewRoutes, err error) {
+func viewsOf(c *catalog, page site.Site, options Options) (_ *viewRoutes, err error) {
 	v := &viewRoutes{running: semaphore.NewWeighted(sharedViews)}
-	v.session = explore.NewSession(explore.Options{ReadOnly: true}, connectors.With(disk.Confined(), s3.New(buckets))...)
+	v.session = explore.NewSession(explore.Options{ReadOnly: true}, connectors.With(disk.Confined(c.allowed.Folders()...), s3.New(options.confinedS3()))...)
 	if file, ok := page.Find(site.Styles); ok {
 		v.styles = appPrefix + file.Path()
 	}

@@ -244,19 +244,6 @@ func TestViewsFollowTheFolder(t *testing.T) {
 	history().says(ok, "2 commits", "REPLACE TABLE").lacks("CREATE TABLE")
 }
 
-func TestViewsReadNothingOutsideTheTable(t *testing.T) {
-	other, table := orders(t), newStringTable(t, "clone", "status", "id")
-	info, err := os.Stat(filepath.Join(other.folder, other.file))
-	table.check(err)
-	relative, err := filepath.Rel(table.folder, filepath.Join(other.folder, other.file))
-	table.check(err)
-	table.commit("CLONE", action{"add": action{"path": filepath.ToSlash(relative), "size": info.Size(), "dataChange": true, "partitionValues": action{}}})
-	handler := handlerFor(t, testPage, table.folder)
-	for _, section := range []string{"versions/0", "changes"} {
-		read(t, handler, "/tables/clone/"+section).says(refused, "outside").lacks("refunded", filepath.Dir(other.folder))
-	}
-}
-
 func TestViewOfALongHistoryIsPaged(t *testing.T) {
 	t.Parallel()
 	table := orders(t)

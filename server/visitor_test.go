@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"regexp"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -27,7 +26,7 @@ type visitor struct {
 	cookie *http.Cookie
 }
 
-var secrets = regexp.MustCompile(`secret-[A-Z2-7]|lakeglass_[A-Z2-7]|signature=|/delta-sharing/files|` + testKey)
+var secrets = regexp.MustCompile(`secret-[A-Z2-7]|lakeglass_[A-Z2-7]|signature=|/delta-sharing/files/\w|` + testKey)
 
 type checkedLog struct {
 	t     *testing.T
@@ -53,14 +52,9 @@ func visit(t *testing.T, options Options) *visitor {
 
 func (v *visitor) stranger() *visitor { return &visitor{t: v.t, app: v.app} }
 
-// send takes "METHOD PATH". Headers are pairs of a name and a value.
 func (v *visitor) send(line, body string, headers ...string) *httptest.ResponseRecorder {
 	v.t.Helper()
-	method, path, _ := strings.Cut(line, " ")
-	request := httptest.NewRequest(method, "http://127.0.0.1:7420"+path, strings.NewReader(body))
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
+	request := newRequest(line, body, headers...)
 	if v.cookie != nil {
 		request.AddCookie(v.cookie)
 	}

@@ -14,12 +14,10 @@ import (
 // table's folder, an absolute path, or a URL. Errors state the cause alone.
 type Logged struct {
 	Root string // absolute
-	// Confined refuses every path and link that leads out of Root.
+	// Confined refuses every path and link that leads out of Root and the Allowed folders.
 	Confined bool
+	Allowed  *Allowed
 }
-
-// ErrOutside is a confined table's refusal.
-var ErrOutside = errors.New("the file lies outside the table's folder, where the server does not read; use lakeglass query")
 
 // Missing is fs.ErrNotExist in other words.
 type Missing string
@@ -88,21 +86,20 @@ func (l Logged) onDisk(path string) string {
 	return filepath.Join(l.Root, path)
 }
 
-func (l Logged) refusal(path string) error {
+// checkLocal takes a normalized path.
+func checkLocal(path string) error {
 	switch name := scheme(path); {
 	case name == "file" || strings.HasPrefix(path, `\\`):
 		return errors.New("the table's log names a file on another machine, which cannot be read from a local table")
 	case name != "":
 		return fmt.Errorf("the table's log names this file by a URL of the scheme %q, which cannot be read from a local table", name)
-	case l.Confined && isRooted(path):
-		return ErrOutside
 	}
 	return nil
 }
 
 // Open opens a file or folder with ReadFlags.
 func (l Logged) Open(path string) (*os.File, error) {
-	return reach(l, l.Normalize(path),
+	return reach(l, path,
 		func(path string) (*os.File, error) { return os.OpenFile(path, ReadFlags, 0) },
 		func(root *os.Root, path string) (*os.File, error) { return root.OpenFile(path, ReadFlags, 0) })
 }
@@ -126,7 +123,7 @@ func (l Logged) OpenRegular(path string) (*os.File, int64, error) {
 
 // Stat describes a regular file, and refuses anything else.
 func (l Logged) Stat(path string) (fs.FileInfo, error) {
-	info, err := reach(l, l.Normalize(path), os.Stat, (*os.Root).Stat)
+	info, err := reach(l, path, os.Stat, (*os.Root).Stat)
 	if err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
@@ -152,8 +149,8 @@ func (l Logged) List(path string) ([]string, error) {
 	for _, entry := range entries {
 		isFolder := entry.IsDir()
 		if entry.Type() == fs.ModeSymlink {
-			// A broken link is listed, so that reading it fails by name.
-			info, err := os.Stat(filepath.Join(l.onDisk(l.Normalize(path)), entry.Name()))
+			// A link that is broken or refused is listed, so that reading it fails by name.
+			info, err := reach(l, filepath.Join(l.Normalize(path), entry.Name()), os.Stat, (*os.Root).Stat)
 			isFolder = err == nil && info.IsDir()
 		}
 		if !isFolder {
@@ -163,33 +160,16 @@ func (l Logged) List(path string) ([]string, error) {
 	return names, nil
 }
 
-// reach calls free with a normalized path, or within if the table is confined.
+// reach calls free with a file's absolute path, or within if the table is confined.
 func reach[T any](l Logged, path string, free func(string) (T, error), within func(*os.Root, string) (T, error)) (found T, err error) {
-	if err := l.refusal(path); err != nil {
-		return found, err
+	if l.Confined {
+		found, err = confined(l, path, within)
+		return found, missingOrCause(err)
 	}
-	if !l.Confined {
+	path = l.Normalize(path)
+	if err = checkLocal(path); err == nil {
 		found, err = free(l.onDisk(path))
-		return found, missingOrCause(err)
 	}
-	root, err := os.OpenRoot(l.Root)
-	if err != nil {
-		return found, missingOrCause(err)
-	}
-	defer func() { _ = root.Close() }()
-	if found, err = within(root, filepath.Clean(path)); err == nil || errors.Is(err, fs.ErrNotExist) {
-		return found, missingOrCause(err)
-	}
-	// A Root refuses every absolute link, and has no error of its own for leaving it.
-	target, targetErr := filepath.EvalSymlinks(l.onDisk(path))
-	realRoot, rootErr := filepath.EvalSymlinks(l.Root)
-	if targetErr != nil || rootErr != nil {
-		return found, missingOrCause(err)
-	}
-	if target = (Logged{Root: realRoot}).Normalize(target); isRooted(target) {
-		return found, ErrOutside
-	}
-	found, err = within(root, target)
 	return found, missingOrCause(err)
 }
 

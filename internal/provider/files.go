@@ -11,30 +11,39 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"lakeglass/internal/deltalog"
+	"lakeglass/internal/hidden"
 	"lakeglass/internal/livetable"
 	"lakeglass/internal/localfiles"
 )
 
-func filesOf(table *livetable.Table) localfiles.Logged {
-	return localfiles.Logged{Root: table.Location, Confined: true}
+func (p *Provider) filesOf(table *livetable.Table) localfiles.Logged {
+	return localfiles.Logged{Root: table.Location, Confined: true, Allowed: p.allowed}
 }
 
-// complete makes a file's paths relative to the table's folder, and finds a size that the log lacks. The file may be nil.
+// complete normalizes and checks a file's paths, and finds a size that the log lacks. The file may be nil.
 func (r *request) complete(file *deltalog.File) error {
 	if file == nil {
 		return nil
 	}
-	files, paths := filesOf(r.table), []*string{&file.Path}
+	files, paths := r.provider.filesOf(r.table), []*string{&file.Path}
 	if v := file.DeletionVector; v != nil && v.Storage == deltalog.AtPath {
 		paths = append(paths, &v.Location)
 	}
 	for _, path := range paths {
-		if *path = files.Normalize(*path); !localfiles.IsInside(*path) {
-			return invalid("the table's log names a file outside its folder, which is not shared")
+		*path = files.Normalize(*path)
+		switch _, rest, err := files.Within(*path); {
+		case errors.Is(err, localfiles.ErrOutside):
+			return invalid("the table's log names a file outside its folder, which is not shared; the server's operator can allow that with --allow-path")
+		case err != nil:
+			return invalid("%v", err)
+		case hidden.Dotted(filepath.ToSlash(rest)):
+			return invalid("the table's log names a file whose name starts with a dot, which is not shared")
 		}
 	}
 	if file.Size <= 0 {
@@ -77,9 +86,26 @@ func (r *request) sign(path string, expires int64) string {
 	if filepath.Ext(path) == ".bin" {
 		name = "deletes.bin"
 	}
-	path = base64.RawURLEncoding.EncodeToString([]byte(path))
+	path = base64.RawURLEncoding.EncodeToString([]byte(r.provider.shorten(r.table, path)))
 	params := url.Values{"sp": {"r"}, "expires": {when}, "signature": {r.provider.signature(table, path, when)}}
 	return Origin(r.origin, r.Request) + Prefix + "/files/" + table + "/" + path + "/" + name + "?" + params.Encode()
+}
+
+// shorten puts an allowed folder's number in its place, so that a URL does not tell where the server keeps its files.
+func (p *Provider) shorten(table *livetable.Table, path string) string {
+	if localfiles.IsInside(path) {
+		return ":" + path
+	}
+	folder, rest, _ := p.filesOf(table).Within(path) // complete has checked it
+	return strconv.Itoa(slices.Index(p.allowed.Folders(), folder)) + ":" + rest
+}
+
+func (p *Provider) lengthen(short string) string {
+	number, rest, _ := strings.Cut(short, ":")
+	if at, err := strconv.Atoi(number); err == nil {
+		return filepath.Join(p.allowed.Folders()[at], rest)
+	}
+	return rest
 }
 
 // serveFile words its refusals as S3 does, which is what clients look for.
@@ -102,7 +128,7 @@ func (p *Provider) serveFile(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusForbidden, "ExpiredToken")
 		return
 	}
-	file, _, err := filesOf(p.find(string(name))).OpenRegular(string(inside))
+	file, _, err := p.filesOf(p.find(string(name))).OpenRegular(p.lengthen(string(inside)))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		refuse(http.StatusNotFound, "NoSuchKey")

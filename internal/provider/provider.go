@@ -21,6 +21,7 @@ import (
 	"lakeglass/explore/table/delta"
 	"lakeglass/internal/deltalog"
 	"lakeglass/internal/livetable"
+	"lakeglass/internal/localfiles"
 	"lakeglass/internal/sharewire"
 	"lakeglass/internal/turn"
 )
@@ -43,16 +44,17 @@ type Provider struct {
 	token   string
 	session *explore.Session
 	tables  []*livetable.Table
+	allowed *localfiles.Allowed
 	// key signs URLs. They end with the process, and clients then ask for new ones.
 	key []byte
 	// listing has a slot for each answer that holds a table's files in memory.
 	listing turn.Lock
 }
 
-// New reads nothing yet.
-func New(token string, folders []Folder) *Provider {
-	p := &Provider{URLLife: time.Hour, token: token, key: []byte(rand.Text()), listing: make(turn.Lock, 8)}
-	p.session = explore.NewSession(explore.Options{Memory: 1 << 30}, disk.Confined(), parquet.New(), delta.New())
+// New reads nothing yet. Allowed may be nil.
+func New(token string, folders []Folder, allowed *localfiles.Allowed) *Provider {
+	p := &Provider{URLLife: time.Hour, token: token, allowed: allowed, key: []byte(rand.Text()), listing: make(turn.Lock, 8)}
+	p.session = explore.NewSession(explore.Options{Memory: 1 << 30}, disk.Confined(allowed.Folders()...), parquet.New(), delta.New())
 	for _, folder := range folders {
 		p.tables = append(p.tables, livetable.New(p.session, folder.Name, folder.Path))
 	}

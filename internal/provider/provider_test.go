@@ -1,6 +1,8 @@
 package provider_test
 
 import (
+	"encoding/base64"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"lakeglass/internal/localfiles"
 	"lakeglass/internal/provider"
 	"lakeglass/internal/sharetest"
 )
@@ -22,11 +25,11 @@ type recipient struct {
 	table *sharetest.Table
 }
 
-func newRecipient(t *testing.T) recipient {
+func newRecipient(t *testing.T, allowed ...string) recipient {
 	table := sharetest.NewTable(t)
 	table.Append(1, 1, 3)
 	table.Append(2, 4, 6)
-	p := provider.New("token", []provider.Folder{{Name: "orders", Path: table.Dir}, {Name: "second", Path: table.Dir}})
+	p := provider.New("token", []provider.Folder{{Name: "orders", Path: table.Dir}, {Name: "second", Path: table.Dir}}, localfiles.Allow(allowed...))
 	t.Cleanup(p.Close)
 	return recipient{p, t, table}
 }
@@ -90,13 +93,38 @@ func TestBadRequestsGetTheProtocolsErrors(t *testing.T) {
 	r.gets("GET "+tablePath+"/changes?startingVersion=0", "", http.StatusBadRequest, "no change data feed")
 	r.gets("GET "+provider.Prefix+"/shares/other/schemas", "", http.StatusNotFound, "RESOURCE_DOES_NOT_EXIST")
 
-	outside := `{"add":{"path":"../private.parquet","size":1,"partitionValues":{"day":"1"}}}`
-	if err := os.WriteFile(filepath.Join(r.table.Dir, "_delta_log", "00000000000000000002.json"), []byte(outside), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	r.gets("POST "+tablePath+"/query", "{}", http.StatusBadRequest, "outside its folder")
 	if err := os.RemoveAll(r.table.Dir); err != nil {
 		t.Fatal(err)
 	}
 	r.gets("GET "+tablePath+"/version", "", http.StatusInternalServerError, "cannot be read")
+}
+
+func (r recipient) commit(path string) {
+	line := fmt.Sprintf(`{"add":{"path":%q,"size":1,"dataChange":true,"partitionValues":{"day":"1"}}}`, filepath.ToSlash(path))
+	if err := os.WriteFile(filepath.Join(r.table.Dir, "_delta_log", "00000000000000000002.json"), []byte(line), 0o666); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func TestLogCannotShareWhatIsOutsideOrDotted(t *testing.T) {
+	allowed := t.TempDir()
+	for path, want := range map[string]string{
+		"../private.parquet": "outside its folder.*--allow-path", ".git/config": "starts with a dot", filepath.Join(allowed, ".env"): "starts with a dot",
+	} {
+		r := newRecipient(t, allowed)
+		r.commit(path)
+		r.gets("POST "+tablePath+"/query", "{}", http.StatusBadRequest, want)
+	}
+}
+
+func TestURLOfAnAllowedFileDoesNotTellItsFolder(t *testing.T) {
+	file := sharetest.NewTable(t).Append(1, 1, 1)
+	r := newRecipient(t, t.TempDir(), filepath.Dir(file))
+	r.commit(file)
+	url := find(r.gets("POST "+tablePath+"/query", `{"startingVersion":2}`, http.StatusOK, ""), "url")
+	r.gets("GET "+url, "", http.StatusOK, "^\nPAR1")
+	parts := strings.Split(url, "/")
+	if path, err := base64.RawURLEncoding.DecodeString(parts[len(parts)-2]); err != nil || strings.ContainsRune(string(path), filepath.Separator) {
+		t.Errorf("the URL holds %q: %v", path, err)
+	}
 }

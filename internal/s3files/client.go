@@ -35,6 +35,7 @@ type Options struct {
 	VirtualHosts bool
 	Anonymous    bool
 	Confined     bool
+	Allowed      []string
 }
 
 // Client reads no settings and looks for no credentials until it is first used. It is safe for concurrent use.

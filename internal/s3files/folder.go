@@ -102,11 +102,33 @@ func (f *Folder) locate(file string) (object, error) {
 		return object{f.root.bucket, f.root.key + file}, nil
 	case !isS3:
 		return at, errors.New("the table's log names a file that is not in S3")
-	case f.client.options.Confined:
+	case f.client.options.Confined && !slices.ContainsFunc(f.client.allowedFolders(), func(folder string) bool { return strings.HasPrefix(file, folder) }):
 		return at, localfiles.ErrOutside
 	default:
 		return at, nil
 	}
+}
+
+// allowedFolders are spelled as Normalize spells a URL, and end in a slash.
+func (c *Client) allowedFolders() (folders []string) {
+	for _, location := range c.options.Allowed {
+		if at, isS3 := parse(location); isS3 {
+			folders = append(folders, at.asFolder().String())
+		}
+	}
+	return folders
+}
+
+// Below is Normalize, less the innermost allowed folder that holds the file.
+func (f *Folder) Below(file string) string {
+	file = f.Normalize(file)
+	below := file
+	for _, folder := range f.client.allowedFolders() {
+		if rest := strings.TrimPrefix(file, folder); len(rest) < len(below) {
+			below = rest
+		}
+	}
+	return below
 }
 
 // List names the files directly inside a subfolder.

@@ -56,7 +56,7 @@ func Provide(t testing.TB, dirs ...string) *Provider {
 	for _, dir := range dirs {
 		folders = append(folders, provider.Folder{Name: NameOf(dir), Path: dir})
 	}
-	behind := provider.New(p.Token, folders)
+	behind := provider.New(p.Token, folders, nil)
 	next := behind.Handler("")
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

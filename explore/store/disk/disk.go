@@ -22,10 +22,15 @@ import (
 func New() source.Connector { return store{} }
 
 // Confined is New for logs that are not trusted: it refuses every path and
-// link that leads out of the folder of the table whose log names it.
-func Confined() source.Connector { return store{confined: true} }
+// link that leads out of the folder of the table whose log names it, unless into an allowed folder.
+func Confined(allowed ...string) source.Connector {
+	return store{confined: true, allowed: localfiles.Allow(allowed...)}
+}
 
-type store struct{ confined bool }
+type store struct {
+	confined bool
+	allowed  *localfiles.Allowed
+}
 
 func (store) Name() string                 { return "disk" }
 func (store) Handles(location string) bool { return !strings.Contains(location, "://") }

@@ -27,13 +27,13 @@ func (s store) Folder(_ context.Context, location string) (source.Folder, error)
 		return nil, err
 	}
 	prefix := strings.TrimSuffix(filepath.Join(location, "x"), "x")
-	return &folder{store: s.Name(), files: localfiles.Logged{Root: root, Confined: s.confined}, prefix: prefix}, nil
+	return &folder{store: s.Name(), files: localfiles.Logged{Root: root, Confined: s.confined, Allowed: s.allowed}, prefix: prefix}, nil
 }
 
 // logged takes apart an object that a folder made.
 func (s store) logged(object source.Object) (files localfiles.Logged, path string, ok bool) {
 	root, path, ok := strings.Cut(object.Location, rootEnd)
-	return localfiles.Logged{Root: root, Confined: s.confined}, path, ok
+	return localfiles.Logged{Root: root, Confined: s.confined, Allowed: s.allowed}, path, ok
 }
 
 type folder struct {

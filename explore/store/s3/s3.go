@@ -28,6 +28,8 @@ type Options struct {
 	Anonymous bool
 	// Confined is for logs that are not trusted: it refuses every file outside the folder of the table whose log names it.
 	Confined bool
+	// Allowed are the s3:// folders that a Confined store reads for any table.
+	Allowed []string
 }
 
 // New returns the store, to be given to explore.NewSession.
