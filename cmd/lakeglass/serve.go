@@ -32,6 +32,8 @@ Flags:
   --public-url URL        where others reach the server, for links and written profiles
   --allow-host HOST       HOST, HOST:PORT or *.DOMAIN that a dropped profile and its storage may use; may be repeated.
                           On a server that other computers can reach, no other is allowed.
+  --allow-path PATH       a folder or s3:// prefix in which a table's log may name files, as a shallow clone's does;
+                          may be repeated. Without it, the server reads only inside each table's folder.
   --tls-cert FILE         serve HTTPS with this PEM certificate chain
   --tls-key FILE          and this PEM key
   --log-level LEVEL       debug (every request), info (default), warn or error; JSON lines on standard error
@@ -80,6 +82,7 @@ func defineServe(flags *flag.FlagSet) action {
 	})
 	flags.StringVar(&options.PublicURL, "public-url", "", "")
 	flags.Var((*list)(&options.AllowedHosts), "allow-host", "")
+	flags.Var((*list)(&options.AllowedPaths), "allow-path", "")
 	flags.StringVar(&options.TLSCert, "tls-cert", "", "")
 	flags.StringVar(&options.TLSKey, "tls-key", "", "")
 	flags.Func("log-level", "", func(level string) error {
