@@ -9,8 +9,11 @@ import (
 	"unicode"
 )
 
-// Free drops a source's extension, and numbers the name if need be.
+// Free drops a source's extension, along with that of its compression, and numbers the name if need be.
 func Free[T any](source string, tables []T, nameOf func(T) string) string {
+	if extension := strings.ToLower(path.Ext(source)); extension == ".gz" || extension == ".zst" {
+		source = lessExtension(source)
+	}
 	return Numbered(lessExtension(source), tables, nameOf)
 }
 
