@@ -53,7 +53,7 @@ func TestEveryCorpusFileHasAnEntry(t *testing.T) {
 	entries := corpusEntries(t)
 	err := fs.WalkDir(os.DirFS(testenv.Shared(t, "corpus", "parquet")), ".", func(file string, _ fs.DirEntry, err error) error {
 		if strings.Contains(file, ".parquet") && !slices.ContainsFunc(entries, func(e corpusEntry) bool { return e.File == file }) {
-			t.Errorf("%s has no digests; run interop/corpus_digests.py", file)
+			t.Errorf("%s has no digests; run python -m interop.corpus_digests", file)
 		}
 		return err
 	})

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any, NamedTuple
 
-from interop.corpus_digests import from_arrow
+from interop.spelling import from_arrow
 
 Row = tuple[str | None, ...]
 
@@ -29,7 +29,7 @@ class Answer(NamedTuple):
         return "\n".join([f"# {comment}"] * bool(comment) + [statement, "----", " | ".join(self.columns), *rows])
 
     def digest(self) -> str:
-        """Hashes the names, and then the rows in sorted order. Cells are encoded as in corpus_digests.py."""
+        """Hashes the names, and then the rows in sorted order. Cells are encoded as in corpus_digests.digest."""
 
         def encoded(row: Row) -> bytes:
             return b"".join(b"-" if text is None else b"%d:%b" % (len(text.encode()), text.encode()) for text in row)

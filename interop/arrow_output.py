@@ -15,7 +15,9 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from interop.corpus_digests import CORPUS, DIGESTS, Column, digest, from_arrow, from_variant, from_wkb
+from interop.corpus_digests import CORPUS, DIGESTS, digest
+from interop.spelling import Column, from_arrow, from_wkb
+from interop.variants import from_variant
 
 
 def spelled(field: Any, values: Any) -> Column:

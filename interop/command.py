@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from interop.answers import Answer
-from interop.sharing.tally import expect, require
+from interop.tally import expect, require
 
 PATIENCE = 120
 

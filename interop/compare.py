@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from interop.layout import ask, checked, faults, same
+from interop.procedures import ask, checked, report, same
 
 PAIRS = 40
 VALUES: dict[str, tuple[list[Any], list[pa.DataType]]] = {
@@ -131,8 +131,7 @@ def main(lakeglass: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(PAIRS):
             check(lakeglass, seed, (Path(folder, "old.parquet"), Path(folder, "new.parquet")))
-    print(*faults, f"{len(faults)} differences in {dict(checked)}", sep="\n")
-    return 1 if faults else 0
+    return report()
 
 
 if __name__ == "__main__":

@@ -1,31 +1,25 @@
 """Record what other readers find in the public Parquet corpus, as digests for explore/corpus_test.go.
 
-Values are spelled here from the rules in docs/values.md. Nothing in this file runs or reads Lakeglass.
+Nothing in this file runs or reads Lakeglass.
 """
 
 import argparse
 import csv
-import datetime
 import hashlib
-import itertools
 import json
-import math
-import re
-import struct
 import sys
-import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-PROJECT = Path(__file__).resolve().parent.parent
+from interop.local import PROJECT
+from interop.spelling import Column, bare, from_arrow, from_python, from_wkb, quoted
+from interop.variants import from_variant
+
 CORPUS = PROJECT.parent / "shared" / "corpus" / "parquet"
 DIGESTS = PROJECT / "explore" / "testdata" / "corpus-digests.jsonl"
 
@@ -48,181 +42,7 @@ INT96_FROM_SPARK = [
 ]
 
 
-@dataclass
-class Cell:
-    text: str
-    json: str
-
-
-Column = list[Cell | None]
 Table = dict[str, Column]
-
-
-def bare(text: str) -> Cell:
-    return Cell(text, text)
-
-
-def quoted(text: str) -> Cell:
-    return Cell(text, json.dumps(text, ensure_ascii=False))
-
-
-def as_json(cell: Cell | None) -> str:
-    return "null" if cell is None else cell.json
-
-
-def array(items: Column) -> Cell:
-    return bare("[" + ",".join(map(as_json, items)) + "]")
-
-
-def mapping(members: list[tuple[str, Cell | None]]) -> Cell:
-    return bare("{" + ",".join(f"{quoted(name).json}:{as_json(cell)}" for name, cell in members) + "}")
-
-
-def floating(value: float, single: bool = False) -> Cell:
-    if not math.isfinite(value):
-        return quoted(json.dumps(value))
-    if value == 0 and math.copysign(1, value) < 0:
-        return Cell("-0", "-0.0")
-    number = np.float32(value) if single else np.float64(value)
-    scientific = np.format_float_scientific(number, unique=True, trim="-", exp_digits=1)
-    plain = -7 < int(scientific.partition("e")[2]) < 21
-    return bare(format(Decimal(scientific), "f") if plain else scientific)
-
-
-def date(days: int) -> str:
-    year, month_and_day = str(np.datetime64(days, "D"))[:-6], str(np.datetime64(days, "D"))[-6:]
-    return (f"{int(year):04}" if 0 <= int(year) <= 9999 else f"{int(year):+05}") + month_and_day
-
-
-def clock(nanos: int) -> str:
-    seconds, fraction = divmod(nanos, 10**9)
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}" + f".{fraction:09}".rstrip("0").rstrip(".")
-
-
-def timestamp(nanos: int, utc: bool) -> Cell:
-    days, rest = divmod(nanos, 86_400 * 10**9)
-    return quoted(f"{date(days)}T{clock(rest)}{'Z' if utc else ''}")
-
-
-def from_python(value: object) -> Cell | None:
-    match value:
-        case None:
-            return None
-        case bool() | int():
-            return bare(json.dumps(value))
-        case float():
-            return floating(value)
-        case Decimal():
-            return bare(format(value, "f"))
-        case str() | uuid.UUID():
-            return quoted(str(value))
-        case bytes():
-            return quoted(value.hex())
-        case datetime.datetime(tzinfo=None):
-            return timestamp(int(np.datetime64(value, "us").astype(np.int64)) * 1000, utc=False)
-        case datetime.date() if not isinstance(value, datetime.datetime):
-            return quoted(value.isoformat())
-        case list():
-            return array([from_python(item) for item in value])
-        case dict():  # a variant's object, whose members are in the order of their names
-            return mapping([(name, from_python(value[name])) for name in sorted(value)])
-    raise TypeError(f"no spelling for {value!r}")
-
-
-def from_arrow(value: Any) -> Cell | None:
-    kind = value.type
-    if not value.is_valid:
-        return None
-    if pa.types.is_floating(kind):
-        return floating(float(value.as_py()), single=kind != pa.float64())
-    if pa.types.is_timestamp(kind):
-        return timestamp(value.value * {"ms": 10**6, "us": 10**3, "ns": 1}[kind.unit], utc=kind.tz is not None)
-    if pa.types.is_map(kind):
-        return mapping([(key_text(entry[0]), from_arrow(entry[1])) for entry in value.values])
-    if pa.types.is_list(kind):
-        return array([from_arrow(item) for item in value.values])
-    if pa.types.is_struct(kind):
-        return mapping([(field.name, from_arrow(value[i])) for i, field in enumerate(kind)])
-    return from_python(value.as_py())
-
-
-def key_text(key: Any) -> str:
-    cell = from_arrow(key)
-    return "NULL" if cell is None else cell.text
-
-
-def from_wkb(wkb: bytes | None) -> Cell | None:
-    """DuckDB's text, with our floats, and with the brackets that ISO puts around each point of a MULTIPOINT."""
-    if wkb is None:
-        return None
-    [(text,)] = duckdb.execute("SELECT st_astext(st_geomfromwkb(?))", [wkb]).fetchall()
-    text = re.sub(r"-?(?:\d[\d.e+-]*|nan|inf)", lambda number: floating(float(number[0])).text, text)
-    text = re.sub(
-        r"(MULTIPOINT[ ZM]*)\(([^()]*)\)",
-        lambda multi: f"{multi[1]}({', '.join(p if p == 'EMPTY' else f'({p})' for p in multi[2].split(', '))})",
-        text,
-    )
-    return quoted(text)
-
-
-def unsigned(data: bytes, at: int, width: int, count: int) -> list[int]:
-    return [int.from_bytes(data[at + i * width : at + (i + 1) * width], "little") for i in range(count)]
-
-
-def from_variant(data: bytes) -> Cell:
-    """Decode metadata followed by a value, by VariantEncoding.md."""
-    width = (data[0] >> 6) + 1
-    [count] = unsigned(data, 1, width, 1)
-    offsets = unsigned(data, 1 + width, width, count + 1)
-    rest = data[1 + width * (count + 2) :]
-    names = [rest[start:end].decode() for start, end in itertools.pairwise(offsets)]
-    return bare(as_json(variant_value(rest[offsets[-1] :], names)))
-
-
-def variant_value(data: bytes, names: list[str]) -> Cell | None:
-    header, basic = divmod(data[0], 4)
-    if basic == 0:
-        return variant_primitive(header, data[1:])
-    if basic == 1:
-        return quoted(data[1 : 1 + header].decode())
-    is_object = basic == 2
-    count_width = 4 if header & (16 if is_object else 4) else 1
-    id_width, offset_width = (header >> 2 & 3) + 1 if is_object else 0, (header & 3) + 1
-    [count] = unsigned(data, 1, count_width, 1)
-    offsets_at = 1 + count_width + count * id_width
-    values = data[offsets_at + (count + 1) * offset_width :]
-    items = [variant_value(values[offset:], names) for offset in unsigned(data, offsets_at, offset_width, count)]
-    if not is_object:
-        return array(items)
-    return mapping([(names[i], item) for i, item in zip(unsigned(data, 1 + count_width, id_width, count), items)])
-
-
-def variant_primitive(kind: int, data: bytes) -> Cell | None:
-    def signed(size: int, at: int = 0) -> int:
-        return int.from_bytes(data[at : at + size], "little", signed=True)
-
-    match kind:
-        case 0 | 1 | 2:
-            return from_python([None, True, False][kind])
-        case 3 | 4 | 5 | 6:
-            return from_python(signed(1 << (kind - 3)))
-        case 7 | 14:
-            return floating(struct.unpack_from("<d" if kind == 7 else "<f", data)[0], single=kind == 14)
-        case 8 | 9 | 10:
-            return from_python(Decimal(f"{signed(4 << (kind - 8), at=1)}e-{data[0]}"))
-        case 11:
-            return quoted(date(signed(4)))
-        case 12 | 13 | 18 | 19:
-            return timestamp(signed(8) * (1000 if kind < 18 else 1), utc=kind in (12, 18))
-        case 15:
-            return from_python(data[4 : 4 + signed(4)])
-        case 16:
-            return quoted(data[4 : 4 + signed(4)].decode())
-        case 17:
-            return quoted(clock(signed(8) * 1000))
-        case 20:
-            return from_python(uuid.UUID(bytes=data[:16]))
-    raise ValueError(f"unknown variant type {kind}")
 
 
 def geometry_columns(file: Any) -> set[str]:

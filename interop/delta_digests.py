@@ -15,7 +15,8 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 
 from interop.answers import Answer, Row
-from interop.corpus_digests import PROJECT, read_with_pyarrow
+from interop.corpus_digests import read_with_pyarrow
+from interop.local import PROJECT
 from interop.spark import REFUSALS, answer_of, at, commits, raw_feed, session
 
 CORPUS = PROJECT.parent / "shared" / "corpus" / "delta"

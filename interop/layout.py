@@ -1,11 +1,8 @@
 """Checks the layout procedures against pyarrow, DuckDB's parquet_metadata and vortex-data."""
 
-import io
 import re
-import subprocess
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import vortex
 
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
-checked: Counter[str] = Counter()
-faults: list[str] = []
+from interop.local import PROJECT
+from interop.procedures import ask, report, same
 
-
-def ask(lakeglass: str, statement: str, **tables: Path) -> list[dict[str, Any]]:
-    flags = [f"--table={name}={path}" for name, path in tables.items()]
-    done = subprocess.run([lakeglass, "query", *flags, "--format=arrow", statement], capture_output=True, check=False)
-    if done.returncode != 0:
-        raise ValueError(done.stderr.decode().strip())
-    rows: list[dict[str, Any]] = pa.ipc.open_stream(io.BytesIO(done.stdout)).read_all().to_pylist()
-    return rows
-
-
-def same(kind: str, place: object, ours: object, theirs: object) -> None:
-    checked[kind] += 1
-    if ours != theirs:
-        faults.append(f"{place}: {kind}: ours {ours!r}, theirs {theirs!r}"[:400])
+CORPUS = PROJECT.parent / "shared" / "corpus"
 
 
 def check_with_pyarrow(path: Path, chunks: list[dict[str, Any]], metadata: Any) -> None:
@@ -204,8 +187,7 @@ def main(lakeglass: str) -> int:
             check_parquet(lakeglass, path)
         check_pages(lakeglass, folder)
         check_vortex(lakeglass, folder)
-    print(*faults, f"{len(faults)} differences in {dict(checked)}", sep="\n")
-    return 1 if faults else 0
+    return report()
 
 
 if __name__ == "__main__":

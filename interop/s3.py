@@ -14,11 +14,11 @@ import pyarrow.parquet as pq
 
 from interop.answers import Answer
 from interop.command import Command
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT
 from interop.sharing.recorded import CORPUS, copy_spark_tables, spark_answers, summary_of
 from interop.sharing.storage import REGION, Storage, running_storage
-from interop.sharing.tally import Tally, expect, expect_rows, require
 from interop.sharing.written import Orders, time_of, write_partitioned
+from interop.tally import Tally, expect, expect_rows, require
 
 SECRET = "dummy-secret-key"
 EVERYTHING = "SELECT * FROM t"

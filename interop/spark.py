@@ -17,7 +17,9 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession, types
 
 from interop.answers import Answer
-from interop.corpus_digests import PROJECT, Cell, array, from_arrow, from_variant, key_text, mapping
+from interop.local import PROJECT
+from interop.spelling import Cell, array, from_arrow, key_text, mapping
+from interop.variants import from_variant
 
 # Only Delta's jars are used. Its Python package does not allow this patch release of Spark.
 DELTA_VERSION = "4.4.1"

@@ -15,7 +15,7 @@ from typing import Any
 from pyspark.sql import SparkSession
 
 from interop.answers import Answer
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT
 from interop.spark import LINEAGE, answer_of, at, changes_query, commits, raw_feed, session, without_restored
 
 TABLES = PROJECT / "explore" / "table" / "delta" / "testdata" / "spark"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from interop.connect.cluster import Cluster, running_cluster
 from interop.connect.queries import check_commands
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT
 
 
 def check_stand_in(cluster: Cluster) -> bool:

@@ -6,7 +6,6 @@
 import os
 import secrets
 import signal
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 
 from interop import spark
+from interop.local import free_port
 
 ORDERS = 20_000
 
@@ -67,11 +67,6 @@ class Cluster:
     def folder(self, table: str) -> Path:
         schema, name = table.split(".")
         return self.warehouse / f"{schema}.db" / name
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 @contextmanager

@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 
 from interop.answers import Answer
 from interop.command import Command
-from interop.connect.cluster import Cluster, free_port
-from interop.sharing.tally import Tally, expect, require
+from interop.connect.cluster import Cluster
+from interop.local import free_port
 from interop.spark import answer_of
+from interop.tally import Tally, expect, require
 
 TABLES = {"orders": "shop.orders", "customers": "shop.customers", "kinds": "lab.kinds", "plain": "lab.plain"}
 

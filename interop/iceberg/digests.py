@@ -10,8 +10,8 @@ import sys
 
 from pyspark.sql import SparkSession
 
-from interop.corpus_digests import PROJECT
 from interop.iceberg.spark import BUCKET, TESTDATA, keep_in, session
+from interop.local import PROJECT
 from interop.spark import answer_of
 
 CORPUS = PROJECT.parent / "shared" / "corpus" / "iceberg"

@@ -11,7 +11,7 @@ import pyspark
 from pyspark.sql import DataFrame, SparkSession
 
 from interop.answers import Answer
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT
 from interop.spark import answer_of, plain_session, with_package
 
 RUNTIME = "org.apache.iceberg:iceberg-spark-runtime-{spark}_2.13:1.12.0"

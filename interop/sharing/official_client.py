@@ -23,8 +23,8 @@ from deltalake import DeltaTable, Schema
 
 from interop.answers import Answer
 from interop.sharing.recorded import CORPUS, Digest, copy_spark_tables, corpus_digests, spark_answers, summary_of
-from interop.sharing.tally import Mismatch, Tally, expect, expect_rows, expect_some_rows, expect_unordered, require
 from interop.sharing.written import CHANGE_COLUMNS, Orders, time_of, write_partitioned
+from interop.tally import Mismatch, Tally, expect, expect_rows, expect_some_rows, expect_unordered, require
 
 INSTANT = pa.timestamp("us", "UTC")
 

@@ -21,8 +21,8 @@ from interop.command import PATIENCE, Command
 from interop.sharing.recorded import CORPUS, copy_spark_tables, corpus_digests, spark_answers, summary_of
 from interop.sharing.reference_server import fetch_jars, files_last_signed, reference_server
 from interop.sharing.storage import Storage, running_storage
-from interop.sharing.tally import Tally, expect, expect_rows, expect_some_rows, expect_unordered, require
 from interop.sharing.written import CHANGE_COLUMNS, ZONES, Orders, time_of, write_partitioned
+from interop.tally import Tally, expect, expect_rows, expect_some_rows, expect_unordered, require
 
 # A share's name may have a dot.
 PREFIX = "acme.eu.default."

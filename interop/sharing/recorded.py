@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interop.answers import Answer
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT
 
 CORPUS = PROJECT.parent / "shared" / "corpus" / "delta"
 TESTDATA = PROJECT / "explore" / "table" / "delta" / "testdata"

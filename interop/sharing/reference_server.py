@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT, free_port
 from interop.sharing.storage import REGION, Storage
 
 START_PATIENCE = 90
@@ -76,11 +76,6 @@ def write_storage_settings(folder: Path, storage: Storage) -> None:
     endpoints = folder / "com" / "amazonaws" / "partitions" / "override" / "endpoints.json"
     endpoints.parent.mkdir(parents=True)
     endpoints.write_text(json.dumps({"version": 3, "partitions": [partition]}))
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def await_start(server: subprocess.Popen[bytes], port: int, log: Path) -> None:

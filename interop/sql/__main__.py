@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from interop.corpus_digests import PROJECT
+from interop.local import PROJECT
 from interop.sql import calls, shapes, tables
 from interop.sql.engines import Lakeglass, Spark
 from interop.sql.judge import Judge

@@ -15,11 +15,12 @@ from typing import Any
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
-from interop import corpus_digests as spell
-from interop.corpus_digests import Cell
+from interop import spelling as spell
 from interop.spark import plain_session
+from interop.spelling import Cell
 from interop.sql.outcome import Outcome, Row
 from interop.sql.tables import SAMPLE_ROWS
+from interop.variants import from_variant
 
 ORACLE = Path(__file__).with_name("Oracle.java").read_text()
 SETTINGS = {
@@ -121,7 +122,7 @@ def spelled(value: Any, kind: Any) -> Cell | None:
         case "string":
             return spell.quoted(bytes.fromhex(value).decode(errors="backslashreplace"))
         case "variant":
-            return spell.from_variant(bytes.fromhex(value))
+            return from_variant(bytes.fromhex(value))
         case "date":
             return spell.quoted(spell.date(value))
         case "timestamp" | "timestamp_ntz":
