@@ -30,7 +30,7 @@ func (l lab) aggregateCSV() error {
 	if err != nil {
 		return err
 	}
-	peer := serveDuckDB()
+	peer := servePeers()
 	defer peer.Close()
 	askPeer := func(result any, opening, function, from string) error {
 		t, err := l.openTab(peer.URL, "duckdb.ts")

@@ -32,7 +32,7 @@ func (l lab) readOverHTTP() error {
 	if err := l.browser.IgnoreCertErrors(true); err != nil {
 		return err
 	}
-	peers := serveDuckDB()
+	peers := servePeers()
 	defer peers.Close()
 	hyparquet, err := l.openPeer(peers.URL, "hyparquet")
 	if err != nil {

@@ -33,7 +33,7 @@ func ourSettings() []string {
 }
 
 func (l lab) withField(work func(*field) error) (err error) {
-	peers := serveDuckDB()
+	peers := servePeers()
 	defer peers.Close()
 	f := &field{lab: l, peerURL: peers.URL}
 	if f.duckDB, err = l.openPeer(peers.URL, "duckdb"); err != nil {

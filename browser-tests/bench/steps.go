@@ -26,7 +26,7 @@ type dataset struct {
 
 func lineitem(label, table string) dataset {
 	return dataset{
-		label: label, table: table, rows: 6_001_215,
+		label: label, table: table, rows: lineitemRows,
 		key: "l_orderkey", date: "l_shipdate", lookup: "l_orderkey = 4500000",
 		top: "l_extendedprice", position: "l_orderkey, l_linenumber",
 		like: "l_comment LIKE '%special%requests%'",

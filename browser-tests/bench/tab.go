@@ -49,9 +49,9 @@ func (l lab) inNewTab(parameters string, work func(tab) error) error {
 	return work(t)
 }
 
-// serveDuckDB publishes an empty page beside DuckDB-Wasm's files, and at /peers/NAME a page that loads scripts/NAME.ts.
+// servePeers publishes an empty page beside DuckDB-Wasm's files, and at /peers/NAME a page that loads scripts/NAME.ts.
 // The browser may cache all but the pages, as it does ours.
-func serveDuckDB() *httptest.Server {
+func servePeers() *httptest.Server {
 	const page = "<!DOCTYPE html><title>Peer</title><body>"
 	files := http.FileServer(http.Dir("node_modules/@duckdb/duckdb-wasm/dist"))
 	routes := http.NewServeMux()

@@ -39,10 +39,10 @@ func (l lab) compareVortex() error {
 
 func (l lab) compareFormats(paths ...string) (err error) {
 	r := race{lab: l}
-	if r.allWorkers, err = l.openLakeglass(""); err != nil {
+	if r.page, err = l.openLakeglass(""); err != nil {
 		return err
 	}
-	defer r.allWorkers.Close()
+	defer r.page.Close()
 	if r.aliasFolder, err = os.MkdirTemp(dataFolder, "aliases-"); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (r *race) compareOnEach(label string, paths []string, perRound int, most fl
 		step := next()
 		for i, path := range paths {
 			var err error
-			if outcomes[i], err = r.timeOurs(r.allWorkers, path, step); err != nil {
+			if outcomes[i], err = r.timeOurs(path, step); err != nil {
 				return fmt.Errorf("%s: %w", label, err)
 			}
 			times[i] = append(times[i], outcomes[i].Milliseconds)
@@ -77,7 +77,7 @@ func (r *race) compareOnEach(label string, paths []string, perRound int, most fl
 		if step.jump > 0 {
 			// A jump reads each column from a place of its own, and the browser charges for each.
 			var bare run
-			if err := r.allWorkers.call(&bare, "timeBareReads", len(outcomes[1].Rows[0]), outcomes[1].BytesRead); err != nil {
+			if err := r.page.call(&bare, "timeBareReads", len(outcomes[1].Rows[0]), outcomes[1].BytesRead); err != nil {
 				return err
 			}
 			bareTimes = append(bareTimes, bare.Milliseconds)
@@ -90,9 +90,9 @@ func (r *race) compareOnEach(label string, paths []string, perRound int, most fl
 	if *profile == "" {
 		return missed
 	}
-	return errors.Join(missed, r.profileWorkers(r.allWorkers, label, func() (err error) {
+	return errors.Join(missed, r.profileWorkers(r.page, label, func() (err error) {
 		for i := 0; i < 4*perRound && err == nil; i++ {
-			_, err = r.timeOurs(r.allWorkers, paths[1], next())
+			_, err = r.timeOurs(paths[1], next())
 		}
 		return err
 	}))
@@ -126,7 +126,7 @@ func (l lab) compareFullScans(parquetPath, vortexPath string) error {
 		if err := l.scanToArrow(vortexPath); err != nil {
 			return err
 		}
-		official, ours = append(official, peer.Milliseconds), append(ours, time.Since(start).Seconds()*1000)
+		official, ours = append(official, peer.Milliseconds), append(ours, milliseconds(time.Since(start)))
 	}
 	return printRatio(label, official[1:], ours[1:], 2)
 }
