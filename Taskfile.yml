@@ -34,6 +34,13 @@ tasks:
     desc: Write bin/lakeglass, with the page embedded.
     cmds: [task: page, task: binary]
 
+  install:
+    desc: Build, and put lakeglass where "go install" puts programs.
+    cmds:
+      - task: page
+      - go install ./cmd/lakeglass
+      - "go list -f 'Installed {{`{{.Target}}`}}' ./cmd/lakeglass"
+
   page:
     internal: true
     deps: [install:npm]
@@ -85,6 +92,13 @@ tasks:
     desc: Test the page in Chromium, and its essentials in Firefox.
     deps: [build, tpch]
     cmd: go test -count=1 -timeout=25m ./browser-tests
+
+  test:dist:
+    desc: Run "dist", check every archive, and use this machine's in Chromium. The browser's tests do so with bin/lakeglass alone.
+    cmds:
+      - task: dist
+      - task: binary
+      - go test -count=1 -run TestRelease ./browser-tests -dist ../dist
 
   screenshots:
     desc: Write a picture of every view to .cache/screenshots, wide and narrow, light and dark, and the README's to docs.
@@ -152,7 +166,7 @@ tasks:
     cmds:
       - "{{.VENV_PYTHON}} interop/cli_output.py bin/lakeglass{{exeExt}}"
       - "{{.VENV_PYTHON}} -m interop.arrow_output bin/lakeglass{{exeExt}}"
-      - "{{.VENV_PYTHON}} interop/corpus_digests.py --check"
+      - "{{.VENV_PYTHON}} -m interop.corpus_digests --check"
       - "{{.VENV_PYTHON}} -m interop.delta_histories bin/lakeglass{{exeExt}} {{.CLI_ARGS}}"
       - task: interop:sql
         vars: { CLI_ARGS: "" }

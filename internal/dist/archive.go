@@ -12,6 +12,17 @@ import (
 // A fixed time lets the same source give the same checksums.
 var packedAt = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
+// pack gives the kind of archive that the platform's users expect.
+func pack(target platform, program []byte) (name string, archive []byte, err error) {
+	name = "lakeglass-" + target.system + "-" + target.processor
+	if target.system == "windows" {
+		archive, err = packZip("lakeglass.exe", program)
+		return name + ".zip", archive, err
+	}
+	archive, err = packTar("lakeglass", program)
+	return name + ".tar.gz", archive, err
+}
+
 func packTar(name string, program []byte) ([]byte, error) {
 	var packed bytes.Buffer
 	compressor := gzip.NewWriter(&packed)

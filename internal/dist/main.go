@@ -5,19 +5,27 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
 	"lakeglass/internal/site"
 )
 
-const distFolder = "dist"
+var (
+	folder   = flag.String("to", "dist", "the folder to write to")
+	prebuilt = flag.String("pack", "", "pack only this binary, built for this machine, and compile nothing")
+)
+
+type platform struct{ system, processor string }
 
 func main() {
 	log.SetFlags(0)
+	flag.Parse()
 	if err := dist(); err != nil {
 		log.Fatal("dist: ", err)
 	}
@@ -28,50 +36,50 @@ func dist() error {
 	if err != nil {
 		return fmt.Errorf("build the page first: %w", err)
 	}
-	if err := os.RemoveAll(distFolder); err != nil {
+	if err := os.RemoveAll(filepath.Join(*folder, "site")); err != nil {
 		return err
 	}
-	if err := page.WriteStatic(filepath.Join(distFolder, "site")); err != nil {
+	if err := page.WriteStatic(filepath.Join(*folder, "site")); err != nil {
 		return err
+	}
+	platforms, obtain := []platform{
+		{"darwin", "amd64"}, {"darwin", "arm64"}, {"linux", "amd64"}, {"linux", "arm64"}, {"windows", "amd64"}, {"windows", "arm64"},
+	}, compile
+	if *prebuilt != "" {
+		platforms = []platform{{runtime.GOOS, runtime.GOARCH}}
+		obtain = func(platform) ([]byte, error) { return os.ReadFile(*prebuilt) }
 	}
 	var checksums bytes.Buffer
-	for _, system := range []string{"darwin", "linux", "windows"} {
-		for _, processor := range []string{"amd64", "arm64"} {
-			name, archive, err := release(system, processor)
-			if err != nil {
-				return fmt.Errorf("%s/%s: %w", system, processor, err)
-			}
-			if err := os.WriteFile(filepath.Join(distFolder, name), archive, 0o666); err != nil {
-				return err
-			}
-			fmt.Fprintf(&checksums, "%x  %s\n", sha256.Sum256(archive), name)
-			fmt.Println(filepath.Join(distFolder, name))
+	for _, target := range platforms {
+		program, err := obtain(target)
+		if err != nil {
+			return fmt.Errorf("%s/%s: %w", target.system, target.processor, err)
 		}
+		name, archive, err := pack(target, program)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(*folder, name), archive, 0o666)
+		}
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&checksums, "%x  %s\n", sha256.Sum256(archive), name)
+		fmt.Println(filepath.Join(*folder, name))
 	}
-	return os.WriteFile(filepath.Join(distFolder, "SHA256SUMS"), checksums.Bytes(), 0o666)
+	return os.WriteFile(filepath.Join(*folder, "SHA256SUMS"), checksums.Bytes(), 0o666)
 }
 
-// release compiles the binary for one platform and packs it the way that platform expects.
-func release(system, processor string) (name string, archive []byte, err error) {
-	binary, extension, pack := "lakeglass", ".tar.gz", packTar
-	if system == "windows" {
-		binary, extension, pack = "lakeglass.exe", ".zip", packZip
-	}
+func compile(target platform) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "lakeglass-dist-")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(scratch, binary), "./cmd/lakeglass")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	binary := filepath.Join(scratch, "lakeglass")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/lakeglass")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+target.system, "GOARCH="+target.processor)
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	program, err := os.ReadFile(filepath.Join(scratch, binary))
-	if err != nil {
-		return "", nil, err
-	}
-	archive, err = pack(binary, program)
-	return "lakeglass-" + system + "-" + processor + extension, archive, err
+	return os.ReadFile(binary)
 }
