@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"regexp"
 	"slices"
@@ -34,9 +35,12 @@ type page struct {
 	changed []sharewire.Line
 }
 
+// len is how many lines are kept.
+func (p *page) len() int { return len(p.Files) + len(p.changed) }
+
 // decodingError passes on a failure to read, for send to word.
 func (c *Client) decodingError(err error) error {
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok || errors.Is(err, bufio.ErrTooLong) {
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fail(ErrAnswer, "%s did not answer in Delta Sharing's JSON; check the profile's endpoint", c.who)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -45,22 +49,40 @@ func (c *Client) decodingError(err error) error {
 	return err
 }
 
+// versionOf leaves a bit to spare, so that counting on from a version cannot overflow.
 func (c *Client) versionOf(response *http.Response) (int64, error) {
-	version, err := strconv.ParseUint(response.Header.Get(sharewire.VersionHeader), 10, 63)
+	version, err := strconv.ParseUint(response.Header.Get(sharewire.VersionHeader), 10, 62)
 	if err != nil {
 		return 0, fail(ErrAnswer, "%s did not say which version it answered for; check the profile's endpoint", c.who)
 	}
 	return int64(version), nil
 }
 
+// linesOf does not search a line from its start again after each read, as bufio.ScanLines would. That takes minutes for a long one.
+func linesOf(body io.Reader, longest int) *bufio.Scanner {
+	lines, searched := bufio.NewScanner(body), 0
+	lines.Buffer(nil, longest)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
+	return lines
+}
+
 // readPage needs each file to state its version if they are those of a range.
-func (c *Client) readPage(response *http.Response, isRange bool) (*page, error) {
+func (c *Client) readPage(response *http.Response, isRange bool, m *meter) (*page, error) {
 	p, ended := &page{}, false
 	var versionErr error
 	p.Version, versionErr = c.versionOf(response)
-	lines := bufio.NewScanner(response.Body)
-	lines.Buffer(nil, largestPage)
+	lines := linesOf(response.Body, m.most.piece)
 	for lines.Scan() {
+		if err := m.count(len(lines.Bytes())+1, 0); err != nil {
+			return nil, err
+		}
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
@@ -78,17 +100,22 @@ func (c *Client) readPage(response *http.Response, isRange bool) (*page, error) 
 		if line.End != nil && line.End.Error != "" {
 			return nil, c.lateFailure(line.End)
 		}
+		kept := p.len()
 		if err := p.take(line, isRange); errors.Is(err, errNoRange) {
 			return nil, fail(ErrRejected, "%s sent %v", c.who, err)
 		} else if err != nil {
 			return nil, fail(ErrAnswer, "%s sent %v", c.who, err)
+		} else if err := m.count(0, p.len()-kept); err != nil {
+			return nil, err
 		}
 		ended = line.End != nil
 	}
 	promised := slices.Contains(sharewire.ParseCapabilities(response.Header.Get(sharewire.CapabilitiesHeader))["includeendstreamaction"], "true")
 	switch {
+	case errors.Is(lines.Err(), bufio.ErrTooLong):
+		return nil, m.exceeded("a line of over %d MiB", m.most.piece>>20)
 	case lines.Err() != nil:
-		return nil, c.decodingError(lines.Err())
+		return nil, lines.Err()
 	case p.status != nil && !p.hasProtocol:
 		return p, nil
 	case !p.hasProtocol || !p.hasMetadata || promised && !ended:
@@ -258,7 +285,10 @@ func laterStates(state State, changed []sharewire.Line) (later []State, err erro
 		} else if err := state.setMetadata(line.Metadata); err != nil {
 			return nil, err
 		}
-		later = append(slices.DeleteFunc(later, func(s State) bool { return s.Version == state.Version }), state)
+		if last := len(later) - 1; last >= 0 && later[last].Version == state.Version {
+			later = later[:last]
+		}
+		later = append(later, state)
 	}
 	return later, nil
 }

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -8,16 +9,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"lakeglass/internal/sharewire"
-)
-
-const (
-	largestPage = 64 << 20
-	// mostItems stops a provider that pages for ever.
-	mostItems = 5_000_000
 )
 
 // Name is a table's full name. Providers ignore its case.
@@ -38,12 +34,12 @@ func (n Name) String() string { return n.Share + "." + n.Schema + "." + n.Table 
 
 // Shares lists the shares that the profile may read.
 func (c *Client) Shares(ctx context.Context) ([]string, error) {
-	return namesOf(c.list(ctx, "shares"))
+	return namesOf(c.list(ctx, c.catalogMeter(), "shares"))
 }
 
 // Schemas lists a share's schemas.
 func (c *Client) Schemas(ctx context.Context, share string) ([]string, error) {
-	return namesOf(c.list(ctx, "shares", share, "schemas"))
+	return namesOf(c.list(ctx, c.catalogMeter(), "shares", share, "schemas"))
 }
 
 func namesOf(items []sharewire.Item, err error) (names []string, _ error) {
@@ -54,15 +50,20 @@ func namesOf(items []sharewire.Item, err error) (names []string, _ error) {
 }
 
 // Tables lists the tables of a schema, or of a whole share if the schema is empty.
-func (c *Client) Tables(ctx context.Context, share, schema string) (names []Name, err error) {
+func (c *Client) Tables(ctx context.Context, share, schema string) ([]Name, error) {
+	return c.tables(ctx, c.catalogMeter(), share, schema)
+}
+
+func (c *Client) tables(ctx context.Context, m *meter, share, schema string) (names []Name, err error) {
 	path := []string{"shares", share, "schemas", schema, "tables"}
 	if schema == "" {
 		path = []string{"shares", share, "all-tables"}
 	}
-	items, err := c.list(ctx, path...)
+	items, err := c.list(ctx, m, path...)
 	// The first servers had no all-tables, and the reference server fails it for tables without an id.
 	if status := statusOf(err); schema == "" && (status == http.StatusNotFound || status == http.StatusInternalServerError) {
-		return c.tablesBySchema(ctx, share)
+		schemas, err := namesOf(c.list(ctx, m, "shares", share, "schemas"))
+		return gather(schemas, err, func(schema string) ([]Name, error) { return c.tables(ctx, m, share, schema) })
 	}
 	for _, item := range items {
 		names = append(names, Name{share, cmp.Or(item.Schema, schema), item.Name})
@@ -70,15 +71,11 @@ func (c *Client) Tables(ctx context.Context, share, schema string) (names []Name
 	return names, err
 }
 
-func (c *Client) tablesBySchema(ctx context.Context, share string) ([]Name, error) {
-	schemas, err := c.Schemas(ctx, share)
-	return gather(schemas, err, func(schema string) ([]Name, error) { return c.Tables(ctx, share, schema) })
-}
-
 // AllTables lists the tables of every share.
 func (c *Client) AllTables(ctx context.Context) ([]Name, error) {
-	shares, err := c.Shares(ctx)
-	return gather(shares, err, func(share string) ([]Name, error) { return c.Tables(ctx, share, "") })
+	m := c.catalogMeter()
+	shares, err := namesOf(c.list(ctx, m, "shares"))
+	return gather(shares, err, func(share string) ([]Name, error) { return c.tables(ctx, m, share, "") })
 }
 
 func gather(parents []string, err error, tablesOf func(string) ([]Name, error)) (all []Name, _ error) {
@@ -92,28 +89,22 @@ func gather(parents []string, err error, tablesOf func(string) ([]Name, error)) 
 	return all, err
 }
 
-func (c *Client) list(ctx context.Context, path ...string) (items []sharewire.Item, err error) {
-	params, pages := url.Values{}, pager{}
+func (c *Client) list(ctx context.Context, m *meter, path ...string) (items []sharewire.Item, err error) {
+	params, seen := url.Values{}, pageTokens{}
 	if c.options.PageSize > 0 {
 		params.Set("maxResults", strconv.Itoa(c.options.PageSize))
 	}
 	for {
 		var page sharewire.Page
-		err := c.call(ctx, call{method: http.MethodGet, path: path, params: params}, func(response *http.Response) error {
-			page = sharewire.Page{}
-			err := json.NewDecoder(io.LimitReader(response.Body, largestPage)).Decode(&page)
-			for _, item := range page.Items {
-				if err == nil && item.Name == "" {
-					return fail(ErrAnswer, "%s listed something without a name", c.who)
-				}
-			}
-			return c.decodingError(err)
+		err := c.call(ctx, call{method: http.MethodGet, path: path, params: params}, func(response *http.Response) (err error) {
+			page, err = c.readNames(response, m)
+			return err
 		})
 		if statusOf(err) == http.StatusNotFound && len(path) == 1 {
 			return nil, fail(ErrNotFound, "%s has no Delta Sharing service at the profile's endpoint (HTTP 404)", c.who)
 		}
 		if items = append(items, page.Items...); err == nil {
-			err = pages.turn(c.who, page.NextPageToken, len(items))
+			err = m.turn(seen, page.NextPageToken)
 		}
 		if err != nil {
 			return nil, err
@@ -124,13 +115,19 @@ func (c *Client) list(ctx context.Context, path ...string) (items []sharewire.It
 	}
 }
 
-// pager holds the page tokens seen so far.
-type pager map[string]bool
-
-func (p pager) turn(who, token string, items int) error {
-	if p[token] || items+len(p) > mostItems {
-		return fail(ErrAnswer, "the pages of %s never end", who)
+func (c *Client) readNames(response *http.Response, m *meter) (page sharewire.Page, err error) {
+	body, err := io.ReadAll(io.LimitReader(response.Body, int64(m.most.piece)+1))
+	if err != nil {
+		return page, err
+	} else if len(body) > m.most.piece {
+		return page, m.exceeded("a page of over %d MiB", m.most.piece>>20)
 	}
-	p[token] = true
-	return nil
+	// Unlike Unmarshal, a decoder tells a text that is cut short from one that is not JSON.
+	if err := json.NewDecoder(bytes.NewReader(body)).Decode(&page); err != nil {
+		return page, c.decodingError(err)
+	}
+	if slices.ContainsFunc(page.Items, func(item sharewire.Item) bool { return item.Name == "" }) {
+		return page, fail(ErrAnswer, "%s listed something without a name", c.who)
+	}
+	return page, m.count(len(body), len(page.Items))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"lakeglass/share"
 )
 
@@ -58,11 +60,42 @@ func FuzzAnswers(f *testing.F) {
 				t.Errorf("an error of no kind, or with the token: %v", err)
 			}
 		}
-		name := share.Name{Share: "s", Schema: "d", Table: "t"}
 		check(client().AllTables(t.Context()))
-		check(client().Table(name).Metadata(t.Context(), share.Point{}))
-		check(client().Table(name).Query(t.Context(), share.Query{}))
-		check(client().Table(name).Commits(t.Context(), 3, 4))
-		check(client().Table(name).Changes(t.Context(), share.AtVersion(3), share.AtVersion(4)))
+		check(client().Table(anyTable).Metadata(t.Context(), share.Point{}))
+		check(client().Table(anyTable).Query(t.Context(), share.Query{}))
+		check(client().Table(anyTable).Commits(t.Context(), 3, 4))
+		check(client().Table(anyTable).Changes(t.Context(), share.AtVersion(3), share.AtVersion(4)))
+	})
+}
+
+// Any text is a profile whose requests go below its own endpoint, or an error that does not quote a secret.
+func FuzzProfile(f *testing.F) {
+	const start = `{"shareCredentialsVersion":2,"endpoint":"https://provider.invalid/api",`
+	wide, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(bearer)
+	for _, text := range []string{
+		bearer, wide, "\ufeff" + bearer, strings.Replace(bearer, "/delta/", "/delta?", 1), strings.Replace(bearer, "/delta/", "/delta/#", 1),
+		start + `"type":"basic","username":"ann","password":"` + secret + `"}`,
+		start + `"type":"oauth_client_credentials","tokenEndpoint":"https://token.invalid/t","clientId":"id","clientSecret":"` + secret + `","scope":"a b"}`,
+	} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		profile, err := share.ParseProfile(text)
+		if err != nil {
+			if !errors.Is(err, share.ErrProfile) || strings.Contains(err.Error(), secret) {
+				t.Errorf("an error of another kind, or with the token: %v", err)
+			}
+			return
+		}
+		provider := &scripted{answer: func(r *http.Request, _ int) io.Reader {
+			if r.Method == http.MethodGet && (r.URL.String() != profile.Endpoint()+"/shares" || r.URL.RawQuery != "" || r.URL.User != nil) {
+				t.Errorf("the endpoint %s led to %s", profile.Endpoint(), r.URL)
+			}
+			return strings.NewReader(`{"access_token":"a","items":[{"name":"s"}]}`)
+		}}
+		_, err = share.NewClient(profile, share.Options{Attempts: 1, Transport: provider}).Shares(t.Context())
+		if err != nil && !errors.Is(err, share.ErrExpired) && !errors.Is(err, share.ErrProfile) {
+			t.Errorf("a sound provider gave %v", err)
+		}
 	})
 }

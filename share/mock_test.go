@@ -83,7 +83,7 @@ func (m *mock) client(credentials string, options share.Options) *share.Client {
 }
 
 func (m *mock) table(options share.Options) *share.Table {
-	return m.client(withToken, options).Table(share.Name{Share: "s", Schema: "d", Table: "t"})
+	return m.client(withToken, options).Table(anyTable)
 }
 
 func asJSON(body string) string { return "Content-Type: application/json\n\n" + body }

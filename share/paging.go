@@ -22,14 +22,17 @@ const (
 
 // page asks for the Delta format alone: given the choice, a provider goes by the first
 // version of a range, and so could leave out the deletion vectors of a later one.
-func (t *Table) page(ctx context.Context, what call, isRange bool) (p *page, err error) {
+func (t *Table) page(ctx context.Context, what call, isRange bool, m *meter) (p *page, err error) {
 	format := "responseformat=delta;readerfeatures=" + readerFeatures
 	if t.client.options.ParquetFormat {
 		format = "responseformat=parquet"
 	}
 	what.capabilities = format + ";includeendstreamaction=true" + what.capabilities
 	err = t.client.call(ctx, what, func(response *http.Response) (err error) {
-		p, err = t.client.readPage(response, isRange)
+		attempt := *m
+		if p, err = t.client.readPage(response, isRange, &attempt); err == nil {
+			*m = attempt
+		}
 		return err
 	})
 	return p, err
@@ -43,13 +46,13 @@ func (t *Table) query(ctx context.Context, body sharewire.Query) (*page, error) 
 		what.capabilities, body.IdempotencyKey = ";asyncquery=true", rand.Text()
 	}
 	isRange, deadline := body.StartingVersion != nil, time.Now().Add(longestQuery)
-	return t.allPages(body.StartingVersion, func(token string) (*page, error) {
+	return t.allPages(body.StartingVersion, func(token string, m *meter) (*page, error) {
 		if body.PageToken = token; token != "" {
 			body.IncludeRefreshToken, body.RefreshToken = false, ""
 		}
 		for wait := t.client.options.Backoff; ; wait = min(2*wait, outbound.LongestBackoff) {
 			what.body = body
-			p, err := t.page(ctx, what, isRange)
+			p, err := t.page(ctx, what, isRange, m)
 			switch {
 			case err != nil || p.status == nil:
 				return p, err
@@ -75,11 +78,11 @@ func (t *Table) feed(ctx context.Context, from, to Point) (*page, error) {
 	if size := t.client.options.PageSize; size > 0 {
 		params.Set("maxFiles", strconv.Itoa(size))
 	}
-	return t.allPages(from.version, func(token string) (*page, error) {
+	return t.allPages(from.version, func(token string, m *meter) (*page, error) {
 		if token != "" {
 			params.Set("pageToken", token)
 		}
-		p, err := t.page(ctx, call{method: http.MethodGet, path: t.path("changes"), params: params}, true)
+		p, err := t.page(ctx, call{method: http.MethodGet, path: t.path("changes"), params: params}, true, m)
 		if err == nil && p.status != nil {
 			return nil, fail(ErrAnswer, "%s sent a query's status in place of changes", t.client.who)
 		}
@@ -88,10 +91,10 @@ func (t *Table) feed(ctx context.Context, from, to Point) (*page, error) {
 }
 
 // allPages joins the pages of an answer, or returns none of it. Start is the first version of a range, if that is known.
-func (t *Table) allPages(start *int64, get func(token string) (*page, error)) (whole *page, err error) {
-	pages := pager{}
+func (t *Table) allPages(start *int64, get func(token string, m *meter) (*page, error)) (whole *page, err error) {
+	m, seen := t.client.tableMeter(), pageTokens{}
 	for token := ""; whole == nil || token != ""; {
-		p, err := get(token)
+		p, err := get(token, m)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +111,7 @@ func (t *Table) allPages(start *int64, get func(token string) (*page, error)) (w
 			whole.Files, whole.urls, whole.changed = append(whole.Files, p.Files...), append(whole.urls, p.urls...), append(whole.changed, p.changed...)
 		}
 		token = p.end.NextPageToken
-		if err := pages.turn(t.client.who, token, len(whole.Files)); err != nil {
+		if err := m.turn(seen, token); err != nil {
 			return nil, err
 		}
 	}

@@ -177,7 +177,7 @@ func parseAddress(name, text string) (*url.URL, error) {
 	switch {
 	case err != nil || !isWeb(address):
 		return nil, fmt.Errorf("its %s is not an http or https address", name)
-	case address.User != nil || address.RawQuery != "" || address.Fragment != "":
+	case address.User != nil || strings.ContainsAny(text, "?#"):
 		return nil, fmt.Errorf("its %s may have only a host and a path", name)
 	}
 	return address, nil

@@ -82,7 +82,7 @@ func (t *Table) version(ctx context.Context, params url.Values) (version int64, 
 func (t *Table) Metadata(ctx context.Context, at Point) (*Listing, error) {
 	params := url.Values{}
 	at.set(params, "version", "timestamp")
-	p, err := t.page(ctx, call{method: http.MethodGet, path: t.path("metadata"), params: params}, false)
+	p, err := t.page(ctx, call{method: http.MethodGet, path: t.path("metadata"), params: params}, false, t.client.tableMeter())
 	if err == nil && p.status != nil {
 		err = fail(ErrAnswer, "%s sent a query's status in place of metadata", t.client.who)
 	}
@@ -126,7 +126,7 @@ func (t *Table) Query(ctx context.Context, q Query) (*Listing, error) {
 		answer, err = t.query(ctx, body)
 	}
 	if errors.Is(err, ErrRejected) {
-		if p, _ := t.page(ctx, call{method: http.MethodGet, path: t.path("metadata")}, false); p != nil && p.noURLs {
+		if p, _ := t.page(ctx, call{method: http.MethodGet, path: t.path("metadata")}, false, t.client.tableMeter()); p != nil && p.noURLs {
 			err = fail(ErrRejected, "%s shares this table only through cloud credentials (access mode dir), which Lakeglass does not support", t.client.who)
 		}
 	}

@@ -4,13 +4,19 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"lakeglass/share"
 )
 
-// commitsAtOnce keeps each request within what providers advise.
-const commitsAtOnce = 100
+const (
+	// commitsAtOnce keeps each request within what providers advise.
+	commitsAtOnce = 100
+	// A range takes many answers, so the client's limits on one do not bound it. Its length may come from the provider.
+	longestRange   = 100_000
+	mostRangeFiles = 2_000_000
+)
 
 // A stretch is what some commits did. Its files are in no order.
 type stretch struct {
@@ -20,11 +26,8 @@ type stretch struct {
 }
 
 func (s *stretch) stateAt(version int64) share.State {
-	at := len(s.states) - 1
-	for at > 0 && s.states[at].Version > version {
-		at--
-	}
-	return s.states[at]
+	after := sort.Search(len(s.states), func(i int) bool { return s.states[i].Version > version })
+	return s.states[max(after-1, 0)]
 }
 
 type rangeQuery func(ctx context.Context, first, last int64) (*share.Listing, error)
@@ -35,12 +38,15 @@ func (w *Whole) feed(ctx context.Context, first, last int64) (*share.Listing, er
 
 func readStretch(ctx context.Context, query rangeQuery, first, last int64) (*stretch, error) {
 	s := &stretch{files: map[int64][]share.File{}}
-	for ; first <= last; first += commitsAtOnce {
+	for kept := 0; first <= last; first += commitsAtOnce {
 		listing, err := query(ctx, first, min(first+commitsAtOnce-1, last))
 		if err != nil {
 			return nil, err
 		}
-		s.states = slices.Concat(s.states, []share.State{listing.State}, listing.Later)
+		if kept += len(listing.Files); kept > mostRangeFiles {
+			return nil, fmt.Errorf("these commits touch over %d files, which is more than Lakeglass takes at once; ask for a shorter range", mostRangeFiles)
+		}
+		s.states = append(append(s.states, listing.State), listing.Later...)
 		for _, f := range listing.Files {
 			s.files[f.Version] = append(s.files[f.Version], f)
 		}
@@ -88,6 +94,9 @@ func (w *Whole) changes(ctx context.Context, from, to point) ([]byte, error) {
 	first, last, notices, err := w.bounds(ctx, from, to)
 	if err != nil {
 		return nil, err
+	}
+	if last-first >= longestRange {
+		return nil, fmt.Errorf("versions %d to %d are over %d commits, which is more than Lakeglass takes at once; ask for a shorter range", first, last, longestRange)
 	}
 	a, err := w.commits(ctx, first, last, notices)
 	if err != nil {
