@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	inlineSize = s3files.SmallFile
 	// In a bucket, each answer takes a round trip.
 	parallelAnswers = 16
+	// mostPaths bounds an answer, which may hold each file's bytes. assets/src/engine/locator.ts asks for half as many.
+	mostPaths = 256
 )
 
 // A folderRelay serves what is inside one logged table's folder by path, since
@@ -67,6 +70,10 @@ func (f folderRelay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	paths := request.URL.Query()["path"]
+	if len(paths) == 0 || len(paths) > mostPaths {
+		http.Error(w, fmt.Sprintf("ask about 1 to %d paths at once", mostPaths), http.StatusBadRequest)
+		return
+	}
 	answers := make([]answer, len(paths))
 	var asking errgroup.Group
 	asking.SetLimit(parallelAnswers)

@@ -14,6 +14,7 @@ import (
 	"lakeglass/internal/guestlinks"
 	"lakeglass/internal/livetable"
 	"lakeglass/internal/provider"
+	"lakeglass/internal/terminal"
 )
 
 const longestLinkHours = 366 * 24
@@ -54,7 +55,11 @@ func (a *app) addLink(w http.ResponseWriter, r *http.Request, _ *caller) {
 		http.Error(w, advice, http.StatusConflict)
 		return
 	}
-	if json.NewDecoder(r.Body).Decode(&wanted) != nil || wanted.Hours <= 0 || wanted.Hours > longestLinkHours || wanted.Version != nil && *wanted.Version < 0 {
+	body, ok := bodyOf(w, r)
+	if !ok {
+		return
+	}
+	if json.Unmarshal(body, &wanted) != nil || wanted.Hours <= 0 || wanted.Hours > longestLinkHours || wanted.Version != nil && *wanted.Version < 0 {
 		http.Error(w, "a guest link needs a table, and a life of up to a year in hours", http.StatusBadRequest)
 		return
 	}
@@ -71,7 +76,7 @@ func (a *app) addLink(w http.ResponseWriter, r *http.Request, _ *caller) {
 		return
 	}
 	id := guestlinks.IDOf(token)
-	a.log.Info("guest link made", "link", id, "table", table.Name, "client", clientOf(r))
+	a.log.Info("guest link made", "link", id, "table", terminal.Escape(table.Name), "client", clientOf(r))
 	// The token is in the fragment, which browsers send to no server, proxy or log.
 	sendJSON(w, map[string]string{"id": id, "url": provider.Origin(a.place.publicURL(), r) + guestPage + "#guest=" + token})
 }

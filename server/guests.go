@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -59,7 +58,10 @@ func (a *app) admitGuest(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "this server takes no guest links; it may have been restarted without its access key", http.StatusForbidden)
 		return
 	}
-	token, _ := io.ReadAll(r.Body) // a part of one opens nothing
+	token, ok := bodyOf(w, r)
+	if !ok {
+		return
+	}
 	link, err := a.links.Find(guestlinks.IDOf(strings.TrimSpace(string(token))))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusForbidden)

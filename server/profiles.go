@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -149,11 +148,11 @@ func (a *app) listProfiles(w http.ResponseWriter, _ *http.Request, c *caller) {
 // nothing. With another token, it replaces the one of the same name and endpoint.
 func (a *app) addProfile(w http.ResponseWriter, r *http.Request, c *caller) {
 	file := cmp.Or(r.URL.Query().Get("name"), "profile")
-	text, err := io.ReadAll(r.Body)
-	var credentials *share.Profile
-	if err == nil {
-		credentials, err = share.ParseProfile(text)
+	text, ok := bodyOf(w, r)
+	if !ok {
+		return
 	}
+	credentials, err := share.ParseProfile(text)
 	if err != nil {
 		http.Error(w, file+": "+err.Error(), http.StatusBadRequest)
 		return

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -108,13 +109,36 @@ func (p *provided) folderWhere(matches func(provider.Folder) bool) (provider.Fol
 	return provider.Folder{}, false
 }
 
-func (p *provided) writeProfile(path, origin string) error {
-	// An existing file keeps its permissions, so the token is never in one that others may read.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
-	if err == nil {
-		err = errors.Join(file.Close(), atomicfile.WriteBytes(path, provider.Profile(origin, p.token)))
+// writeProfile leaves a file that is up to date alone, so that a full disk does not stop a restart.
+func (p *provided) writeProfile(path, origin string) (err error) {
+	text := provider.Profile(origin, p.token)
+	if info, statErr := os.Stat(path); statErr != nil {
+		err = writePrivate(path, text)
+	} else if !info.Mode().IsRegular() || !holds(path, text) {
+		err = atomicfile.WriteBytes(path, text)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%s: the profile cannot be saved: %w", path, localfiles.Cause(err))
+	}
+	return nil
+}
+
+func holds(path string, text []byte) bool {
+	content, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(content, text)
+}
+
+// writePrivate makes a file that only this user may read. A file that atomicfile replaces keeps its permissions.
+func writePrivate(path string, text []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".lakeglass-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(draft.Close(), atomicfile.WriteBytes(draft.Name(), text)); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
 }
 
 // close may be called on nil.

@@ -2,6 +2,8 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"lakeglass/internal/site"
+	"lakeglass/internal/terminal"
 )
 
 const (
@@ -31,7 +34,7 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// The route stands for the path and the query, which hold handles and signatures.
 		facts := []any{"method", r.Method, "route", r.Pattern, "status", out.status, "bytes", out.bytes, "ms", time.Since(started).Milliseconds(), "client", clientOf(r)}
 		if out.cause != "" {
-			facts = append(facts, "error", out.cause)
+			facts = append(facts, "error", terminal.Escape(out.cause))
 		}
 		a.log.Log(r.Context(), level, "request", facts...)
 	}()
@@ -102,6 +105,17 @@ func (r *response) Write(data []byte) (written int, err error) {
 	}
 	r.bytes += written
 	return written, err
+}
+
+// bodyOf reads all of a request, or answers it. Only then does the server notice a browser that cancels it.
+func bodyOf(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	body, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		http.Error(w, "the request is over 1 MiB, which is more than the server takes", http.StatusRequestEntityTooLarge)
+	} else if err != nil {
+		http.Error(w, "the request did not arrive whole", http.StatusBadRequest)
+	}
+	return body, err == nil
 }
 
 func sendJSON(w http.ResponseWriter, value any) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lakeglass/explore/table/spark"
+	"lakeglass/internal/terminal"
 )
 
 const (
@@ -57,16 +58,6 @@ func (s *sparkRoutes) handlers() map[string]ownerHandler {
 	}
 }
 
-// bodyOf reads all of a request. Only then does the server notice a browser that cancels it.
-func bodyOf(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		http.Error(w, "the statement did not arrive whole; it may have at most 1 MiB", http.StatusRequestEntityTooLarge)
-		return nil, false
-	}
-	return body, true
-}
-
 func (s *sparkRoutes) read(w http.ResponseWriter, r *http.Request, _ *caller) {
 	if statement, ok := bodyOf(w, r); ok {
 		w.Header().Set("Content-Type", "application/octet-stream")
@@ -99,7 +90,10 @@ func (s *sparkRoutes) prepare(w http.ResponseWriter, r *http.Request, c *caller)
 		SQL        string
 		Parameters map[string]*string
 	}
-	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
+	body, ok := bodyOf(w, r)
+	if !ok {
+		return
+	} else if json.Unmarshal(body, &asked) != nil {
 		http.Error(w, `expected JSON with "sql", and "parameters" that are strings or null`, http.StatusBadRequest)
 		return
 	}
@@ -154,7 +148,7 @@ func (s *sparkRoutes) confirm(w http.ResponseWriter, r *http.Request, c *caller)
 		return
 	}
 	outcome, err := write.Run(r.Context())
-	s.app.log.Info("write on Spark", "verb", write.Verb, "table", write.Table, "succeeded", err == nil, "client", clientOf(r))
+	s.app.log.Info("write on Spark", "verb", write.Verb, "table", terminal.Escape(write.Table), "succeeded", err == nil, "client", clientOf(r))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 		return

@@ -19,7 +19,7 @@ import (
 
 const testKey = "open-sesame"
 
-// A visitor is a browser: it keeps its cookie. It fails the test if it is ever sent a secret.
+// A visitor is a browser: it keeps its cookie. It fails the test if it is ever sent a secret, or a header with a control character.
 type visitor struct {
 	t      *testing.T
 	app    *app
@@ -27,6 +27,9 @@ type visitor struct {
 }
 
 var secrets = regexp.MustCompile(`secret-[A-Z2-7]|lakeglass_[A-Z2-7]|signature=|/delta-sharing/files/\w|` + testKey)
+
+// terminalCodes are the control characters and direction marks. JSON escapes only some of them.
+var terminalCodes = regexp.MustCompile(`[\p{Cc}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 type checkedLog struct {
 	t     *testing.T
@@ -37,7 +40,7 @@ type checkedLog struct {
 func (l *checkedLog) Write(line []byte) (int, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if secrets.Match(line) || !json.Valid(line) {
+	if secrets.Match(line) || !json.Valid(line) || terminalCodes.Match(bytes.TrimSpace(line)) {
 		l.t.Errorf("logged %s", line)
 	}
 	return l.Buffer.Write(line)
@@ -64,6 +67,9 @@ func (v *visitor) send(line, body string, headers ...string) *httptest.ResponseR
 	}
 	if all := fmt.Sprint(response.Header(), response.Body); secrets.MatchString(all) {
 		v.t.Errorf("%s gave away %q", line, secrets.FindString(all))
+	}
+	if header := fmt.Sprint(response.Header()); terminalCodes.MatchString(header) {
+		v.t.Errorf("%s gave the headers %q", line, header)
 	}
 	return response
 }

@@ -97,10 +97,23 @@ func (s Store) Find(id string) (Link, error) {
 	return link, nil
 }
 
-// An expired link's file stays this long, so that its guest is told why it no longer works.
-const keptAfterExpiry = 30 * 24 * time.Hour
+const (
+	// An expired link's file stays this long, so that its guest is told why it no longer works.
+	keptAfterExpiry = 30 * 24 * time.Hour
+	// A draft of atomicfile's this old was left by a server that was killed.
+	draftPrefix    = ".lakeglass-"
+	abandonedAfter = 10 * time.Minute
+)
 
-// List returns the links that still work, newest first.
+func isAbandoned(entry fs.DirEntry) bool {
+	if !strings.HasPrefix(entry.Name(), draftPrefix) {
+		return false
+	}
+	info, err := entry.Info()
+	return err == nil && time.Since(info.ModTime()) > abandonedAfter
+}
+
+// List returns the links that still work, newest first, and tidies the folder.
 func (s Store) List() (links []Link, err error) {
 	entries, err := os.ReadDir(string(s))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -112,6 +125,8 @@ func (s Store) List() (links []Link, err error) {
 			links = append(links, link)
 		} else if errors.Is(err, ErrExpired) && time.Since(link.Expires) > keptAfterExpiry {
 			_ = s.Revoke(link.ID) // the next listing tries again
+		} else if isAbandoned(entry) {
+			_ = os.Remove(filepath.Join(string(s), entry.Name()))
 		}
 	}
 	slices.SortFunc(links, func(a, b Link) int { return b.Created.Compare(a.Created) })
@@ -125,6 +140,10 @@ func (s Store) Revoke(id string) error {
 	}
 	if err := os.Remove(s.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the link cannot be revoked, and still works: %w", localfiles.Cause(err))
+	}
+	// A power cut must not bring the link back. Not every system can sync a folder.
+	if folder, err := os.Open(string(s)); err == nil {
+		_, _ = folder.Sync(), folder.Close()
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func grouped(n int64) string {
 		return "unknown"
 	}
 	text := digits(n)
-	for at := len(text) - 3; at > 0; at -= 3 {
+	for at := len(text) - 3; at > 0 && text[at-1] != '-'; at -= 3 {
 		text = text[:at] + "," + text[at:]
 	}
 	return text
@@ -49,6 +49,8 @@ func visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' {
 			return '␀' + r
+		} else if r == 0x7f {
+			return '␡'
 		}
 		return r
 	}, text)

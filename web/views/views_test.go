@@ -149,3 +149,12 @@ func TestAlterations(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+// A damaged log can make a count negative.
+func TestGrouped(t *testing.T) {
+	for n, want := range map[int64]string{0: "0", 999: "999", 1234567: "1,234,567", -123: "-123", -1234: "-1,234", unknown: "unknown"} {
+		if got := grouped(n); got != want {
+			t.Errorf("%d: got %s", n, got)
+		}
+	}
+}
