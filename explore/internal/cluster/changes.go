@@ -139,6 +139,9 @@ func (t *deltaTable) compared(ctx context.Context, commits []source.Commit, end 
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := t.checkNames(ctx, commits, last.Schema); err != nil {
+		return nil, nil, err
+	}
 	var sides []string
 	side := func(version int64, kind string, commit source.Commit, filter string) {
 		if version < 0 || err != nil {
@@ -168,4 +171,31 @@ func (t *deltaTable) compared(ctx context.Context, commits []source.Commit, end 
 	}
 	query := "SELECT *, monotonically_increasing_id() AS place FROM (" + strings.Join(sides, " UNION ALL ") + ")"
 	return &rawChanges{query: query, schema: last.Schema}, notices, err
+}
+
+// checkNames refuses a range in which a name of the last schema meant another column, or none, when rows changed. Versions are compared by name.
+func (t *deltaTable) checkNames(ctx context.Context, commits []source.Commit, last []vector.Field) error {
+	changed := false
+	for _, commit := range commits {
+		changed = changed || commit.DataChange
+		unsteady := changed && commit.Operation == renameColumn
+		if changed && commit.Operation == dropColumns {
+			after, err := t.At(ctx, source.Point{Version: commit.Version})
+			if err != nil {
+				return err
+			}
+			before, err := t.At(ctx, source.Point{Version: commit.Version - 1})
+			if err != nil {
+				return err
+			}
+			unsteady = slices.ContainsFunc(last, func(f vector.Field) bool {
+				return vector.FieldIndex(before.Schema, f.Name) >= 0 && vector.FieldIndex(after.Schema, f.Name) < 0
+			})
+		}
+		if unsteady {
+			return fmt.Errorf("%s: version %d renamed a column or dropped one whose name came back, and Spark's versions can be compared only by name; "+
+				"ask for the changes before it and after it apart", t.name, commit.Version)
+		}
+	}
+	return nil
 }

@@ -121,9 +121,11 @@ func (t *deltaTable) History(ctx context.Context) (*source.History, error) {
 	return history, nil
 }
 
+const dropColumns, renameColumn = "DROP COLUMNS", "RENAME COLUMN"
+
 // Spark's history does not say what a commit touched, so these go by the name of its operation. Any other may have changed rows.
 var (
-	schemaOperations = []string{"ADD COLUMNS", "CHANGE COLUMN", "CHANGE COLUMNS", "DROP COLUMNS", "RENAME COLUMN", "REPLACE COLUMNS", "UPDATE SCHEMA"}
+	schemaOperations = []string{"ADD COLUMNS", "CHANGE COLUMN", "CHANGE COLUMNS", dropColumns, renameColumn, "REPLACE COLUMNS", "UPDATE SCHEMA"}
 	quietOperations  = []string{
 		"OPTIMIZE", "REORG", "VACUUM START", "VACUUM END", "SET TBLPROPERTIES", "UNSET TBLPROPERTIES", "ADD CONSTRAINT", "DROP CONSTRAINT",
 		"UPGRADE PROTOCOL", "DROP FEATURE", "CLUSTER BY", "COMPUTE STATS", "ROW TRACKING BACKFILL",

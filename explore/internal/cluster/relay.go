@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -76,7 +77,7 @@ func (r Relay) Read(ctx context.Context, statement string, emit func(source.Piec
 			return errCut
 		}
 		piece := source.Piece{Names: frame.Strings(), Bytes: frame.Int64(), Batch: vector.DecodeBatch(frame)}
-		if frame.Err != nil {
+		if frame.Err != nil || piece.Batch == nil || len(piece.Names) != len(piece.Batch.Columns) {
 			return errCut
 		} else if err := emit(piece); err != nil {
 			return err
@@ -89,9 +90,12 @@ func readFrame(from io.Reader) (*wire.Reader, error) {
 	if _, err := io.ReadFull(from, length[:]); err != nil {
 		return &wire.Reader{}, err
 	}
-	frame := &wire.Reader{Data: make([]byte, binary.BigEndian.Uint32(length[:]))}
-	_, err := io.ReadFull(from, frame.Data)
-	return frame, err
+	// What a proxy sends in the server's place can spell any length.
+	const mostTrusted = 4 << 20
+	size := int64(binary.BigEndian.Uint32(length[:]))
+	frame := bytes.NewBuffer(make([]byte, 0, min(size, mostTrusted)+bytes.MinRead))
+	_, err := io.CopyN(frame, from, size)
+	return &wire.Reader{Data: frame.Bytes()}, err
 }
 
 // Locate asks where the server has a table that it offers under a name.
