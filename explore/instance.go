@@ -16,6 +16,15 @@ import (
 // module's WebAssembly entry point and no part of the Go API.
 func StartInstance(h host.Host, settings host.Settings, connectors ...Connector) (receive func(from int, message []byte)) {
 	pace.SetYield(h.Yield)
+	return newInstance(h, settings, connectors).receive
+}
+
+type instance struct {
+	session *Session
+	page    *pageServer
+}
+
+func newInstance(h host.Host, settings host.Settings, connectors []Connector) instance {
 	if !edition.Full {
 		connectors = append(connectors, absentIceberg{})
 	}
@@ -25,13 +34,14 @@ func StartInstance(h host.Host, settings host.Settings, connectors ...Connector)
 	sizes := exec.DefaultSizes()
 	sizes.LocalBytes = settings.Cache / 3
 	s.node = exec.NewNode(s.env, sizes, settings.ID, settings.Workers, h.Send)
-	page := newPageServer(s, hostStore{h}, func(message []byte) { h.Send(host.Page, message) })
-	return func(from int, message []byte) {
-		if from == host.Page {
-			page.receive(message)
-		} else {
-			s.node.Receive(from, message)
-		}
+	return instance{s, newPageServer(s, hostStore{h}, func(message []byte) { h.Send(host.Page, message) })}
+}
+
+func (i instance) receive(from int, message []byte) {
+	if from == host.Page {
+		i.page.receive(message)
+	} else {
+		i.session.node.Receive(from, message)
 	}
 }
 

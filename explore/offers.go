@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/tablename"
@@ -16,6 +17,10 @@ import (
 // It lists them and reads none. Each has its name in the catalog, and also that name after the catalog's and a dot;
 // if another table has the first, it has only the second. With an empty name, the catalog is named after its source.
 func (s *Session) OpenCatalog(ctx context.Context, name, location string) (tables []string, err error) {
+	return pace.Guarded(func() ([]string, error) { return s.openCatalog(ctx, name, location) })
+}
+
+func (s *Session) openCatalog(ctx context.Context, name, location string) (tables []string, err error) {
 	for _, store := range s.env.Stores {
 		catalogs, ok := store.(source.CatalogStore)
 		if !ok {

@@ -102,12 +102,3 @@ func (s *Session) openWithOthers(ctx context.Context, name string, listing sourc
 	first.notice.Store(new(fmt.Sprintf("%s also holds %s.", listing.Name, strings.Join(outcomes, "; "))))
 	return first, nil
 }
-
-// others lists the parts that the page has yet to ask for.
-func (w *jsonWriter) others(t *openTable) *jsonWriter {
-	keys := make([]string, len(t.others))
-	for i, part := range t.others {
-		keys[i] = part.Key
-	}
-	return w.texts("others", keys)
-}

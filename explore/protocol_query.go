@@ -53,7 +53,7 @@ func (p *pageServer) query(ctx context.Context, call int64, q pageRequest, reply
 	if q.glanceCell > 0 {
 		return glance(ctx, result, q.glanceCell, reply)
 	}
-	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result)).ranOn(string(result.place))
+	reply.begin().columns(result.columns).total(result).texts("notices", result.Notices()).number("extent", extent(result)).ranOn(result.place.String())
 	if result.changedViews {
 		before, after := *result.tables.views, p.session.views()
 		reply.key("change").begin().views("removed", without(before, after)).views("added", without(after, before))

@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"math"
 
 	"lakeglass/explore/internal/exec"
@@ -44,19 +45,31 @@ func (s *pieceStream) more() {
 	}
 }
 
+type streamRequest struct {
+	rowsRequest
+	format  string
+	options textwrite.Options
+}
+
+func readStreamRequest(r *wire.Reader) streamRequest {
+	return streamRequest{readRowsRequest(r), r.Text(), textwrite.Options{NoHeader: !r.Bool(), Guard: r.Bool()}}
+}
+
 // stream sends rows as text, or else as encoded batches for the export module, of which the first is empty.
-func (p *pageServer) stream(ctx context.Context, call int64, result *Result, r *wire.Reader, reply *jsonWriter) error {
-	q, format, options := readRowsRequest(r), r.Text(), textwrite.Options{NoHeader: !r.Bool(), Guard: r.Bool()}
+func (p *pageServer) stream(ctx context.Context, call int64, result *Result, q streamRequest, reply *jsonWriter) error {
 	out := &pieceStream{ctx: ctx, send: p.send, call: call, unanswered: make(chan struct{}, piecesAhead)}
 	p.mu.Lock()
 	p.streams[call] = out
 	p.mu.Unlock()
 
-	if format == "totals" {
-		return streamTotals(ctx, result, q, out, reply)
+	if q.format == "totals" {
+		return streamTotals(ctx, result, q.rowsRequest, out, reply)
 	}
 	fields := result.fields(q.columns)
-	text, encoded := textwrite.New(out, format, fields, options), &wire.Writer{}
+	text, encoded := textwrite.New(out, q.format, fields, q.options), &wire.Writer{}
+	if text == nil && q.format != "" {
+		return fmt.Errorf("no text format %q", q.format)
+	}
 	emit := func(batch *vector.Batch) error {
 		if out.rows += int64(batch.Len); text != nil {
 			return text.Write(ctx, batch)
@@ -67,7 +80,11 @@ func (p *pageServer) stream(ctx context.Context, call int64, result *Result, r *
 		return err
 	}
 	if text == nil {
-		if err := emit(vector.NewBatch(result.types)); err != nil {
+		types := result.types
+		if q.columns != nil {
+			types = exec.ItemsAt(types, q.columns)
+		}
+		if err := emit(vector.NewBatch(types)); err != nil {
 			return err
 		}
 	}

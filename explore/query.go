@@ -31,7 +31,7 @@ func (e *SQLError) Error() string {
 // until the result is asked for rows or their count. The caller closes the result.
 // CREATE VIEW and DROP VIEW have taken effect when it returns.
 func (s *Session) Query(ctx context.Context, statement string) (*Result, error) {
-	return s.query(ctx, statement, false)
+	return s.run(ctx, request{text: statement})
 }
 
 // Run is Query for a script with named parameters. Its statements have semicolons between them, and the
@@ -59,10 +59,6 @@ type request struct {
 	onSpark bool
 }
 
-func (s *Session) query(ctx context.Context, statement string, preview bool) (*Result, error) {
-	return s.run(ctx, request{text: statement, preview: preview})
-}
-
 func (s *Session) run(ctx context.Context, r request) (result *Result, err error) {
 	parameters, err := bindParameters(r.parameters)
 	if err != nil {
@@ -83,7 +79,7 @@ func (s *Session) run(ctx context.Context, r request) (result *Result, err error
 	for i, at := range places {
 		statement, last := r, i == len(places)-1
 		statement.text = r.text[at.Start:at.End]
-		if result, err = s.execute(ctx, statement, parameters, last); err != nil {
+		if result, err = pace.Guarded(func() (*Result, error) { return s.execute(ctx, statement, parameters, last) }); err != nil {
 			return nil, placed(err, r.text, at.Start)
 		}
 		if changed = changed || result.changedViews; !last {
@@ -126,17 +122,15 @@ func (s *Session) execute(ctx context.Context, r request, parameters []*plan.Par
 
 func (s *Session) plan(ctx context.Context, r request, parameters []*plan.Parameter) (p *plan.Plan, tables *catalog, err error) {
 	heads := s.env.Shortcuts
-	build := func(outlines bool) error {
+	build := func(outlines bool) (err error) {
 		s.mu.Lock()
 		tables = &catalog{
 			tables: slices.Clone(s.tables), views: s.defined, procedural: s.procedural, preview: r.preview, outlines: outlines,
 			session: s, heads: heads, latest: map[*openTable]*source.Snapshot{},
 		}
 		s.mu.Unlock()
-		return pace.Guard(func() (err error) {
-			p, err = plan.Build(ctx, r.text, tables, plan.Engine{Node: s.node, Cluster: tables.useCluster(r.onSpark)}, parameters...)
-			return err
-		})
+		p, err = plan.Build(ctx, r.text, tables, plan.Engine{Node: s.node, Cluster: tables.useCluster(r.onSpark)}, parameters...)
+		return err
 	}
 	if err = build(s.env.Shortcuts); tables.partial && err == nil && fitsHead(p) {
 		p.Notices = append(p.Notices, headNotice)

@@ -3,18 +3,15 @@ package explore
 import (
 	"context"
 	"errors"
-	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"lakeglass/explore/internal/edition"
-	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/text"
-	"lakeglass/explore/internal/vector"
-	"lakeglass/explore/internal/wire"
 )
 
 // jsonWriter writes replies to the page in the shapes of assets/src/engine/types.ts.
@@ -87,6 +84,36 @@ func (w *jsonWriter) table(t *openTable) (loading bool) {
 	}
 	w.snapshot(t.name, snapshot).reading(t).end()
 	return snapshot.Pending > 0 || snapshot.Partial
+}
+
+// others lists the parts that the page has yet to ask for.
+func (w *jsonWriter) others(t *openTable) *jsonWriter {
+	keys := make([]string, len(t.others))
+	for i, part := range t.others {
+		keys[i] = part.Key
+	}
+	return w.texts("others", keys)
+}
+
+func (w *jsonWriter) reading(t *openTable) *jsonWriter {
+	reading := t.reading()
+	if !edition.Full || len(reading.Settings) == 0 {
+		return w
+	}
+	w.key("reading").begin().key("settings").raw("[")
+	for _, setting := range reading.Settings {
+		w.begin().text("name", setting.Name).text("value", setting.Value).end()
+	}
+	w.raw("]").key("options").begin()
+	for _, name := range slices.Sorted(maps.Keys(t.listing.Options)) {
+		w.data = append(text.AppendJSONString(w.separate().data, []byte(name)), ':')
+		w.data = text.AppendJSONString(w.data, []byte(t.listing.Options[name]))
+	}
+	w.end().number("malformedRows", reading.MalformedRows).key("malformed").raw("[")
+	for _, row := range reading.Malformed {
+		w.begin().text("file", row.File).number("line", row.Line).text("reason", row.Reason).text("text", row.Text).end()
+	}
+	return w.raw("]").end()
 }
 
 func (w *jsonWriter) snapshot(name string, snapshot *source.Snapshot) *jsonWriter {
@@ -165,65 +192,4 @@ func (w *jsonWriter) ranOn(where string) *jsonWriter {
 func (w *jsonWriter) progress(r *Result) *jsonWriter {
 	stats := r.Stats()
 	return w.begin().float("fraction", r.Progress()).number("rowsSoFar", stats.Rows).stats(stats).end()
-}
-
-type rowsRequest struct {
-	offset, limit int64
-	longestCell   int
-	columns       []int // nil for all
-}
-
-func readRowsRequest(r *wire.Reader) rowsRequest {
-	q := rowsRequest{offset: r.Int64(), limit: r.Int64(), longestCell: r.Int()}
-	if count := r.Int(); count >= 0 {
-		q.columns = make([]int, count)
-		for i := range q.columns {
-			q.columns[i] = r.Int()
-		}
-	}
-	return q
-}
-
-func (w *jsonWriter) rows(ctx context.Context, r *Result, q rowsRequest) error {
-	account := r.session.env.Budget.NewAccount()
-	defer account.Close()
-	var cell []byte
-	w.key("rows").raw("[")
-	defer w.raw("]")
-	return r.stream(ctx, q.offset, q.limit, q.columns, func(batch *vector.Batch) (err error) {
-		for row, checked := 0, len(w.data); row < batch.Len; row++ {
-			w.separate().raw("[")
-			for _, column := range batch.Columns {
-				if column.IsNull(row) {
-					w.null()
-					continue
-				}
-				if cell, err = text.AppendText(cell[:0], column, row); err != nil {
-					return err
-				}
-				w.data = text.AppendJSONString(w.separate().data, shorten(cell, q.longestCell))
-			}
-			if w.raw("]"); len(w.data)-checked < 64<<10 {
-				continue
-			}
-			checked = len(w.data)
-			if err := account.Hold(2 * int64(cap(w.data))); err != nil {
-				return fmt.Errorf("%d rows at once are %w", q.limit, err)
-			}
-			if err := pace.Check(ctx); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func shorten(cell []byte, longest int) []byte {
-	if longest == 0 || len(cell) <= longest {
-		return cell
-	}
-	for longest > 0 && !utf8.RuneStart(cell[longest]) {
-		longest--
-	}
-	return append(cell[:longest], "…"...)
 }

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
@@ -62,7 +62,7 @@ type Stats struct {
 }
 
 func (s *Session) newResult(p *plan.Plan, tables *catalog) (*Result, error) {
-	r := &Result{session: s, cursor: s.cursorFor(p), place: cmp.Or(p.Place, plan.Here), types: p.Query.Types(), tables: tables, opening: tables.charge()}
+	r := &Result{session: s, cursor: s.cursorFor(p), place: p.Place, types: p.Query.Types(), tables: tables, opening: tables.charge()}
 	r.notices, r.changedViews = append(tables.notices(), p.Notices...), p.Change != nil
 	r.overText = slices.ContainsFunc(tables.used, func(t *openTable) bool { return len(t.reading().Settings) > 0 })
 	for i, t := range r.types {
@@ -88,11 +88,16 @@ func (r *Result) Notices() []string { return slices.Clone(r.notices) }
 func (r *Result) Batches(ctx context.Context) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
 		stopped := errors.New("stopped")
-		err := r.stream(ctx, 0, exec.NoLimit, nil, func(batch *vector.Batch) error {
-			if !yield(wrap(batch), nil) {
-				return stopped
-			}
-			return nil
+		inLoopBody := false
+		err := pace.GuardUnless(&inLoopBody, func() error {
+			return r.stream(ctx, 0, exec.NoLimit, nil, func(batch *vector.Batch) error {
+				inLoopBody = true
+				more := yield(wrap(batch), nil)
+				if inLoopBody = false; !more {
+					return stopped
+				}
+				return nil
+			})
 		})
 		if err != nil && !errors.Is(err, stopped) {
 			yield(nil, err)
@@ -108,14 +113,14 @@ func (r *Result) Rows(ctx context.Context, offset, limit int64) (*Batch, error) 
 	account := r.session.env.Budget.NewAccount()
 	defer account.Close()
 	rows := vector.NewBatch(r.types)
-	err := r.stream(ctx, offset, limit, nil, func(batch *vector.Batch) error {
+	gather := func(batch *vector.Batch) error {
 		if err := account.Hold(rows.Memory() + batch.Memory()); err != nil {
 			return fmt.Errorf("%d rows at once are %w", limit, err)
 		}
 		rows.AppendRange(batch, 0, batch.Len)
 		return nil
-	})
-	if err != nil {
+	}
+	if err := pace.Guard(func() error { return r.stream(ctx, offset, limit, nil, gather) }); err != nil {
 		return nil, err
 	}
 	return wrap(rows), nil
@@ -134,8 +139,10 @@ func (r *Result) stream(ctx context.Context, offset, limit int64, columns []int,
 
 // Count returns the number of rows, without decoding columns that no filter needs.
 func (r *Result) Count(ctx context.Context) (int64, error) {
-	rows, err := r.cursor.Count(ctx)
-	return rows, r.tables.explain(ctx, err)
+	return pace.Guarded(func() (int64, error) {
+		rows, err := r.cursor.Count(ctx)
+		return rows, r.tables.explain(ctx, err)
+	})
 }
 
 // Progress is how far the current pass over the data has come, from 0 to 1. A sort may take several.
@@ -155,7 +162,7 @@ func (r *Result) Stats() Stats {
 		FilesRead: cost.FilesRead, FilesSkipped: cost.FilesTotal - cost.FilesRead,
 		RowGroupsRead: cost.ChunksRead, RowGroupsSkipped: cost.ChunksTotal - cost.ChunksRead,
 		FromMetadata: cost.Tables > 0 && cost.ChunksRead == 0 && !r.overText && r.place == plan.Here,
-		RanOn:        string(r.place),
+		RanOn:        r.place.String(),
 		ElapsedMs:    float64(cost.Elapsed.Microseconds()) / 1000,
 	}
 }
@@ -163,6 +170,11 @@ func (r *Result) Stats() Stats {
 // Close cancels the calls under way and frees what the result holds.
 func (r *Result) Close() {
 	r.cursor.Close()
+	for _, t := range r.tables.used {
+		if t.closed.Load() {
+			r.session.forget(t.listing, t.folder)
+		}
+	}
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
 	delete(r.session.results, r)

@@ -2,9 +2,9 @@ package explore
 
 import (
 	"context"
-	"slices"
 
 	"lakeglass/explore/internal/access"
+	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -27,9 +27,10 @@ func (r *Result) rows(ctx context.Context) vector.Rows {
 // fields describes some of the columns, or all if there is no list.
 func (r *Result) fields(columns []int) (fields []vector.Field) {
 	for i, t := range r.types {
-		if columns == nil || slices.Contains(columns, i) {
-			fields = append(fields, vector.Field{Name: r.columns[i].Name, Type: t})
-		}
+		fields = append(fields, vector.Field{Name: r.columns[i].Name, Type: t})
 	}
-	return fields
+	if columns == nil {
+		return fields
+	}
+	return exec.ItemsAt(fields, columns)
 }

@@ -15,6 +15,7 @@ import (
 
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/scratch"
@@ -135,6 +136,10 @@ func (s *Session) Open(ctx context.Context, name, location string) (Table, error
 // Open results keep the version that they started with. Other tables stay as they are.
 // It also opens a table on Spark, by a name such as spark.catalog.schema.table.
 func (s *Session) Refresh(ctx context.Context, name string) (Table, error) {
+	return pace.Guarded(func() (Table, error) { return s.refresh(ctx, name) })
+}
+
+func (s *Session) refresh(ctx context.Context, name string) (Table, error) {
 	t, err := s.reach(ctx, name, true)
 	if err != nil {
 		return Table{}, err
@@ -163,15 +168,21 @@ func (s *Session) CloseTable(name string) error {
 		return fmt.Errorf("no table %q is open", name)
 	}
 	t.table.Close()
-	ids := make([]string, len(t.listing.Entries))
-	for i, entry := range t.listing.Entries {
+	t.closed.Store(true)
+	s.forget(t.listing, t.folder)
+	return nil
+}
+
+// forget drops what is cached of some listed files, and of all in a folder, which may be nil.
+func (s *Session) forget(listing source.Listing, folder source.Folder) {
+	ids := make([]string, len(listing.Entries))
+	for i, entry := range listing.Entries {
 		ids[i] = entry.Object.ID()
 	}
-	if t.folder != nil {
-		ids = append(ids, t.folder.Object("", "").Prefix())
+	if folder != nil {
+		ids = append(ids, folder.Object("", "").Prefix())
 	}
 	s.node.Forget(ids)
-	return nil
 }
 
 // Close closes every result and table.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/tablename"
@@ -69,6 +70,8 @@ type openTable struct {
 	others []source.Part
 	// notice is true of every answer from the table.
 	notice atomic.Pointer[string]
+	// closed is set by CloseTable. Open results may go on reading its files.
+	closed atomic.Bool
 }
 
 // outline is as much of the latest version as describing the table takes.
@@ -83,6 +86,10 @@ func (t *openTable) outline(ctx context.Context) (*source.Snapshot, error) {
 
 // OpenWith is Open with options for CSV and JSON files, such as "delimiter". docs/csv.md lists them.
 func (s *Session) OpenWith(ctx context.Context, name, location string, options map[string]string) (Table, error) {
+	return pace.Guarded(func() (Table, error) { return s.open(ctx, name, location, options) })
+}
+
+func (s *Session) open(ctx context.Context, name, location string, options source.Options) (Table, error) {
 	at := slices.IndexFunc(s.env.Stores, func(store source.Store) bool { return store.Handles(location) })
 	if at < 0 {
 		return Table{}, fmt.Errorf("%s: no store reads this kind of location", tablename.Shown(location))
@@ -136,6 +143,7 @@ func (s *Session) openFolder(ctx context.Context, name string, folder source.Fol
 func (s *Session) openLog(ctx context.Context, t *openTable) (_ *openTable, err error) {
 	for _, kind := range s.logged {
 		if t.table, err = kind.OpenFolder(ctx, t.folder, t.opener); err != nil {
+			s.forget(t.listing, t.folder)
 			return nil, err
 		}
 		if t.kind = kind; t.table != nil {
@@ -164,6 +172,7 @@ func (s *Session) openListing(ctx context.Context, name string, listing source.L
 		}
 	}
 	if err != nil {
+		s.forget(listing, nil)
 		return nil, err
 	}
 	return s.register(t)

@@ -2,16 +2,11 @@ package explore
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"slices"
 
 	"lakeglass/explore/internal/edition"
 	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/text"
-	"lakeglass/explore/internal/wire"
 )
 
 // MalformedRow is a record of a text file that could not be read. Text is the start of it.
@@ -70,65 +65,4 @@ func fitsHead(p *plan.Plan) bool {
 		return false
 	}
 	return (&source.Snapshot{Files: scan.Snapshot.Files}).Rows()-q.Offset >= q.Limit
-}
-
-// readAs opens a table's files anew with other options. If they are refused, the table stays as it was.
-func (p *pageServer) readAs(ctx context.Context, r *wire.Reader, reply *jsonWriter) error {
-	if !edition.Full {
-		return edition.ErrNeedsFull
-	}
-	s := p.session
-	old, err := s.table(r.Text())
-	if err != nil {
-		return err
-	}
-	if len(old.reading().Settings) == 0 {
-		return fmt.Errorf("%s is not made of text files, and has no options for reading them", old.name)
-	}
-	listing := old.listing
-	listing.Options = source.Options{}
-	// The sheet is what the table is, rather than how it is read.
-	if sheet := old.listing.Options["sheet"]; sheet != "" {
-		listing.Options["sheet"] = sheet
-	}
-	for pair := range slices.Chunk(r.Strings(), 2) {
-		listing.Options[pair[0]] = pair[1]
-	}
-	t, err := s.load(ctx, old.name, listing)
-	if err != nil {
-		return err
-	}
-	s.mu.Lock()
-	at := slices.Index(s.tables, old)
-	if at >= 0 {
-		s.tables[at] = t
-	}
-	s.mu.Unlock()
-	if old.table.Close(); at < 0 {
-		t.table.Close()
-		return context.Canceled
-	}
-	p.announce(t, reply)
-	return nil
-}
-
-func (w *jsonWriter) reading(t *openTable) *jsonWriter {
-	reading := t.reading()
-	if !edition.Full || len(reading.Settings) == 0 {
-		return w
-	}
-	w.key("reading").begin().key("settings").raw("[")
-	for _, setting := range reading.Settings {
-		w.begin().text("name", setting.Name).text("value", setting.Value).end()
-	}
-	w.raw("]").key("options").begin()
-	for _, name := range slices.Sorted(maps.Keys(t.listing.Options)) {
-		w.data = append(text.AppendJSONString(w.separate().data, []byte(name)), ':')
-		w.data = text.AppendJSONString(w.data, []byte(t.listing.Options[name]))
-	}
-	w.end().number("malformedRows", reading.MalformedRows).key("malformed").raw("[")
-	for _, row := range reading.Malformed {
-		w.begin().text("file", row.File).number("line", row.Line).text("reason", row.Reason).text("text", row.Text).end()
-	}
-	return w.raw("]").end()
 }

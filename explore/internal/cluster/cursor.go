@@ -81,7 +81,7 @@ func (c *Cursor) Steps() map[exec.Source]exec.Step { return nil }
 
 func (c *Cursor) do(ctx context.Context, work func(context.Context) error) error {
 	if c.life.Err() != nil {
-		return errors.New("the result was closed")
+		return exec.ErrClosed
 	}
 	defer func(started time.Time) { c.elapsed.Add(int64(time.Since(started))) }(time.Now())
 	ctx, cancel := context.WithCancel(ctx)
@@ -140,7 +140,7 @@ func (c *Cursor) Stream(ctx context.Context, offset, limit int64, columns []int,
 		}
 		reached := offset
 		err = c.fetch(ctx, query, exec.ItemsAt(c.types, columns), func(batch *vector.Batch) error {
-			batch = cut(batch, 0, int(min(int64(batch.Len), end-reached)))
+			batch = exec.Leading(batch, end-reached)
 			if reached += int64(batch.Len); batch.Len == 0 {
 				return nil
 			}
@@ -162,15 +162,6 @@ var errEnough = errors.New("enough rows")
 
 // isOneRun reports whether a stretch is read from the whole answer, which Spark streams without holding it.
 func isOneRun(offset, end int64) bool { return offset == 0 && end > deepRow }
-
-func cut(batch *vector.Batch, from, to int) *vector.Batch {
-	if from == 0 && to == batch.Len {
-		return batch
-	}
-	part := vector.NewBatch(batch.Types())
-	part.AppendRange(batch, from, to)
-	return part
-}
 
 // numbered returns the names that the columns have in a stretch's query, since their own may repeat.
 func numbered(columns []int) string {
@@ -254,10 +245,14 @@ func (c *Cursor) hold(ctx context.Context) error {
 	}
 	rows := vector.NewBatch(c.types)
 	err := c.fetch(ctx, fmt.Sprintf("SELECT * FROM (%s) LIMIT %d", c.query.Ordered, heldRows+1), c.types, func(batch *vector.Batch) error {
+		if err := c.memory.Hold(rows.Memory() + batch.Memory()); err != nil {
+			return fmt.Errorf("holding the first rows of a query whose runs may differ went %w; select fewer columns, or allow more memory", err)
+		}
 		rows.AppendRange(batch, 0, batch.Len)
-		return c.memory.Hold(rows.Memory())
+		return nil
 	})
 	if err != nil {
+		c.memory.Close()
 		return err
 	}
 	if c.held = rows; rows.Len <= heldRows {

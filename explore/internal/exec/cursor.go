@@ -55,6 +55,11 @@ func (c *Cursor) Close() {
 	if c.relation != nil {
 		c.relation.close()
 	}
+	if c.meter.root == c.query {
+		for r := range c.meter.relations {
+			r.close()
+		}
+	}
 }
 
 func (c *Cursor) Cost() Cost { return c.meter.read() }
@@ -64,7 +69,7 @@ func (c *Cursor) do(ctx context.Context, work func(context.Context) error) error
 	c.mu.Lock()
 	if c.life.Err() != nil {
 		c.mu.Unlock()
-		return errClosed
+		return ErrClosed
 	}
 	c.calls.Add(1)
 	c.mu.Unlock()

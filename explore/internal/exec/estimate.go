@@ -31,17 +31,18 @@ func (n *Node) Survey(ctx context.Context, table *TableScan, filter []*expr.Expr
 	var mu sync.Mutex
 	_, err := r.survey(ctx, r.shares, func(int) surveyor {
 		return func(ctx context.Context, file *scan.File, s *split) (bool, error) {
-			for column := range survey.Columns {
-				stats, err := file.Stats(ctx, s.chunk, column)
-				if err != nil {
+			stats := make([]expr.Stats, len(survey.Columns))
+			for column := range stats {
+				var err error
+				if stats[column], err = file.Stats(ctx, s.chunk, column); err != nil {
 					return false, err
 				}
-				mu.Lock()
-				widen(&survey.Columns[column], stats)
-				mu.Unlock()
 			}
 			mu.Lock()
 			defer mu.Unlock()
+			for column := range stats {
+				widen(&survey.Columns[column], stats[column])
+			}
 			survey.Rows += s.work()
 			return false, nil
 		}

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"lakeglass/explore/internal/memory"
@@ -24,11 +25,12 @@ type job struct {
 
 	file     scratch.File
 	fileSize int64
-	// noFile is why the job cannot spill, once it has tried.
-	noFile error
+	// noFile is set once making one has failed.
+	noFile bool
 }
 
-var errClosed = errors.New("the result was closed")
+// ErrClosed is the answer of a cursor that was closed.
+var ErrClosed = errors.New("the result was closed")
 
 // jobs needs no message to open a job: the first use does. Recent releases are
 // remembered so that a message still on its way cannot open one again.
@@ -43,12 +45,12 @@ type jobs struct {
 func (n *Node) lockJob(id int64) (*job, error) {
 	j := n.jobs.get(id, n)
 	if j == nil {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	j.mu.Lock()
 	if j.released {
 		j.mu.Unlock()
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	return j, nil
 }
@@ -59,10 +61,8 @@ func (js *jobs) get(id int64, node *Node) *job {
 	if j := js.open[id]; j != nil {
 		return j
 	}
-	for _, released := range &js.released {
-		if released == id {
-			return nil
-		}
+	if slices.Contains(js.released[:], id) {
+		return nil
 	}
 	if js.open == nil {
 		js.open = map[int64]*job{}

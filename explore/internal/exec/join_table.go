@@ -174,7 +174,7 @@ func (n *Node) sharedTable(ctx context.Context, id int64, keys []*expr.Expr) (*j
 		return j.table, nil
 	}
 	if n.id == coordinator {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	batch, err := j.borrow(ctx, id, 0, func(b *vector.Batch) int64 { return tableBytes(int64(b.Len), b.Memory()) })
 	if err == nil {

@@ -1,11 +1,13 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"sync"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/wire"
 )
 
@@ -47,14 +49,27 @@ func newLink(send func(int, []byte), serve func(context.Context, *request) (*rep
 	return l
 }
 
-func (l *link) post(id callID, kind int, body func(*wire.Writer)) {
+// post sends nothing if it fails.
+func (l *link) post(id callID, kind int, body func(*wire.Writer)) error {
 	w := l.writers.Get().(*wire.Writer)
-	w.Data = w.Data[:0]
-	w.Int(kind)
-	w.Int64(id.number)
-	body(w)
-	l.send(id.peer, w.Data)
-	l.writers.Put(w)
+	defer l.writers.Put(w)
+	return pace.Guard(func() error {
+		w.Data = w.Data[:0]
+		w.Int(kind)
+		w.Int64(id.number)
+		body(w)
+		l.send(id.peer, w.Data)
+		return nil
+	})
+}
+
+// decoded gives nothing of a message that is malformed.
+func decoded[T any](r *wire.Reader, decode func(*wire.Reader) *T) (*T, error) {
+	value, err := pace.Guarded(func() (*T, error) { return decode(r), nil })
+	if err = cmp.Or(r.Err, err); err != nil {
+		return new(T), err
+	}
+	return value, nil
 }
 
 func (l *link) call(ctx context.Context, to int, q *request) (*reply, error) {
@@ -65,23 +80,29 @@ func (l *link) call(ctx context.Context, to int, q *request) (*reply, error) {
 	l.waiting[id] = answer
 	l.mu.Unlock()
 
-	l.post(id, messageRequest, q.encode)
+	if err := l.post(id, messageRequest, q.encode); err != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.waiting, id)
+		return &reply{}, err
+	}
 	var r *wire.Reader
 	select {
 	case r = <-answer:
 	case <-ctx.Done():
 		// Waiting for the task to stop means that nothing of a cancelled query runs on.
-		l.post(id, messageCancel, func(*wire.Writer) {})
+		_ = l.post(id, messageCancel, func(*wire.Writer) {}) // the task then runs to its end
 		r = <-answer
 	}
-	failure, p := &remoteError{r.Text(), r.Bool()}, decodeReply(r)
+	failure := &remoteError{r.Text(), r.Bool()}
+	p, err := decoded(r, decodeReply)
 	switch {
 	case ctx.Err() != nil:
 		return p, ctx.Err()
 	case failure.text != "":
 		return p, failure
 	}
-	return p, r.Err
+	return p, err
 }
 
 func (l *link) receive(from int, message []byte) {
@@ -93,7 +114,10 @@ func (l *link) receive(from int, message []byte) {
 	case messageRequest:
 		ctx, cancel := context.WithCancel(context.Background())
 		l.running[id] = cancel
-		go l.answer(ctx, id, r)
+		go func() {
+			defer cancel()
+			l.answer(ctx, id, r)
+		}()
 	case messageReply:
 		if answer := l.waiting[id]; answer != nil {
 			delete(l.waiting, id)
@@ -107,23 +131,32 @@ func (l *link) receive(from int, message []byte) {
 }
 
 func (l *link) answer(ctx context.Context, id callID, r *wire.Reader) {
-	q := decodeRequest(r)
-	p, err := &reply{}, r.Err
+	p := &reply{}
+	q, err := decoded(r, decodeRequest)
 	if err == nil {
 		p, err = l.serve(ctx, q)
 	}
 	l.mu.Lock()
-	l.running[id]()
 	delete(l.running, id)
 	l.mu.Unlock()
 
-	failure := ""
-	if err != nil {
-		failure, p = err.Error(), &reply{traffic: p.traffic, footprint: p.footprint, decoded: p.decoded, described: p.described, build: p.build}
+	if err == nil {
+		if err = l.postReply(id, p, nil); err == nil {
+			return
+		}
 	}
-	l.post(id, messageReply, func(w *wire.Writer) {
-		w.String(failure)
-		w.Bool(errors.Is(err, fs.ErrNotExist))
+	cost := &reply{traffic: p.traffic, footprint: p.footprint, decoded: p.decoded, described: p.described, build: p.build}
+	_ = l.postReply(id, cost, err) // it has no rows that could be at fault
+}
+
+func (l *link) postReply(id callID, p *reply, failure error) error {
+	return l.post(id, messageReply, func(w *wire.Writer) {
+		if failure == nil {
+			w.String("")
+		} else {
+			w.String(failure.Error())
+		}
+		w.Bool(errors.Is(failure, fs.ErrNotExist))
 		p.encode(w)
 	})
 }

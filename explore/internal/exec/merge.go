@@ -41,12 +41,12 @@ func (t *task) merge(ctx context.Context) error {
 			continue
 		}
 		if err := t.memory.Hold(growth); err != nil {
-			return groupingError(j.explain(err))
+			return groupingError(err)
 		}
 		table.merge(&scratch, p.batch)
 		t.memory.Close()
 		j.memory.Release(before)
-		if err := j.reserve(table.memory()); err != nil {
+		if err := j.memory.Reserve(table.memory()); err != nil {
 			return groupingError(err)
 		}
 	}

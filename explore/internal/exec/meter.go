@@ -47,6 +47,8 @@ type totals struct {
 	// root is the cursor's own query. Only its preparation touches shared.
 	root   Source
 	shared map[*Shared]*relation
+	// relations are those that are open. A panic can leave some behind, which go when the cursor is closed.
+	relations map[*relation]struct{}
 	// A scan may run several times, as in a recursion.
 	scans map[*TableScan]*meter
 	calls int
@@ -59,7 +61,8 @@ type fileUse struct {
 }
 
 func newMeter(s Source) *meter {
-	m := &meter{totals: &totals{steps: map[Source]*Step{}, root: s, shared: map[*Shared]*relation{}, scans: map[*TableScan]*meter{}}, files: map[source.Object]*fileUse{}}
+	all := &totals{steps: map[Source]*Step{}, root: s, shared: map[*Shared]*relation{}, relations: map[*relation]struct{}{}, scans: map[*TableScan]*meter{}}
+	m := &meter{totals: all, files: map[source.Object]*fileUse{}}
 	m.addTotals(s)
 	return m
 }

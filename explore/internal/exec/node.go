@@ -55,6 +55,9 @@ func (n *Node) Uses(o Optimisation) bool {
 	return n == nil || n.sizes.Without&o == 0 && (n.env.Shortcuts || o&(RuntimeFilters|PartitionWise) == 0)
 }
 
+// Shortcuts reports whether work may be skipped on the word of metadata.
+func (n *Node) Shortcuts() bool { return n.env.Shortcuts }
+
 // Sizes returns the node's, or the usual ones for no node.
 func (n *Node) Sizes() Sizes {
 	if n == nil {
@@ -181,7 +184,10 @@ func (t *task) run(ctx context.Context) (err error) {
 func (n *Node) Forget(files []string) {
 	n.forget(files)
 	for worker := 1; n.link != nil && worker <= n.workers; worker++ {
-		go func() { _, _ = n.call(context.Background(), worker, &request{op: opForget, files: files}) }()
+		pace.Go(func() error {
+			_, err := n.call(context.Background(), worker, &request{op: opForget, files: files})
+			return err
+		})
 	}
 }
 

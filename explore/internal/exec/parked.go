@@ -47,16 +47,21 @@ func (t *task) handOver(ctx context.Context) error {
 	}
 	defer g.memory.Close()
 	for other := t.unpark(); other != nil; other = t.unpark() {
-		var err error
-		if g.exchanged = g.exchanged || other.exchanged; g.isMany() || other.isMany() {
-			g.exchanged, err = true, other.flush(ctx)
-		} else {
-			g.table.merge(&g.scratch, other.table.states())
-			err = g.hold()
-		}
-		if other.memory.Close(); err != nil {
+		if err := g.absorb(ctx, other.partial); err != nil {
 			return err
 		}
 	}
 	return t.passOn(ctx, g.partial)
+}
+
+// absorb takes in other groups if both are few, and otherwise sends those to their owners. It closes their account.
+func (p *partial) absorb(ctx context.Context, other *partial) error {
+	defer other.memory.Close()
+	if p.isMany() || other.isMany() {
+		p.exchanged = true
+		return other.flush(ctx)
+	}
+	p.exchanged = p.exchanged || other.exchanged
+	p.table.merge(&p.scratch, other.table.states())
+	return p.hold()
 }

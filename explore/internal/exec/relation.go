@@ -78,6 +78,7 @@ func (x runner) newRelation(types []*vector.Type) *relation {
 	for _, t := range types {
 		r.base.columns = append(r.base.columns, scan.Column{Type: t})
 	}
+	x.meter.update(func(*Cost) { x.meter.relations[r] = struct{}{} })
 	return r
 }
 
@@ -150,6 +151,7 @@ func (r *relation) close() {
 		return
 	}
 	r.closed = true
+	r.meter.update(func(*Cost) { delete(r.meter.relations, r) })
 	r.memory.Close()
 	last := coordinator
 	if r.spread {

@@ -55,7 +55,7 @@ func (s *sortedRows) streamRanges(
 		for i := 0; i < len(parts[0]) && take > 0 && err == nil; i++ {
 			var batch *vector.Batch
 			if batch, err = r.node.stored(ctx, sorted.job, parts[0][i], sorted.memory); err == nil {
-				batch = leading(batch, take)
+				batch = Leading(batch, take)
 				take, err = take-int64(batch.Len), emit(batch)
 			}
 		}

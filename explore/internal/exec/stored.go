@@ -2,10 +2,10 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
 )
@@ -30,36 +30,22 @@ func (n *Node) crowded(bytes int64) bool {
 
 // canSpill tries whether this node has temporary storage.
 func (n *Node) canSpill(ctx context.Context) bool {
-	j := &job{node: n}
-	return j.canSpill(ctx) && j.file.Close() == nil
+	file, err := n.env.Temporary(ctx)
+	return err == nil && file.Close() == nil
 }
 
 // canSpill opens the job's file, if that is possible.
 func (j *job) canSpill(ctx context.Context) bool {
-	switch space := j.node.env.Scratch; {
-	case j.file != nil || j.noFile != nil:
-	case space == nil:
-		j.noFile = errors.New("there is no temporary storage")
-	default:
-		if file, err := space.Create(ctx); err == nil {
-			j.file = file
-		} else if ctx.Err() == nil {
-			j.noFile = err
-		}
+	if j.file != nil || j.noFile {
+		return j.file != nil
+	}
+	if file, err := j.node.env.Temporary(ctx); err == nil {
+		j.file = file
+	} else if ctx.Err() == nil {
+		j.noFile = true
+		j.memory.CannotSpill(err)
 	}
 	return j.file != nil
-}
-
-// reserve is for what the job could not spill, and says why.
-func (j *job) reserve(bytes int64) error {
-	return j.explain(j.memory.Reserve(bytes))
-}
-
-func (j *job) explain(err error) error {
-	if err != nil && j.noFile != nil {
-		return fmt.Errorf("%w, and cannot spill: %w", err, j.noFile)
-	}
-	return err
 }
 
 // put keeps a flat batch, in memory while there is plenty.
@@ -67,7 +53,7 @@ func (j *job) put(ctx context.Context, batch *vector.Batch) (part, error) {
 	if j.node.crowded(batch.Memory()) && j.canSpill(ctx) {
 		return j.spill(batch)
 	}
-	if err := j.reserve(batch.Memory()); err != nil {
+	if err := j.memory.Reserve(batch.Memory()); err != nil {
 		return part{}, fmt.Errorf("holding the rows of a step went %w", err)
 	}
 	return j.add(storedPart{batch: batch}, batch), nil
@@ -76,7 +62,7 @@ func (j *job) put(ctx context.Context, batch *vector.Batch) (part, error) {
 func (j *job) spill(batch *vector.Batch) (part, error) {
 	w := wire.Writer{Data: make([]byte, 0, batch.Memory()+1024)}
 	batch.Encode(&w)
-	if _, err := j.file.WriteAt(w.Data, j.fileSize); err != nil {
+	if err := scratch.WriteFull(j.file, w.Data, j.fileSize); err != nil {
 		return part{}, fmt.Errorf("rows that do not fit in memory could not be written to temporary storage: %w", err)
 	}
 	p := j.add(storedPart{offset: j.fileSize, size: int64(len(w.Data))}, batch)
@@ -93,7 +79,7 @@ func (j *job) add(stored storedPart, batch *vector.Batch) part {
 // get returns a part's rows. If they have to be read, the account holds their size.
 func (j *job) get(index int, account *memory.Account) (*vector.Batch, error) {
 	if index >= len(j.parts) {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	p := j.parts[index]
 	if p.batch != nil {
@@ -103,7 +89,7 @@ func (j *job) get(index int, account *memory.Account) (*vector.Batch, error) {
 		return nil, fmt.Errorf("reading spilled rows went %w", err)
 	}
 	r := &wire.Reader{Data: make([]byte, p.size)}
-	if read, err := j.file.ReadAt(r.Data, p.offset); read < len(r.Data) {
+	if err := scratch.ReadFull(j.file, r.Data, p.offset); err != nil {
 		return nil, fmt.Errorf("spilled rows could not be read back from temporary storage: %w", err)
 	}
 	batch := vector.DecodeBatch(r)

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/vector"
 )
@@ -54,7 +55,20 @@ func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, output
 			q := c.relation.request(opFetch, pass, shares[next])
 			q.outputs, q.skip, q.take, q.bytes = outputs, skip, remaining, c.node.pieceBytes()
 			pieces, share := make(chan piece), next
-			fetching.Go(func() { c.fetchShare(tasks, share, q, pieces, ctx.Done()) })
+			send := func(p piece) (taken bool) {
+				select {
+				case pieces <- p:
+					return true
+				case <-ctx.Done():
+					return false
+				}
+			}
+			fetching.Go(func() {
+				defer close(pieces)
+				if err := pace.Guard(func() error { return c.fetchShare(tasks, share, q, send) }); err != nil {
+					send(piece{err: err})
+				}
+			})
 			started, promised = append(started, pieces), promised+max(count, 0)
 		}
 		if len(started) == 0 {
@@ -64,7 +78,7 @@ func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, output
 			if p.err != nil {
 				return p.err
 			}
-			batch := leading(p.batch, remaining)
+			batch := Leading(p.batch, remaining)
 			if err := emit(batch); err != nil {
 				return err
 			}
@@ -81,7 +95,8 @@ func (c *Cursor) streamInSourceOrder(ctx context.Context, from, to int64, output
 	return nil
 }
 
-func leading(batch *vector.Batch, rows int64) *vector.Batch {
+// Leading returns the first rows of a flat batch, or the batch itself if it has no more.
+func Leading(batch *vector.Batch, rows int64) *vector.Batch {
 	if int64(batch.Len) <= rows {
 		return batch
 	}
@@ -91,8 +106,7 @@ func leading(batch *vector.Batch, rows int64) *vector.Batch {
 }
 
 // fetchShare sends a share's rows piece by piece, and notes their count if it comes to the end.
-func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces chan<- piece, unwanted <-chan struct{}) {
-	defer close(pieces)
+func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, send func(piece) bool) error {
 	s := c.relation.shares[share]
 	node := c.node.workerOf(s)
 	if !s.stored() && (s.knownCount() >= 0 && q.take <= scan.BlockRows || c.relation.isLookup()) {
@@ -102,25 +116,22 @@ func (c *Cursor) fetchShare(ctx context.Context, share int, q *request, pieces c
 	// A task reads ahead for all that it is asked for. Once one has filled its piece, the next are asked for no more than that.
 	var count, pieceRows int64
 	wanted := q.take
-	for more := true; more; {
+	for {
 		p, err := c.fetchPiece(ctx, node, q)
-		if count += p.count; err == nil && p.next < 0 {
+		if err != nil {
+			return err
+		}
+		if count += p.count; p.next < 0 {
 			c.counts.set(share, count)
 		}
-		if err == nil && p.batch.Len == 0 {
-			return
+		rows := int64(p.batch.Len)
+		if rows == 0 || !send(piece{batch: p.batch}) || p.next < 0 || rows >= wanted {
+			return nil
 		}
-		select {
-		case pieces <- piece{p.batch, err}:
-		case <-unwanted:
-			return
-		}
-		if more = err == nil && p.next >= 0 && int64(p.batch.Len) < wanted; more {
-			wanted -= int64(p.batch.Len)
-			q.from, q.skip, q.take = p.next, 0, wanted
-			if pieceRows = max(pieceRows, int64(p.batch.Len), scan.BlockRows); s.knownCount() >= 0 {
-				q.take = min(wanted, pieceRows)
-			}
+		wanted -= rows
+		q.from, q.skip, q.take = p.next, 0, wanted
+		if pieceRows = max(pieceRows, rows, scan.BlockRows); s.knownCount() >= 0 {
+			q.take = min(wanted, pieceRows)
 		}
 	}
 }

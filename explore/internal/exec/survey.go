@@ -9,24 +9,8 @@ import (
 	"lakeglass/explore/internal/source"
 )
 
-const (
-	// Footers that the coordinator reads at once when its cache has lost them.
-	parallelSurveys = 16
-	// A table of at most this many files is checked for changes before each query.
-	// In a larger one, a changed file is noticed when it is read.
-	verifiedFiles = 8
-)
-
-func (r *relation) verify(ctx context.Context, files []*source.DataFile) error {
-	// The files that a log names never change.
-	if !r.node.env.Shortcuts || len(files) > verifiedFiles || len(files) > 0 && files[0].ChunkRows == nil {
-		return nil
-	}
-	r.meter.addBytes(source.Traffic{Read: int64(len(files))})
-	return pace.Parallel(ctx, len(files), len(files), func(ctx context.Context, i int) error {
-		return r.node.env.Verify(ctx, files[i])
-	})
-}
+// parallelSurveys is how many footers the coordinator reads at once when its cache has lost them.
+const parallelSurveys = 16
 
 func (r *relation) prune(ctx context.Context, shares []*share) ([]*share, error) {
 	if !r.node.env.Shortcuts || len(r.base.filter) == 0 {

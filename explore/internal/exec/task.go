@@ -74,13 +74,14 @@ func (t *task) walk(ctx context.Context, w walk) error {
 	}
 	t.scanner = scan.NewScanner(len(t.columns), t.filter, w.columns)
 	t.reply.steps[0].residual = newMarks(len(t.filter))
-	files, err := t.openFiles(ctx)
+	files := map[*source.DataFile]*scan.File{}
 	defer func() {
 		t.scanner.Stop()
 		for _, file := range files {
 			t.reply.traffic.Add(file.Close())
 		}
 	}()
+	err := t.openFiles(ctx, files)
 	for i, more := 0, true; i < len(t.splits) && more && err == nil; i++ {
 		t.file = files[t.splits[i].file]
 		more, err = t.walkSplit(ctx, i, t.splits[i], w)
@@ -90,8 +91,7 @@ func (t *task) walk(ctx context.Context, w walk) error {
 
 // openFiles opens the splits' files. A task that will go through all of them
 // reads their footers together, since with small files the waiting is most of the work.
-func (t *task) openFiles(ctx context.Context) (map[*source.DataFile]*scan.File, error) {
-	files := map[*source.DataFile]*scan.File{}
+func (t *task) openFiles(ctx context.Context, files map[*source.DataFile]*scan.File) error {
 	var needed []*scan.File
 	for _, s := range t.splits {
 		if s.file == nil || files[s.file] != nil {
@@ -99,16 +99,16 @@ func (t *task) openFiles(ctx context.Context) (map[*source.DataFile]*scan.File, 
 		}
 		file, err := t.node.env.OpenFile(s.file, t.columns, t.pass)
 		if files[s.file], file.Footprint = file, t.reply.footprint; err != nil {
-			return files, err
+			return err
 		}
 		if t.op != opFetch && (t.op != opCount || !s.counted()) {
 			needed = append(needed, file)
 		}
 	}
 	if len(needed) < 2 {
-		return files, nil
+		return nil
 	}
-	return files, pace.Parallel(ctx, len(needed), len(needed), func(ctx context.Context, i int) error { return needed[i].LoadFooter(ctx) })
+	return pace.Parallel(ctx, len(needed), len(needed), func(ctx context.Context, i int) error { return needed[i].LoadFooter(ctx) })
 }
 
 // walkSplit goes through the request's split at an index, or a part of it.

@@ -10,12 +10,16 @@ import (
 	"lakeglass/explore/internal/source"
 )
 
+// A table of at most this many files is checked for changes before each query.
+// In a larger one, a changed file is noticed when it is read.
+const verifiedFiles = 8
+
 // checks is the files that are being checked for changes while a cursor is prepared.
 // Each is checked once, beside the tasks that read it, and no row is given before all have passed.
 type checks struct {
 	mu       sync.Mutex
 	begun    map[source.Object]bool
-	outcomes []chan error
+	outcomes []<-chan error
 }
 
 // beginChecks is verify without the wait.
@@ -33,10 +37,19 @@ func (r *relation) beginChecks(ctx context.Context, files []*source.DataFile) {
 	for _, file := range files {
 		c.begun[file.Object] = true
 	}
-	outcome := make(chan error, 1)
-	c.outcomes = append(c.outcomes, outcome)
 	// The context may be that of an inner query, which ends sooner.
-	go func() { outcome <- pace.Guard(func() error { return r.verify(context.WithoutCancel(ctx), files) }) }()
+	c.outcomes = append(c.outcomes, pace.Go(func() error { return r.verify(context.WithoutCancel(ctx), files) }))
+}
+
+func (r *relation) verify(ctx context.Context, files []*source.DataFile) error {
+	// The files that a log names never change.
+	if !r.node.env.Shortcuts || len(files) > 0 && files[0].ChunkRows == nil {
+		return nil
+	}
+	r.meter.addBytes(source.Traffic{Read: int64(len(files))})
+	return pace.Parallel(ctx, len(files), len(files), func(ctx context.Context, i int) error {
+		return r.node.env.Verify(ctx, files[i])
+	})
 }
 
 // finish waits for the checks, and lets the next preparation begin them anew.

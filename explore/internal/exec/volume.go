@@ -59,10 +59,10 @@ func (n *Node) Volume(ctx context.Context, table *TableScan, filter []*expr.Expr
 	sizes := make([]int64, len(sample))
 	err = pace.Parallel(ctx, len(sample), measuringAtATime, func(ctx context.Context, i int) error {
 		file, err := n.env.OpenFile(sample[i], columns, 0)
+		defer file.Close()
 		if err == nil {
 			sizes[i], err = file.StoredBytes(ctx, chunks[sample[i]])
 		}
-		file.Close()
 		return err
 	})
 	var measured int64

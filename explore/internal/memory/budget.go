@@ -4,6 +4,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -15,6 +16,8 @@ type Budget struct {
 	peak     int64
 	pool     pool
 	cache    cache
+	// unspilled has the accounts that hold what should have gone to temporary storage.
+	unspilled []*Account
 }
 
 // NewBudget returns a budget of limit bytes, of which the cache may use cacheLimit.
@@ -41,11 +44,26 @@ func (b *Budget) Peak() int64 {
 	return b.peak
 }
 
+// Idle is what the cache and the idle buffers hold.
+func (b *Budget) Idle() (cached, pooled int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.cache.size, b.pool.size
+}
+
 // ExceededError says that a piece of work does not fit.
-type ExceededError struct{ Wanted, Free, Limit int64 }
+type ExceededError struct {
+	Wanted, Free, Limit int64
+	// CannotSpill is set if the budget holds rows for want of temporary storage.
+	CannotSpill error
+}
 
 func (e *ExceededError) Error() string {
-	return fmt.Sprintf("over the memory budget: needs %s more, with %s of %s free", Size(e.Wanted), Size(e.Free), Size(e.Limit))
+	text := fmt.Sprintf("over the memory budget: needs %s more, with %s of %s free", Size(e.Wanted), Size(e.Free), Size(e.Limit))
+	if e.CannotSpill != nil {
+		text += ", and cannot spill: " + e.CannotSpill.Error()
+	}
+	return text
 }
 
 // Size spells a number of bytes for a message.
@@ -63,7 +81,11 @@ func (b *Budget) spare() int64 { return b.limit - b.reserved - b.pool.size - b.c
 
 func (b *Budget) reserve(bytes int64) error {
 	if free := b.limit - b.reserved; bytes > free || bytes < 0 {
-		return &ExceededError{bytes, free, b.limit}
+		err := &ExceededError{Wanted: bytes, Free: free, Limit: b.limit}
+		if len(b.unspilled) > 0 {
+			err.CannotSpill = b.unspilled[0].cannotSpill
+		}
+		return err
 	}
 	b.reserved += bytes
 	b.peak = max(b.peak, b.reserved)
@@ -75,8 +97,9 @@ func (b *Budget) reserve(bytes int64) error {
 
 // Account is what one task or result holds of a budget. It is safe for concurrent use.
 type Account struct {
-	budget *Budget
-	held   int64
+	budget      *Budget
+	held        int64
+	cannotSpill error
 }
 
 func (b *Budget) NewAccount() *Account { return &Account{budget: b} }
@@ -121,5 +144,19 @@ func (a *Account) Hold(bytes int64) error {
 	return nil
 }
 
-// Close releases all that the account still holds.
-func (a *Account) Close() { _ = a.Hold(0) }
+// CannotSpill says why the account keeps in memory what belongs on disk. Until it is closed, any work that does not fit names that cause.
+func (a *Account) CannotSpill(cause error) {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	a.cannotSpill, a.budget.unspilled = cause, append(a.budget.unspilled, a)
+}
+
+// Close releases all that the account still holds. It may be used again.
+func (a *Account) Close() {
+	b := a.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if a.release(a.held); a.cannotSpill != nil {
+		a.cannotSpill, b.unspilled = nil, slices.DeleteFunc(b.unspilled, func(other *Account) bool { return other == a })
+	}
+}

@@ -7,10 +7,10 @@ import (
 )
 
 // Parallel calls work for 0 to n-1 on up to limit goroutines, starting them in
-// order. The first error cancels the rest and is returned once all have stopped.
+// order. The first error or panic cancels the rest and is returned once all have stopped.
 func Parallel(ctx context.Context, n, limit int, work func(ctx context.Context, i int) error) error {
 	if n == 1 {
-		return work(ctx, 0)
+		return Guard(func() error { return work(ctx, 0) })
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

@@ -42,15 +42,20 @@ const (
 	Always
 )
 
-// Place is where a statement's work is done, in the words of its stats.
-type Place string
+// Place is where a statement's work is done.
+type Place uint8
 
 const (
-	Here      Place = "local"
-	OnCluster Place = "spark"
+	Here Place = iota
+	OnCluster
 	// OnBoth is for a statement that takes rows from the cluster, and ends here.
-	OnBoth Place = "both"
+	OnBoth
 )
+
+// String is the word that stats use.
+func (p Place) String() string {
+	return [...]string{Here: "local", OnCluster: "spark", OnBoth: "both"}[p]
+}
 
 // clusterUse is what binding has found that a statement for the cluster must spell in another way.
 type clusterUse struct {

@@ -90,7 +90,7 @@ func Build(ctx context.Context, text string, catalog Catalog, engine Engine, par
 		members:    map[*vector.Type]*nameIndex{},
 		shapes:     shapes{},
 	}
-	plan := &Plan{Place: Here}
+	plan := &Plan{}
 	cost := false
 	if explain, ok := statement.(*sql.Explain); ok {
 		plan.Explain, plan.Analyze, plan.Steps, cost, statement = true, explain.Analyze, explain.Steps, explain.Cost, explain.Statement

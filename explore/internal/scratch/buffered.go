@@ -24,7 +24,7 @@ func (b *buffered) WriteAt(data []byte, offset int64) (int, error) {
 	defer b.mu.Unlock()
 	appends := offset == b.start+int64(len(b.tail))
 	if len(b.tail) > 0 && (!appends || len(b.tail)+len(data) > bufferBytes) {
-		if _, err := b.File.WriteAt(b.tail, b.start); err != nil {
+		if err := WriteFull(b.File, b.tail, b.start); err != nil {
 			return 0, err
 		}
 		b.start, b.tail = b.start+int64(len(b.tail)), b.tail[:0]
@@ -33,20 +33,21 @@ func (b *buffered) WriteAt(data []byte, offset int64) (int, error) {
 		b.tail = append(b.tail, data...)
 		return len(data), nil
 	}
-	n, err := b.File.WriteAt(data, offset)
-	if err == nil {
-		b.start = max(b.start, offset+int64(n))
+	if err := WriteFull(b.File, data, offset); err != nil {
+		return 0, err
 	}
-	return n, err
+	b.start = max(b.start, offset+int64(len(data)))
+	return len(data), nil
 }
 
 func (b *buffered) ReadAt(into []byte, offset int64) (n int, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if written := min(b.start-offset, int64(len(into))); written > 0 {
-		if n, err = b.File.ReadAt(into[:written], offset); n < int(written) {
-			return n, err
+		if err := ReadFull(b.File, into[:written], offset); err != nil {
+			return 0, err
 		}
+		n = int(written)
 	}
 	n += copy(into[n:], b.tail[min(max(offset-b.start, 0), int64(len(b.tail))):])
 	if n < len(into) {

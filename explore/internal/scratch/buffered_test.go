@@ -53,3 +53,39 @@ func TestBufferedReadsBackWhatWasWrittenInFewWrites(t *testing.T) {
 		t.Errorf("%d writes reached the file", counted.writes)
 	}
 }
+
+// crampedFile takes no bytes past its room, and says nothing of it.
+type crampedFile struct {
+	File
+	room int64
+}
+
+func (f *crampedFile) WriteAt(data []byte, offset int64) (int, error) {
+	return f.File.WriteAt(data[:max(min(int64(len(data)), f.room-offset), 0)], offset)
+}
+
+func TestBufferedLosesNoWriteThatItAccepted(t *testing.T) {
+	want := make([]byte, 3*bufferBytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(want)
+	for _, size := range []int{bufferBytes / 4, bufferBytes + bufferBytes/2} {
+		for room := int64(0); room < 2*bufferBytes; room += bufferBytes / 3 {
+			plain, err := Folder(t.TempDir()).Create(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			cramped := &crampedFile{plain, room}
+			file, failures := Buffered(cramped), 0
+			for at := 0; at < len(want); {
+				if err := WriteFull(file, want[at:at+size], int64(at)); err == nil {
+					at += size
+				} else if failures, cramped.room = failures+1, int64(len(want)); failures > 1 || !errors.Is(err, errCut) {
+					t.Fatal(err)
+				}
+			}
+			got := make([]byte, len(want))
+			if err := errors.Join(ReadFull(file, got, 0), file.Close()); err != nil || failures != 1 || !bytes.Equal(got, want) {
+				t.Errorf("writes of %d with room for %d: %d failures, equal %v, %v", size, room, failures, bytes.Equal(got, want), err)
+			}
+		}
+	}
+}

@@ -1,26 +1,43 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 )
+
+const namePrefix = "lakeglass-spill-"
 
 // Folder is a Space on disk. An empty one is the system's temporary folder.
 type Folder string
 
 func (f Folder) Create(context.Context) (File, error) {
-	file, err := os.CreateTemp(string(f), "lakeglass-spill-")
+	folder := cmp.Or(string(f), os.TempDir())
+	file, err := createFleeting(folder)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w; choose another temporary folder", folder, cause(err))
 	}
-	// Without a name, the file goes even if the process is killed. Windows does not allow that.
-	if os.Remove(file.Name()) == nil {
-		return Buffered(file), nil
-	}
-	return Buffered(namedFile{file}), nil
+	return Buffered(diskFile{file}), nil
 }
 
-type namedFile struct{ *os.File }
+type diskFile struct{ *os.File }
 
-func (f namedFile) Close() error { return errors.Join(f.File.Close(), os.Remove(f.Name())) }
+func (f diskFile) WriteAt(data []byte, offset int64) (int, error) {
+	n, err := f.File.WriteAt(data, offset)
+	if err != nil {
+		err = fmt.Errorf("%s: %w; make room there, choose another temporary folder, or allow more memory", filepath.Dir(f.Name()), cause(err))
+	}
+	return n, err
+}
+
+// cause leaves out the name of a file that nobody can look at.
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
