@@ -26,7 +26,7 @@ func (s *Session) explained(ctx context.Context, p *plan.Plan, tables *catalog) 
 		run := plan.Run{Steps: costs, Rows: stats.Rows, Elapsed: time.Duration(stats.ElapsedMs * float64(time.Millisecond))}
 		return s.newResult(p.StepTable(run), &catalog{})
 	}
-	lines := p.Measured(costs)
+	lines := p.Lines(costs)
 	if p.Analyze {
 		lines = append(lines, stats.lines()...)
 	}

@@ -20,8 +20,8 @@ type Statement struct {
 	Values map[string]*string
 }
 
-// ErrRefused marks a statement that may not go to Spark as a read.
-var ErrRefused = errors.New("refused")
+// errRefused marks a statement that may not go to Spark as a read.
+var errRefused = errors.New("refused")
 
 // ownFunctions are those that only this package's statements call. Any other that the engine lacks could have an effect.
 var ownFunctions = []string{"table_changes", "monotonically_increasing_id", "spark_partition_id", "raise_error"}
@@ -38,7 +38,7 @@ func CheckRead(text string) (Statement, error) {
 	}
 	tree, err := sql.Parse(text)
 	if err != nil {
-		return Statement{}, fmt.Errorf("%w: %w", ErrRefused, err)
+		return Statement{}, fmt.Errorf("%w: %w", errRefused, err)
 	}
 	b := &binder{text: text, names: map[string]string{}, values: map[string]*string{}, literal: map[sql.Node]bool{}}
 	b.functions = append(plan.FunctionNames(), ownFunctions...)
@@ -49,7 +49,7 @@ func CheckRead(text string) (Statement, error) {
 		b.fault = errors.New("only a query, DESCRIBE or SHOW is a read")
 	}
 	if b.fault != nil {
-		return Statement{}, fmt.Errorf("%w: %w", ErrRefused, b.fault)
+		return Statement{}, fmt.Errorf("%w: %w", errRefused, b.fault)
 	}
 	return Statement{sql.Respell(text, tree.Place(), b.edits) + suffix, b.values}, nil
 }

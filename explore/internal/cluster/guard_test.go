@@ -17,7 +17,7 @@ func TestOnlyReadsPassAsReads(t *testing.T) {
 		"SELECT sum(a) OVER (ORDER BY reflect(a)) FROM t", "SELECT * FROM t VERSION AS OF reflect('a')", "DESCRIBE QUERY SELECT reflect('a')",
 		"SELECT * FROM t LATERAL VIEW udtf(a) AS b", "SELECT ${env:HOME}", "SELECT :unbound", "FROM t |> DROP a", "DESCRIBE HISTORY t; DROP TABLE t LIMIT 1",
 	} {
-		if got, err := CheckRead(text); !errors.Is(err, ErrRefused) {
+		if got, err := CheckRead(text); !errors.Is(err, errRefused) {
 			t.Errorf("%s passed as %+v", text, got)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/exec"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
@@ -24,28 +24,16 @@ func Fetch(ctx context.Context, link source.Cluster, query string, types []*vect
 		}
 		batch := &vector.Batch{Len: piece.Batch.Len, Columns: piece.Batch.Columns[:len(types)]}
 		for i, want := range types {
+			if batch.Columns[i].Type.Equal(want) {
+				continue
+			}
 			var err error
-			if batch.Columns[i], err = conform(batch.Columns[i], want); err != nil {
+			if batch.Columns[i], err = exec.Converted(batch.Columns[i], want); err != nil {
 				return fmt.Errorf("column %d of the answer from Spark: %w", i+1, err)
 			}
 		}
 		return emit(batch)
 	})
-}
-
-func conform(column *vector.Vector, want *vector.Type) (*vector.Vector, error) {
-	if column.Type.Equal(want) {
-		return column, nil
-	}
-	cast, err := expr.Cast(expr.Column(0, "", column.Type), want, false)
-	if err != nil {
-		return nil, err
-	}
-	results, err := expr.Compile(cast).Eval(&vector.Batch{Len: column.Len, Columns: []*vector.Vector{column}})
-	if err != nil {
-		return nil, err
-	}
-	return results[0].Flatten(new(vector.Vector)).Clone(), nil
 }
 
 // record is a row of a small answer, by column name.

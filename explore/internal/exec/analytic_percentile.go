@@ -61,6 +61,6 @@ func (f *frameAggregate) slidePercentiles() error {
 		f.call.appendPercentiles(ranked, int64(total), func(before int64) uint64 { return sorted[present.find(int32(before))].word })
 	}
 	var err error
-	f.results, err = f.call.castPercentiles(ranked)
+	f.results, err = Converted(ranked, f.call.Result)
 	return err
 }

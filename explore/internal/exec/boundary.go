@@ -176,15 +176,3 @@ func (o ordering) hint(key *expr.Expr, row *vector.Batch, s split, upTo bool) *e
 	}
 	return join("or", terms...)
 }
-
-// join combines the conditions that are not nil.
-func join(operator string, conditions ...*expr.Expr) (joined *expr.Expr) {
-	for _, next := range conditions {
-		if joined == nil {
-			joined = next
-		} else if next != nil {
-			joined, _ = expr.Call(operator, joined, next) // two booleans always resolve
-		}
-	}
-	return joined
-}

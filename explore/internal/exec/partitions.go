@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/expr"
-	"lakeglass/explore/internal/vector"
 )
 
 // partitioner numbers the partitions of one or more tables by their values.
@@ -110,15 +109,4 @@ func (a *Aggregate) hintsBelow(hints []*expr.Expr) []*expr.Expr {
 		return nil
 	}
 	return hintsBelow(slices.DeleteFunc(slices.Clone(hints), func(hint *expr.Expr) bool { return !OnKeys(hint, a.Sets[0]) }), 0, a.Sets[0])
-}
-
-// OnKeys reports whether a condition on the groups of some keys, which are the first columns, holds for all of a group's rows or for none.
-func OnKeys(e *expr.Expr, keys []*expr.Expr) bool {
-	columns := expr.Columns(e)
-	// One group holds both 0.0 and -0.0, which a condition can tell apart.
-	return len(columns) > 0 && !slices.ContainsFunc(columns, func(i int) bool { return i >= len(keys) || HoldsFloat(keys[i].Type) })
-}
-
-func HoldsFloat(t *vector.Type) bool {
-	return t.IsFloat() || slices.ContainsFunc(t.Fields, func(f vector.Field) bool { return HoldsFloat(f.Type) })
 }

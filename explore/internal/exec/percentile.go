@@ -6,7 +6,6 @@ import (
 	"sort"
 	"unsafe"
 
-	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/explore/internal/wire"
 )
@@ -113,10 +112,10 @@ func (p *percentiles) finish() (*vector.Vector, error) {
 			return h.bins[sort.Search(len(h.bins), func(i int) bool { return h.bins[i].count > before })].digit
 		})
 	}
-	return p.call.castPercentiles(result)
+	return Converted(result, p.call.Result)
 }
 
-// newPercentiles returns an empty result, in the type that the values are ranked as.
+// newPercentiles returns an empty result, in the type that the values are ranked as. Those too wide for a digit are ranked in another than their own.
 func (c Call) newPercentiles() *vector.Vector {
 	t := c.Arg.Type
 	if t.Kind == vector.Struct {
@@ -126,19 +125,6 @@ func (c Call) newPercentiles() *vector.Vector {
 		t = vector.ListOf(t)
 	}
 	return vector.New(t)
-}
-
-// castPercentiles is for the values that were too wide for a digit, and were ranked in another type.
-func (c Call) castPercentiles(ranked *vector.Vector) (*vector.Vector, error) {
-	back, err := expr.Cast(expr.Column(0, "", ranked.Type), c.Result, false)
-	if err != nil {
-		return nil, err
-	}
-	cast, err := expr.Compile(back).Eval(&vector.Batch{Len: ranked.Len, Columns: []*vector.Vector{ranked}})
-	if err != nil {
-		return nil, err
-	}
-	return cast[0].Flatten(new(vector.Vector)), nil
 }
 
 // appendPercentiles adds the result for total values. digitAt finds the one that a number of others come before.

@@ -123,11 +123,3 @@ func (a *Aggregate) Types() []*vector.Type {
 	}
 	return types
 }
-
-func typesOf(exprs []*expr.Expr) []*vector.Type {
-	types := make([]*vector.Type, len(exprs))
-	for i, e := range exprs {
-		types[i] = e.Type
-	}
-	return types
-}

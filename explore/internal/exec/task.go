@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scan"
@@ -194,13 +193,4 @@ func (t *task) passed() []int32 {
 		return ascending[:t.scanner.Matches()]
 	}
 	return t.scanner.Passed
-}
-
-// KeyExprs returns an order's expressions without their directions.
-func KeyExprs(order []SortKey) []*expr.Expr {
-	exprs := make([]*expr.Expr, len(order))
-	for i, key := range order {
-		exprs[i] = key.Expr
-	}
-	return exprs
 }

@@ -18,7 +18,9 @@ func (p *pool) shrink(limit int64) {
 			idle[len(idle)-1] = nil
 			p.size -= int64(capacity)
 		}
-		p.idle[capacity] = idle
+		if p.idle[capacity] = idle; len(idle) == 0 {
+			delete(p.idle, capacity)
+		}
 	}
 }
 

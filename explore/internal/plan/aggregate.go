@@ -122,7 +122,7 @@ func (c *clause) aggregate(syntax *sql.Call, name string) *expr.Expr {
 	}
 	s := c.selection
 	inner := &clause{planner: c.planner, name: "another aggregate", input: c.input, steps: true}
-	call := inner.filteredCall(syntax, name)
+	call := inner.newCallBinder(syntax, name, false).filtered()
 	if columns := expr.Columns(call.args...); len(columns) > 0 && columns[0] < 0 &&
 		!slices.ContainsFunc(columns, func(column int) bool { return column >= 0 && column < firstPending }) {
 		c.refuse(syntax, "in a subquery, an aggregate of the outer query's columns alone")

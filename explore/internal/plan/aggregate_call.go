@@ -72,11 +72,7 @@ func isLoneStar(call *sql.Call) bool {
 	return ok && len(call.Args) == 1 && star.Qualifier == nil && star.Except == nil && !call.Distinct
 }
 
-// filteredCall binds all of an aggregate call but OVER. Its arguments are bound by c.
-func (c *clause) filteredCall(syntax *sql.Call, name string) aggregateCall {
-	return c.newCallBinder(syntax, name, false).filtered()
-}
-
+// filtered binds all of an aggregate call but OVER.
 func (b *callBinder) filtered() aggregateCall {
 	aggregatesByName[b.name].bind(b)
 	call, filter := b.result, b.syntax.Filter

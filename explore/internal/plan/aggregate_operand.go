@@ -48,15 +48,10 @@ func (b *callBinder) pack(names string, values ...*expr.Expr) *expr.Expr {
 
 // constant is the value of an expression that may not depend on the row, and may be NULL.
 func (b *callBinder) constant(at sql.Node, e *expr.Expr) vector.Scalar {
-	if e.Op == expr.OpLiteral {
-		return e.Value
-	}
 	if len(expr.Columns(e)) > 0 {
 		b.fail(at, "%s needs a constant, but %s depends on the row", b.name, b.written(at))
 	}
-	values, err := expr.Compile(e).Eval(&vector.Batch{Len: 1})
-	b.check(at, err)
-	return values[0].Get(0).Clone()
+	return b.evaluate(at, e)
 }
 
 // known is constant, where NULL is of no use.

@@ -11,11 +11,8 @@ import (
 	"lakeglass/explore/internal/memory"
 )
 
-// Lines shows the plan as an indented tree.
-func (p *Plan) Lines() []string { return p.Measured(nil) }
-
-// Measured is Lines with what each step cost when the plan ran.
-func (p *Plan) Measured(costs map[exec.Source]exec.Step) (lines []string) {
+// Lines shows the plan as an indented tree, with what each step cost if it has run.
+func (p *Plan) Lines(costs map[exec.Source]exec.Step) (lines []string) {
 	for _, step := range p.outline(costs) {
 		indent := strings.Repeat("  ", step.depth)
 		line := indent + step.name + step.rest

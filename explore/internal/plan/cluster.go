@@ -85,10 +85,6 @@ func note[K comparable, V any](notes *map[K]V, key K, value V) {
 	(*notes)[key] = value
 }
 
-func textsOf(parts []sql.Identifier) []string {
-	return mapped(parts, func(part sql.Identifier) string { return part.Text })
-}
-
 func (p *planner) prefersCluster() bool {
 	return p.engine.Cluster != nil && p.engine.Cluster.Preference() == WherePossible
 }

@@ -202,13 +202,11 @@ func (p *planner) noColumn(r *relation, parts []sql.Identifier, aliases []string
 	p.fail(name, "no column %q%s%s", name.Text, place, hint)
 }
 
-func dottedName(parts []sql.Identifier) string {
-	texts := make([]string, len(parts))
-	for i, part := range parts {
-		texts[i] = part.Text
-	}
-	return strings.Join(texts, ".")
+func textsOf(parts []sql.Identifier) []string {
+	return mapped(parts, func(part sql.Identifier) string { return part.Text })
 }
+
+func dottedName(parts []sql.Identifier) string { return strings.Join(textsOf(parts), ".") }
 
 func (p *planner) memberPath(e *expr.Expr, names []sql.Identifier) *expr.Expr {
 	for _, name := range names {

@@ -38,14 +38,14 @@ func (c *clause) over(syntax *sql.Call, name string) *expr.Expr {
 	order := mapped(spec.OrderBy, func(k sql.SortKey) exec.SortKey {
 		return exec.SortKey{Expr: key(k.Expr), Descending: k.Descending, NullsLast: k.NullsLast}
 	})
-	call, label := inner.windowCall(syntax, name, order, spec.Frame), name
+	call := inner.windowCall(syntax, name, order, spec.Frame)
 	result := call.Type()
-	return c.placeholder(label, result, &pending{
+	return c.placeholder(name, result, &pending{
 		args: slices.Concat(partitionBy, exec.KeyExprs(order), call.Args), late: true,
 		attach: func(top node, args []*expr.Expr) (node, *expr.Expr) {
 			keys, call := len(partitionBy), call
 			call.Args = args[keys+len(order):]
-			return c.lastColumn(&windowNode{top, args[:keys:keys], withExprs(order, args[keys:]), call, label, result})
+			return c.lastColumn(&windowNode{top, args[:keys:keys], withExprs(order, args[keys:]), call, name, result})
 		},
 	})
 }

@@ -80,7 +80,7 @@ func TestPlans(t *testing.T) {
 		} else if err != nil {
 			t.Fatalf("%s: %v", statement, err)
 		}
-		return strings.Join(plan.Lines(), "\n")
+		return strings.Join(plan.Lines(nil), "\n")
 	})
 }
 

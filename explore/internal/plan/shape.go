@@ -19,6 +19,8 @@ const (
 	maxDepth = 250
 )
 
+const tooComplex = "the statement is too complex once its aliases and subqueries are written out"
+
 // shape sums up an expression. Equal expressions have equal hashes.
 type shape struct {
 	nodes, height int
@@ -59,7 +61,7 @@ func (known shapes) of(e *expr.Expr) shape {
 
 func (p *planner) checkSize(at sql.Node, e *expr.Expr) {
 	if s := p.shapes.of(e); p.spent+s.nodes > maxNodes || s.height > maxHeight {
-		p.fail(at, "the statement is too complex once its aliases and subqueries are written out")
+		p.fail(at, tooComplex)
 	}
 }
 
@@ -73,7 +75,7 @@ func (p *planner) spend(at sql.Node, e *expr.Expr) *expr.Expr {
 // spendStep counts a node of the logical tree. WITH tables that each read the one before twice double them every time.
 func (p *planner) spendStep() {
 	if p.spent += maxNodes / maxSteps; p.spent > maxNodes {
-		p.fail(p.everywhere(), "the statement is too complex once its aliases and subqueries are written out")
+		p.fail(p.everywhere(), tooComplex)
 	}
 }
 

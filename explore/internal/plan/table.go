@@ -50,15 +50,11 @@ func (p *planner) catalogTable(t *sql.Table) *relation {
 	return p.scanOf(table, nil, rowMetadata(snapshot.Detail != nil && snapshot.Detail.TracksRows))
 }
 
-// A table is named after its file, so the name may have dots in it.
-func writtenName(t *sql.Table) sql.Identifier {
-	return sql.Identifier{Span: t.Name.Span, Text: dottedName(t.Name.Parts)}
-}
-
 // commonTable returns nil unless WITH defines the name.
 func (p *planner) commonTable(t *sql.Table) *relation {
+	written := sql.Identifier{Text: dottedName(t.Name.Parts)}
 	for _, common := range slices.Backward(p.common) {
-		if !common.isCalled(writtenName(t)) {
+		if !common.isCalled(written) {
 			continue
 		}
 		if t.AsOf != nil || t.Changes != nil {
