@@ -12,6 +12,18 @@ type decoder struct {
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
+// MostNumbers is the format's limit on a chunk, and so on a page.
+const MostNumbers = 1 << 24
+
+// Scratch is the most memory that Page takes, beside dst, for so many numbers.
+func (c *Chunk) Scratch(numbers int) int64 {
+	if c.delta.kind != lookback && c.delta.kind != convolution {
+		return 0
+	}
+	// Two variables keep every latent, in slices that grow.
+	return 2 * 2 * 8 * int64(numbers)
+}
+
 // Page fills dst with a page's numbers, little-endian. A page does not state its
 // count, so dst must have room for exactly all of them. Page is safe for concurrent use.
 func (c *Chunk) Page(dst, page []byte) error {
@@ -19,7 +31,10 @@ func (c *Chunk) Page(dst, page []byte) error {
 	d.reader.data, d.reader.bit = page, 0
 	ok := d.decode(c, dst)
 	d.reader.data = nil
-	decoders.Put(d)
+	const mostKept = 1 << 20
+	if cap(d.primary.history)+cap(d.secondary.history) <= mostKept {
+		decoders.Put(d)
+	}
 	if !ok {
 		return errPage
 	}

@@ -14,6 +14,11 @@ import (
 // maxDepth keeps recursion within a small stack.
 const maxDepth = 1000
 
+// A key is stored once and printed for each use. These bound all the keys in one variant's text.
+const keyBytes, keyBytesPerByte = 8 << 20, 64
+
+var errLongKeys = fmt.Errorf("a variant repeats keys for more than the limit of %d MiB and %d times its own size", keyBytes>>20, keyBytesPerByte)
+
 // AppendJSON appends a variant as compact JSON, each primitive spelled as a
 // column of its type would be. After an error, dst is returned as it was given.
 func AppendJSON(dst, variant []byte) ([]byte, error) {
@@ -25,7 +30,7 @@ func AppendJSON(dst, variant []byte) ([]byte, error) {
 	if err != nil {
 		return dst, err
 	}
-	p := printer{names: names, out: dst, unread: len(value)}
+	p := printer{names: names, out: dst, unread: len(value), keyRoom: keyBytes + keyBytesPerByte*len(variant)}
 	if err := p.value(value, 0); err != nil {
 		return dst, err
 	}
@@ -37,7 +42,8 @@ type printer struct {
 	out   []byte
 	// unread falls below zero only if members share bytes, by which a few
 	// hundred bytes could spell terabytes of text.
-	unread int
+	unread  int
+	keyRoom int
 }
 
 // value prints the bytes that firstValue returned.
@@ -80,6 +86,9 @@ func (p *printer) container(data []byte, depth int) error {
 			name, err := p.names.name(c.ids.at(i))
 			if err != nil {
 				return err
+			}
+			if p.keyRoom -= len(name); p.keyRoom < 0 {
+				return errLongKeys
 			}
 			p.out = append(spell.JSONString(p.out, name), ':')
 		}

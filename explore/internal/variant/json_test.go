@@ -1,6 +1,7 @@
 package variant_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 
 	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/internal/variant"
+	"lakeglass/explore/internal/vector"
 )
 
 const noNames = "010000"
@@ -126,4 +128,17 @@ func FuzzOutputIsJSONOrAnError(f *testing.F) {
 			t.Errorf("%x gave %s", data, got)
 		}
 	})
+}
+
+func TestAKeyCannotStandForEndlessText(t *testing.T) {
+	b, key := variant.NewBuilder(), bytes.Repeat([]byte("k"), 20_000)
+	err := b.Container(false, 2000, func(int) ([]byte, error) {
+		return nil, b.Container(true, 1, func(int) ([]byte, error) { return key, b.Primitive(vector.Scalar{Null: true}) })
+	})
+	if err == nil {
+		_, err = variant.AppendJSON(nil, b.AppendTo(nil))
+	}
+	if err == nil || !strings.Contains(err.Error(), "repeats keys for more than the limit of 8 MiB") {
+		t.Errorf("got %v", err)
+	}
 }

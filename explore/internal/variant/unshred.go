@@ -15,6 +15,11 @@ import (
 // A row that could be read in two ways is an error, as is a typed_value of a
 // type that VariantShredding.md does not list. The types are checked even if group is empty.
 func Unshred(dst, group *vector.Vector) error {
+	return UnshredWithin(dst, group, func(int) error { return nil })
+}
+
+// UnshredWithin is Unshred that reports its output as it grows, since each row can repeat the names of the shredded fields.
+func UnshredWithin(dst, group *vector.Vector, spend func(bytes int) error) error {
 	b := builder{names: dictionary{slots: map[string]int{}}}
 	root, err := bind(group, &b.names)
 	if err != nil {
@@ -39,7 +44,11 @@ func Unshred(dst, group *vector.Vector) error {
 		if err := b.value(root, row); err != nil {
 			return err
 		}
+		before := len(dst.Data)
 		dst.Data = append(b.names.appendTo(dst.Data), b.out...)
+		if err := spend(len(dst.Data) - before); err != nil {
+			return err
+		}
 		dst.EndRow()
 	}
 	return nil

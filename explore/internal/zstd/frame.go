@@ -79,6 +79,40 @@ func DecodePrefix(dst, src []byte) int {
 	return max(written, 0)
 }
 
+// MayHold reports whether the frames in src have enough blocks for size bytes. It reads only their headers.
+func MayHold(src []byte, size int) bool {
+	for at := 0; size > 0 && len(src)-at >= 8; {
+		if little(src, at, 4) != frameMagic {
+			at += 8 + int(little(src, at+4, 4))
+			continue
+		}
+		flags := int(src[at+4])
+		idAt, idSize, sizeSize := headerFields(flags)
+		at += idAt + idSize + sizeSize
+		for last := false; !last && at < len(src); {
+			header := int(little(src, at, 3))
+			kind, stored, plain := header>>1&3, header>>3, min(header>>3, MaxBlock)
+			if kind == repeated {
+				stored = 1
+			} else if kind == compressed {
+				plain = MaxBlock
+			}
+			if at, last = at+3+stored, header&1 != 0; at <= len(src) {
+				size -= plain
+			}
+		}
+		at += flags & checksumFlag // which is also the checksum's size
+	}
+	return size <= 0
+}
+
+// headerFields places the last two fields of a frame's header: the dictionary's id and the content's size.
+// The window's size, before them, does not matter, since all the output stays at hand.
+func headerFields(flags int) (idAt, idSize, sizeSize int) {
+	singleSegment := flags >> 5 & 1
+	return 6 - singleSegment, [4]int{0, 1, 2, 4}[flags&3], [4]int{singleSegment, 2, 4, 8}[flags>>6]
+}
+
 // little reads a little-endian number of up to 8 bytes. Those past the end count as 0.
 func little(data []byte, at, size int) (value uint64) {
 	for i := min(at+size, len(data)) - 1; i >= at; i-- {
@@ -90,10 +124,7 @@ func little(data []byte, at, size int) (value uint64) {
 // frame decodes the frame at the start of src. It returns -1 bytes written for a bad one.
 func (d *decoder) frame(dst, src []byte, prefix bool) (written, at int) {
 	flags := int(src[4])
-	singleSegment, hasChecksum := flags>>5&1, flags&checksumFlag != 0
-	// The window size does not matter, since all the output stays at hand.
-	at = 6 - singleSegment
-	idSize, sizeSize := [4]int{0, 1, 2, 4}[flags&3], [4]int{singleSegment, 2, 4, 8}[flags>>6]
+	at, idSize, sizeSize := headerFields(flags)
 	if flags&8 != 0 || little(src, at, idSize) != 0 {
 		return -1, 0
 	}
@@ -120,7 +151,7 @@ func (d *decoder) frame(dst, src []byte, prefix bool) (written, at int) {
 	if sizeSize > 0 && statedSize != uint64(written) {
 		return -1, 0
 	}
-	if hasChecksum {
+	if flags&checksumFlag != 0 {
 		if uint32(little(src, at, 4)) != uint32(xxhash.Sum64(dst[:written])) {
 			return -1, 0
 		}

@@ -125,6 +125,9 @@ func checkDamaged(t *testing.T, other *reference.Decoder, src []byte, size int) 
 	if !ok {
 		return
 	}
+	if !MayHold(src, size) {
+		t.Fatalf("%x decodes, but is said to have too few blocks", src)
+	}
 	if want, err := other.DecodeAll(src, nil); err == nil && !bytes.Equal(dst, want) {
 		t.Fatalf("the libraries disagree on %x", src)
 	}
