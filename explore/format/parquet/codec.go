@@ -12,7 +12,9 @@ import (
 	"github.com/dsnet/compress/brotli"
 	"github.com/pierrec/lz4/v4"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/zstd"
 )
 
@@ -33,10 +35,21 @@ var codecNames = []string{"UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ
 
 func (c codec) String() string { return nameOf(codecNames, int(c)) }
 
-// greatestRatio is more than each codec can achieve, so that a damaged size is caught before it is allocated.
-var greatestRatio = [...]int{
-	snappyCodec: 32, gzipCodec: 1 << 11, lzoCodec: 1 << 9, brotliCodec: 1 << 24,
-	lz4Codec: 1 << 9, zstdCodec: 1 << 16, lz4RawCodec: 1 << 9,
+// mayHold reports whether src could stand for size bytes, so that a false size is caught before it is allocated.
+func (c codec) mayHold(src []byte, size int, account *memory.Account) bool {
+	// These are more than the codecs can achieve.
+	const snappyRatio, lzRatio, gzipRatio = 32, 256, 2048
+	switch c {
+	case snappyCodec:
+		return size/snappyRatio <= len(src)
+	case zstdCodec:
+		return zstd.MayHold(src, size)
+	case gzipCodec:
+		return size/gzipRatio <= len(src) && filelimit.Yields(int64(size), account, func() (io.Reader, error) { return gzip.NewReader(bytes.NewReader(src)) })
+	case brotliCodec:
+		return filelimit.Yields(int64(size), account, func() (io.Reader, error) { return brotli.NewReader(bytes.NewReader(src), nil) })
+	}
+	return size/lzRatio <= len(src)
 }
 
 // decompress returns the size bytes that src stands for, using *buffer unless they are src itself.
@@ -47,7 +60,7 @@ func (c codec) decompress(b *buffers, buffer *[]byte, src []byte, size int) ([]b
 	if size == 0 {
 		return nil, nil
 	}
-	if size < 0 || size/greatestRatio[c] > len(src) {
+	if size < 0 || !c.mayHold(src, size, b.account) {
 		return nil, damaged("a %v page of %d bytes is said to hold %d", c, len(src), size)
 	}
 	dst, err := b.resize(buffer, size+zstd.Slack)

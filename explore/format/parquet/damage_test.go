@@ -2,17 +2,13 @@ package parquet
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"lakeglass/explore/internal/formattest"
-	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/testenv"
-	"lakeglass/explore/internal/vector"
 )
 
 func TestFilesThatCannotBeOpened(t *testing.T) {
@@ -36,7 +32,7 @@ func TestFilesThatCannotBeOpened(t *testing.T) {
 		"encrypted columns": {sketch{schema: number, footer: record{8: record{1: record{}}}}.bytes(), "encrypted"},
 		"no schema":         {sketch{footer: record{2: nil}}.bytes(), "footer cannot be parsed"},
 		"deep footer":       {sketch{schema: number, footer: record{20: nested}}.bytes(), "footer cannot be parsed"},
-		"deep schema":       {sketch{schema: deep}.bytes(), "nested more than 100 levels"},
+		"deep schema":       {sketch{schema: deep}.bytes(), "nested more than 100 deep"},
 		"missing member":    {sketch{schema: number, columns: 2}.bytes(), "schema ends"},
 		"missing chunk":     {sketch{schema: number, footer: record{4: []any{record{3: 1}}}}.bytes(), "row group 0 has 0 columns"},
 		"negative rows":     {sketch{schema: number, rows: -1}.bytes(), "row count"},
@@ -95,38 +91,6 @@ func TestMembersThatDisagreeAreAnError(t *testing.T) {
 	wantError(t, f.readAll(), "disagree")
 }
 
-// exercise calls everything on a file that may be damaged. Errors are expected; panics and leaks are not.
-func exercise(t *testing.T, data []byte) {
-	ctx, r := context.Background(), testenv.Reader(data)
-	budget := memory.NewBudget(16<<20, 1<<20)
-	r.Memory, r.Cache = budget.NewAccount(), budget.Cache(1)
-	defer func() {
-		if budget.Reserved() != 0 {
-			t.Errorf("%d bytes are still reserved", budget.Reserved())
-		}
-	}()
-	parsed, err := New().Open(ctx, r)
-	if err != nil {
-		return
-	}
-	f := opened{formattest.Opened{File: parsed, Reader: r}}
-	touch := func(v *vector.Vector) { v.Clone().Get(v.Len - 1) }
-	for chunk := range f.Chunks() {
-		for _, path := range paths(f.Schema()) {
-			f.DecodedSize(chunk, path)
-			_, _ = f.Zones(ctx, r, chunk, path)
-			_, _ = f.Dictionary(ctx, r, chunk, path)
-			if stats := f.Stats(chunk, path); stats.HasBounds {
-				_, _ = f.MayContain(ctx, r, chunk, path, []vector.Scalar{stats.Min})
-			}
-			if rows := min(f.Rows(chunk), 1000); rows > 0 {
-				_ = f.Scan(chunk, path, 64, touch, source.RowRange{End: rows})
-				_ = f.Scan(chunk, path, 7, touch, source.RowRange{Start: rows / 2, End: rows})
-			}
-		}
-	}
-}
-
 func TestDamageNeverPanics(t *testing.T) {
 	files := map[string][]byte{}
 	files["alp"], _ = alpFile(t)
@@ -145,7 +109,7 @@ func TestDamageNeverPanics(t *testing.T) {
 				for range random.IntN(3) {
 					data[footer+random.IntN(len(data)-footer)] ^= 1 << random.IntN(8)
 				}
-				exercise(t, data)
+				_ = formattest.Exercise(t, New(), data)
 			}
 		})
 	}
@@ -154,5 +118,30 @@ func TestDamageNeverPanics(t *testing.T) {
 func FuzzDamageNeverPanics(f *testing.F) {
 	f.Add(fixture(f, "duckdb"))
 	f.Add(fixture(f, "plain"))
-	f.Fuzz(exercise)
+	f.Fuzz(func(t *testing.T, data []byte) { _ = formattest.Exercise(t, New(), data) })
+}
+
+// FuzzPages changes the pages of one column under a sound footer, and so spends all its time on levels, encodings and codecs.
+func FuzzPages(f *testing.F) {
+	type place struct {
+		file   []byte
+		column string
+		source.ByteRange
+	}
+	var places []place
+	alp, _ := alpFile(f)
+	for _, data := range [][]byte{alp, fixture(f, "plain"), fixture(f, "dictionary"), fixture(f, "fallback"), fixture(f, "gzip_brotli"), fixture(f, "delta"), fixture(f, "split")} {
+		parsed := open(f, data).file()
+		for _, l := range parsed.leaves {
+			c := parsed.chunk(0, l)
+			f.Add(uint16(len(places)), data[c.bytes().Start:c.bytes().End])
+			places = append(places, place{data, l.path[0], c.bytes()})
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint16, pages []byte) {
+		p := places[int(which)%len(places)]
+		data := bytes.Clone(p.file)
+		copy(data[p.Start:p.End], pages)
+		_ = formattest.Exercise(t, New(), data, p.column)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/kernel"
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/variant"
 	"lakeglass/explore/internal/vector"
@@ -28,7 +29,8 @@ type assembler struct {
 	column *column
 	out    vector.Vector
 	defs   []byte
-	held   int64
+	// made counts the bytes of out where they come from no buffer of a column.
+	made memory.Tally
 }
 
 var errMismatch = damaged("its nested columns disagree on the number of values")
@@ -47,7 +49,7 @@ func (f *file) Decoder(ctx context.Context, r *source.Reader, group int, path so
 }
 
 func (d *decoder) newAssembler(f *file, n *node) *assembler {
-	a := &assembler{node: n}
+	a := &assembler{node: n, made: memory.Tally{Account: d.buffers.account}}
 	if n.leaf != nil {
 		a.column = new(column)
 		a.column.chunk = f.chunk(d.group, n.leaf)
@@ -86,6 +88,14 @@ func (d *decoder) Close() {
 	}
 	d.columns = nil
 	d.buffers.release()
+	d.root.release()
+}
+
+func (a *assembler) release() {
+	a.made.Release()
+	for _, child := range a.children {
+		child.release()
+	}
 }
 
 // build returns the node's vector, which must have that many slots.
@@ -99,6 +109,10 @@ func (a *assembler) build(b *buffers, slots int, mayBeCoded bool) (*vector.Vecto
 		}
 		return out, err
 	case !n.stored():
+		a.made.Reuse()
+		if err := a.made.Spend(slots); err != nil {
+			return nil, err
+		}
 		a.out.Reset(n.typ).AppendNulls(slots)
 		return &a.out, nil
 	case n.typ.Kind == vector.Variant:
@@ -174,14 +188,8 @@ func (a *assembler) buildVariant(b *buffers, slots int) (*vector.Vector, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := variant.Unshred(a.out.Reset(a.node.typ), stored); err != nil {
-		return nil, err
-	}
-	if grown := a.out.Memory() - a.held; grown > 0 {
-		a.held += grown
-		err = b.reserve(grown)
-	}
-	return &a.out, err
+	a.made.Reuse()
+	return &a.out, variant.UnshredWithin(a.out.Reset(a.node.typ), stored, a.made.Spend)
 }
 
 // hasFixedBinary finds a stored type that vectors do not tell from plain binary.

@@ -50,12 +50,12 @@ func (c *chunk) cachedDictionary(r *source.Reader) *dictionary {
 
 // fetchDictionary reads the dictionary page by itself.
 func (c *chunk) fetchDictionary(ctx context.Context, r *source.Reader) (*dictionary, error) {
-	bytes := source.ByteRange{Start: c.dictionaryAt(), End: c.dataOffset}
-	if bytes.End <= bytes.Start {
+	place := source.ByteRange{Start: c.dictionaryAt(), End: c.dataOffset}
+	if place.End <= place.Start {
 		const likelyHeader = 256
-		bytes.End = bytes.Start + likelyHeader
+		place.End = place.Start + likelyHeader
 	}
-	stream := r.Stream([]source.ByteRange{bytes})
+	stream := r.Stream([]source.ByteRange{place})
 	defer stream.Close()
 	return c.readDictionary(ctx, r, stream)
 }
@@ -115,7 +115,8 @@ func (l *leaf) decodeDictionary(scratch, lasting *buffers, data []byte, n int) (
 		if err := lasting.growInts(&entries.Offsets, n+1); err != nil {
 			return nil, err
 		}
-		if l.convert == nil {
+		// A NULL takes no bytes here, however wide the schema says that values are.
+		if size = n * l.convertedSize(); l.convert == nil {
 			size = len(data) - 4*n
 		}
 	}

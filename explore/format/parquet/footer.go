@@ -5,6 +5,7 @@ import (
 	"math"
 	"unsafe"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
@@ -33,6 +34,9 @@ type rowGroup struct {
 // A parsed schema element costs about this much, with its node, leaf and field.
 const elementCost = int64(unsafe.Sizeof(element{}) + unsafe.Sizeof(node{}) + unsafe.Sizeof(leaf{}) + 64)
 
+// mostGroups bounds what the engine keeps for each row group, which takes only a few bytes of a footer.
+const mostGroups = 1_000_000
+
 var errFooter = damaged("its footer cannot be parsed")
 
 // footerParser reads FileMetaData. Field numbers, here and elsewhere, are those of parquet.thrift.
@@ -42,7 +46,7 @@ type footerParser struct {
 	buffers    buffers
 	elements   []element
 	orders     []columnOrder
-	geometries []string
+	geometries map[string]bool
 	statedRows int64
 	hasGroups  bool
 }
@@ -57,8 +61,10 @@ func parseFooter(ctx context.Context, footer []byte, account *memory.Account) (*
 	if p.fault != noFault || len(p.elements) == 0 || !p.hasGroups {
 		return nil, errFooter
 	}
+	paths := memory.Tally{Account: account}
+	defer paths.Release()
 	var err error
-	if f.root, f.leaves, err = buildSchema(p.elements, p.geometries); err != nil {
+	if f.root, f.leaves, err = buildSchema(p.elements, p.geometries, &paths); err != nil {
 		return nil, err
 	}
 	if len(p.orders) == len(f.leaves) {
@@ -79,7 +85,9 @@ func (p *footerParser) parse(ctx context.Context) (err error) {
 			p.statedRows = f.int()
 		case 4:
 			p.hasGroups = true
-			for n := f.list(thriftStruct); n > 0 && err == nil && p.fault == noFault; n-- {
+			n := f.list(thriftStruct)
+			err = filelimit.CheckCount("it", int64(len(p.file.groups)+n), "row groups", mostGroups)
+			for ; n > 0 && err == nil && p.fault == noFault; n-- {
 				err = p.rowGroup(ctx)
 			}
 		case 5:
@@ -104,6 +112,9 @@ func (p *footerParser) parse(ctx context.Context) (err error) {
 }
 
 func (p *footerParser) schema(n int) error {
+	if n-1 > source.MaxColumns { // the first is the root
+		return source.ErrTooManyColumns
+	}
 	if err := p.buffers.reserve(int64(n) * elementCost); err != nil {
 		return err
 	}
@@ -119,7 +130,11 @@ func (p *footerParser) rowGroup(ctx context.Context) error {
 	for f := p.fields(); f.next(); {
 		switch f.id {
 		case 1:
-			for n := f.list(thriftStruct); n > 0 && p.fault == noFault; n-- {
+			n := f.list(thriftStruct)
+			if group.columns+n > source.MaxColumns {
+				return source.ErrTooManyColumns
+			}
+			for ; n > 0 && p.fault == noFault; n-- {
 				p.file.entries = append(p.file.entries, uint32(p.at))
 				p.skipStruct(0)
 				group.columns++
@@ -160,6 +175,9 @@ func (f *file) checkGroups(statedRows int64) error {
 			return damaged("row group %d has no valid row count", i)
 		}
 		rows += group.rows
+	}
+	if err := filelimit.CheckCount("it", rows, "rows", filelimit.Rows); err != nil {
+		return err
 	}
 	if rows == statedRows || len(f.leaves) == 0 {
 		return nil

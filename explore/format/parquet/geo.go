@@ -4,21 +4,26 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"lakeglass/explore/internal/source"
 )
 
 // wkbColumns finds the columns that GeoParquet metadata says are WKB, as in
 // {"columns": {"shape": {"encoding": "WKB"}}}. It follows keys and braces
 // only, because a JSON package would add much to the download.
-func wkbColumns(json string) (names []string) {
+func wkbColumns(json string) map[string]bool {
+	names := map[string]bool{}
 	var keys []string // the current key of each open object or array
 	var last string
 	for len(json) > 0 {
 		token := json[0]
 		json = json[1:]
 		switch {
+		case len(keys) > source.MaxNesting || len(names) > source.MaxColumns:
+			return names
 		case token == '{' || token == '[':
 			keys = append(keys, "")
-		case len(keys) == 0 || len(keys) > maxDepth:
+		case len(keys) == 0:
 			return names
 		case token == '}' || token == ']':
 			keys = keys[:len(keys)-1]
@@ -29,7 +34,7 @@ func wkbColumns(json string) (names []string) {
 		case token == '"':
 			last, json = cutJSONString(json)
 			if len(keys) == 3 && keys[0] == "columns" && keys[2] == "encoding" && strings.EqualFold(last, "WKB") {
-				names = append(names, keys[1])
+				names[keys[1]] = true
 			}
 		}
 	}

@@ -1,12 +1,15 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
@@ -106,6 +109,8 @@ func (f *file) inspectPages(ctx context.Context, r *source.Reader, c *chunk) (pa
 	all := c.bytes()
 	stream := r.Stream([]source.ByteRange{all})
 	defer stream.Close()
+	listed := memory.Tally{Account: r.Memory}
+	defer listed.Release()
 	var p page
 	// Old writers understate a chunk's size, so its count of values says where it ends.
 	for offset, values, number := all.Start, int64(0), 0; err == nil && values < c.values; offset = p.end {
@@ -128,7 +133,7 @@ func (f *file) inspectPages(ctx context.Context, r *source.Reader, c *chunk) (pa
 			found.Stats = f.statedStats(c, &stated, found.Values)
 			values, number = values+found.Values, number+1
 		}
-		pages, err = append(pages, found), pace.Check(ctx)
+		pages, err = append(pages, found), cmp.Or(listed.Spend(2*int(unsafe.Sizeof(found))), pace.Check(ctx))
 	}
 	return pages, err
 }

@@ -2,8 +2,11 @@ package parquet
 
 import (
 	"context"
+	"fmt"
 	"hash/crc32"
 
+	"lakeglass/explore/internal/filelimit"
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
 
@@ -45,8 +48,11 @@ func (p *page) readHeader(ctx context.Context, r *source.Reader, stream *source.
 		}
 		t := thrift{data: data}
 		size, complete := p.parse(&t)
-		if t.fault == cutShort && len(data) < maxHeaderSize && offset+int64(len(data)) < r.Size {
-			need = int(min(int64(max(256, 4*len(data))), r.Size-offset))
+		if t.fault == cutShort && offset+int64(len(data)) < r.Size {
+			if len(data) >= maxHeaderSize {
+				return fmt.Errorf("the page header at offset %d is over the limit of %s", offset, memory.Size(maxHeaderSize))
+			}
+			need = int(min(int64(max(256, 4*len(data))), maxHeaderSize, r.Size-offset))
 			continue
 		}
 		if t.fault != noFault || !complete || min(size, p.uncompressedSize, p.values, p.repSize, p.defSize) < 0 {
@@ -125,6 +131,9 @@ func (p *page) isData() bool { return p.kind == dataPage || p.kind == dataPageV2
 // readBody returns the page's bytes as stored, which are good until the stream is next used.
 func (p *page) readBody(ctx context.Context, stream *source.Stream) ([]byte, error) {
 	size := int(p.end - p.body)
+	if err := filelimit.CheckSize("a page", int64(max(size, p.uncompressedSize)), filelimit.Page); err != nil {
+		return nil, err
+	}
 	body, err := stream.Bytes(ctx, p.body, size)
 	if err != nil {
 		return nil, err

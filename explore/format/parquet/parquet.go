@@ -6,9 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
+	"lakeglass/explore/internal/filelimit"
+	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/source"
 )
 
@@ -17,15 +18,8 @@ func New() source.Format { return format{} }
 
 type format struct{}
 
-func (format) Name() string { return "parquet" }
-
-func (format) Claims(name string) bool {
-	switch path.Ext(strings.TrimSuffix(strings.ToLower(name), ".encrypted")) {
-	case ".parquet", ".parq", ".pq", ".pqt", ".geoparquet":
-		return true
-	}
-	return false
-}
+func (format) Name() string            { return filetype.Parquet }
+func (format) Claims(name string) bool { return filetype.ByName(name).Name == filetype.Parquet }
 
 const (
 	magic          = "PAR1"
@@ -67,6 +61,9 @@ func (format) Open(ctx context.Context, r *source.Reader) (source.File, error) {
 	start := r.Size - trailerSize - size
 	if start < int64(len(magic)) {
 		return nil, damaged("its footer is said to take %d bytes, but the file has only %d", size, r.Size)
+	}
+	if err := filelimit.CheckSize("its footer", size, filelimit.Footer); err != nil {
+		return nil, err
 	}
 	if err := r.Memory.Reserve(size); err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (c *cursor) loadPrefix(body []byte) bool {
 	// The margin is for values of uneven size, and for the levels, which come first.
 	rows := c.wantedRows()
 	size := int(int64(p.uncompressedSize)*rows/int64(p.values))/16*17 + 4<<10 + p.values/8*int(min(l.maxDef, 1))
-	if rows <= 0 || size > p.uncompressedSize/8*7 || size/greatestRatio[c.codec] > len(body) {
+	if rows <= 0 || size > p.uncompressedSize/8*7 || !c.codec.mayHold(body, size, c.reader.Memory) {
 		return false
 	}
 	if c.codec == zstdCodec {

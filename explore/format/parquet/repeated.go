@@ -3,6 +3,7 @@ package parquet
 import (
 	"context"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/source"
 )
@@ -66,6 +67,8 @@ func (c *column) passRows(ctx context.Context, rows int64, keep bool) error {
 	}
 }
 
+const uncountedLevels = 1 << 22
+
 // loadRepeated decodes all the levels of the next page.
 func (c *column) loadRepeated(ctx context.Context) error {
 	if err := c.nextHeader(ctx); err != nil {
@@ -74,8 +77,17 @@ func (c *column) loadRepeated(ctx context.Context) error {
 	if int64(c.page.values) > c.chunk.values {
 		return damaged("a page has more values than its whole column")
 	}
+	if err := filelimit.CheckCount("a page of lists", int64(c.page.values), "values", filelimit.Values); err != nil {
+		return err
+	}
 	if err := c.load(ctx); err != nil {
 		return err
+	}
+	// The runs of a large page are counted before there is room made for their levels.
+	if runs := c.reps; c.left > uncountedLevels {
+		if err := runs.skip(c.left); err != nil {
+			return err
+		}
 	}
 	reps, err := c.readLevels(&c.reps, &c.pageReps, c.left, c.leaf.maxRep)
 	if err != nil {

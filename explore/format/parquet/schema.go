@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
-// maxDepth bounds recursion, and keeps levels below 128 as their kernels need.
-const maxDepth = 100
+// The kernels for levels need them below 128.
+const _ int8 = source.MaxNesting
 
 // node is a value in the schema, with the levels that locate it in the columns below it.
 type node struct {
@@ -62,14 +64,16 @@ func columnError(path []string, group int, err error) error {
 // schemaBuilder consumes elements depth first.
 type schemaBuilder struct {
 	elements   []element
-	geometries []string
-	path       []string
-	leaves     []*leaf
-	err        error
+	geometries map[string]bool
+	// paths is charged for the path of each leaf, in which it repeats the names of the groups above it.
+	paths  *memory.Tally
+	path   []string
+	leaves []*leaf
+	err    error
 }
 
-func buildSchema(elements []element, geometries []string) (*node, []*leaf, error) {
-	b := schemaBuilder{elements: elements[1:], geometries: geometries}
+func buildSchema(elements []element, geometries map[string]bool, paths *memory.Tally) (*node, []*leaf, error) {
+	b := schemaBuilder{elements: elements[1:], geometries: geometries, paths: paths}
 	root := b.members(&elements[0], levels{})
 	if len(b.elements) > 0 {
 		b.fail(damaged("its schema has more entries than its groups have members"))
@@ -86,8 +90,8 @@ func (b *schemaBuilder) fail(err error) {
 
 // enter takes the next element. The caller must leave it again.
 func (b *schemaBuilder) enter() *element {
-	if len(b.path) == maxDepth {
-		b.fail(fmt.Errorf("column %q is nested more than %d levels deep, which is not supported", b.path[0], maxDepth))
+	if len(b.path) == source.MaxNesting {
+		b.fail(fmt.Errorf("column %q: %w", b.path[0], source.ErrNestedTooDeep))
 	}
 	if len(b.elements) == 0 {
 		b.fail(damaged("its schema ends in the middle of a group"))
@@ -145,8 +149,16 @@ func (b *schemaBuilder) value(e *element, at levels) *node {
 }
 
 func (b *schemaBuilder) column(e *element, at levels) *node {
-	if len(b.path) == 1 && e.annotation == 0 && slices.Contains(b.geometries, e.name) {
+	if len(b.path) == 1 && e.annotation == 0 && b.geometries[e.name] {
 		e.annotation = asGeometry
+	}
+	size := 0
+	for _, name := range b.path {
+		size += int(unsafe.Sizeof(name)) + len(name)
+	}
+	if err := b.paths.Spend(size); err != nil {
+		b.fail(err)
+		return unstored()
 	}
 	l := &leaf{index: len(b.leaves), path: slices.Clone(b.path), maxRep: at.rep, maxDef: at.def, slotDef: at.slot}
 	l.inOptionalGroup = at.def > 1 || at.def == 1 && e.repetition == required

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -77,7 +78,7 @@ func TestGeoParquetColumns(t *testing.T) {
 	geo := `{"primary_column": "a", "encoding": "WKB", "columns": {
 		"a": {"crs": {"encoding": "x", "id": ["}", {}]}, "encoding": "WKB"},
 		"b": {"encoding": "point", "note": "WKB"}, "\u00e9\ud83c\udf0d\"": {"encoding":"WKB"}}}`
-	if got := wkbColumns(geo); !slices.Equal(got, []string{"a", `é🌍"`}) {
+	if got := wkbColumns(geo); !slices.Equal(slices.Sorted(maps.Keys(got)), []string{"a", `é🌍"`}) {
 		t.Errorf("got %q", got)
 	}
 	s := sketch{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/alp"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
@@ -91,13 +92,23 @@ func (v *valueReader) openDelta(e encoding, data []byte, limit int) error {
 	return fmt.Errorf("encoding %v is not supported for %v values", e, v.leaf.physical)
 }
 
+var errALPHeader = damaged("an ALP page has an invalid header")
+
 func (v *valueReader) openALP(data []byte, limit int) (err error) {
-	const countAt, headerSize = 3, 7
-	// The library allocates for as many values as the header states.
-	if len(data) < headerSize || int64(binary.LittleEndian.Uint32(data[countAt:])) > int64(limit) {
-		return damaged("an ALP page has an invalid header")
+	// Each vector has an offset and a header of its own.
+	const vectorLogAt, countAt, headerSize, largestVectorLog, smallestVector = 2, 3, 7, 15, 4 + 9
+	if len(data) < headerSize {
+		return errALPHeader
 	}
-	if _, err = v.buffers.resize(&v.whole, v.leaf.width*int(binary.LittleEndian.Uint32(data[countAt:]))); err != nil {
+	// The library allocates for as many values as the header states.
+	count := int(binary.LittleEndian.Uint32(data[countAt:]))
+	if count > limit || count>>min(data[vectorLogAt], largestVectorLog) > len(data)/smallestVector {
+		return errALPHeader
+	}
+	if err := filelimit.CheckSize("a page", int64(count*v.leaf.width), filelimit.Page); err != nil {
+		return err
+	}
+	if _, err = v.buffers.resize(&v.whole, count*v.leaf.width); err != nil {
 		return err
 	}
 	if v.leaf.physical == floatType {
@@ -172,6 +183,10 @@ func (v *valueReader) readStored(dst *vector.Vector, n int, pick []int32) error 
 		return v.readBytes(dst, n, pick)
 	}
 	width := v.leaf.width
+	// The schema can state any width.
+	if v.fixed == &v.split && !v.split.holds(n) {
+		return errShortPage
+	}
 	if v.fixed != nil && pick == nil {
 		out, err := v.buffers.extend(&dst.Data, n*width)
 		if err != nil {
@@ -243,10 +258,13 @@ type splitDecoder struct {
 	width, at int
 }
 
+func (d *splitDecoder) holds(n int) bool { return (d.at+n)*d.width <= len(d.data) }
+
 func (d *splitDecoder) skip(n int) error {
-	if d.at += n; d.at*d.width > len(d.data) {
+	if !d.holds(n) {
 		return errShortPage
 	}
+	d.at += n
 	return nil
 }
 

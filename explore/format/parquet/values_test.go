@@ -76,7 +76,7 @@ type measurement struct {
 	Float  *float32
 }
 
-func alpFile(t *testing.T) (data []byte, rows []measurement) {
+func alpFile(t testing.TB) (data []byte, rows []measurement) {
 	rows = make([]measurement, 3000)
 	for i := range rows {
 		rows[i].Double = []float64{float64(i) / 100, -1.5, math.Pi, math.Inf(1), math.Copysign(0, -1)}[i%11%5]

@@ -1,6 +1,8 @@
 package vortex
 
 import (
+	"unsafe"
+
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"lakeglass/explore/internal/kernel"
@@ -71,6 +73,7 @@ func parseALPRD(n node) array {
 	p, t := n.sameSize(false)
 	left := n.metadata.ptype(4)
 	a := &alpRD{typ: n.dtype.typ, left: n.integers(0, left, int32Type, n.rows), right: n.integers(1, p, t, n.rows), rightWidth: n.metadata.count(1)}
+	n.hold(int64(unsafe.Sizeof(*a)))
 	a.patches, _ = n.patches(5, 2, numbers(left, int32Type))
 	entries := a.dictionary[:0:len(a.dictionary)]
 	for f := range n.metadata.each(3) {

@@ -51,7 +51,7 @@ func init() {
 // serialized is a segment: buffers, then a tree of nodes that refer to them, then the tree's length.
 type serialized struct {
 	*allowance
-	ids     []string
+	reading *reading
 	buffers [][]byte
 }
 
@@ -66,14 +66,25 @@ type node struct {
 	rows     int
 }
 
+// treeSpan says how many bytes at the end of a segment of some length the tree takes, with its own length. The tail has the last few.
+func treeSpan(tail []byte, length int) int {
+	const short = "a segment is shorter than its own description"
+	need(len(tail) >= 4, short)
+	span := int(little(tail[len(tail)-4:])) + 4
+	need(span <= length, short)
+	return span
+}
+
+// treeOf takes a segment, or as much of its end as treeSpan says.
+func treeOf(tail []byte) []byte { return tail[len(tail)-treeSpan(tail, len(tail)) : len(tail)-4] }
+
 // segmentRoot takes a segment less some bytes at its start, which its first buffer then lacks.
 func segmentRoot(s *reading, owner *scope, data []byte, l *layout, skipped int) node {
 	tree := l.inline
 	if data = slices.Clip(data); tree == nil {
-		need(len(data) >= 4 && little(data[len(data)-4:]) <= uint64(len(data)-4), "a segment is shorter than its own description")
-		tree = data[len(data)-4-int(little(data[len(data)-4:])) : len(data)-4]
+		tree = treeOf(data)
 	}
-	root, whole := rootTable(tree), &serialized{allowance: allowanceFor(tree), ids: s.ids}
+	root, whole := rootTable(tree), &serialized{allowance: allowanceFor(tree), reading: s}
 	for entry := range slices.Chunk(root.items(1, 8), 8) {
 		if entry[3] != 0 {
 			must(contentError("compressed Vortex buffers are not supported"))
@@ -87,12 +98,12 @@ func segmentRoot(s *reading, owner *scope, data []byte, l *layout, skipped int) 
 }
 
 func (n node) at(t table, d *dtype, rows int) node {
-	n.table, n.id, n.metadata, n.dtype, n.rows = t, n.ids[t.number(0, 2)], t.items(1, 1), d, toCount(uint64(rows))
+	n.table, n.id, n.metadata, n.dtype, n.rows = t, n.reading.ids[t.number(0, 2)], t.items(1, 1), d, toCount(uint64(rows))
 	return n
 }
 
 func (n node) parse() array {
-	n.enter()
+	n.enter(len(n.metadata) + 2*n.bufferCount())
 	defer n.leave()
 	if n.dtype.unknown != "" {
 		refuse("type", n.dtype.unknown)
@@ -103,6 +114,9 @@ func (n node) parse() array {
 	}
 	return parse(n)
 }
+
+// hold reserves for an array that takes much more memory than the bytes that describe it.
+func (n node) hold(bytes int64) { n.owner.reserve(n.reading, bytes) }
 
 // expect fails if a node is not one that its encoding allows.
 func (n node) expect(holds bool) {

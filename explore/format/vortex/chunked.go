@@ -28,6 +28,7 @@ func parseChunked(n node) array {
 	chunks := n.children() - 1
 	n.expect(chunks >= 0)
 	offsets := n.integers(0, u64, int64Type, chunks+1)
+	depth := n.depth
 	// The offsets are an array too, and nothing can be read while parsing.
 	return n.owner.chunked(n.dtype.typ, []int{0, n.rows}, func(s *reading, _ int, owner *scope) array {
 		decoded := s.temporary(offsets, 0, chunks+1)
@@ -37,7 +38,8 @@ func parseChunked(n node) array {
 			starts = append(starts, toCount(start))
 		}
 		n.expect(starts[0] == 0 && starts[chunks] == n.rows && slices.IsSorted(starts))
-		n.owner = owner
+		defer func(outer int) { n.depth = outer }(n.depth)
+		n.owner, n.depth = owner, depth
 		parts := make([]array, chunks)
 		for i := range parts {
 			parts[i] = n.child(i+1, n.dtype, starts[i+1]-starts[i])

@@ -1,10 +1,9 @@
 package vortex
 
 import (
-	"math"
-
 	general "github.com/klauspost/compress/zstd"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/pco"
 	"lakeglass/explore/internal/vector"
@@ -46,8 +45,11 @@ func parseZstd(n node) array {
 		sizes, starts = append(sizes, size), append(starts, starts[len(sizes)]+count)
 	}
 	return n.pages(starts, func(s *reading, frame int, owner *scope) array {
+		packed := n.buffer(first + frame)
+		must(filelimit.CheckSize("a Zstandard frame", int64(sizes[frame]), filelimit.Page))
+		need(zstd.MayHold(packed, sizes[frame]), "a Zstandard frame is shorter than stated")
 		data := owner.borrow(s, sizes[frame])
-		need(decompress(data, n.buffer(first+frame), dictionary), "a Zstandard frame cannot be decompressed")
+		need(decompress(data, packed, dictionary), "a Zstandard frame cannot be decompressed")
 		if n.dtype.kind == primitiveKind {
 			return primitive{n.dtype, data[:len(data):len(data)]}
 		}
@@ -73,15 +75,12 @@ func decompress(dst, frame, dictionary []byte) bool {
 type decoded struct{ *vector.Vector }
 
 func (a decoded) read(s *reading, dst *vector.Vector, from, to int) {
-	s.afford(flatSize(a.Vector, from, to))
+	s.afford(filelimit.FlatSize(a.Vector, from, to))
 	dst.Reset(a.Type).AppendRange(a.Vector, from, to)
 }
 
 // splitPrefixed takes apart strings that each follow their 32-bit length.
 func splitPrefixed(s *reading, owner *scope, t *vector.Type, data []byte) array {
-	if len(data) > math.MaxInt32 {
-		must(vector.ErrTooLarge)
-	}
 	offsets := vector.View[int32](owner.borrow(s, len(data)+4))
 	offsets[0] = 0
 	text, count, size := kernel.AppendPrefixed(owner.borrow(s, len(data))[:0], offsets[1:], data)
@@ -97,24 +96,30 @@ func parsePco(n node) array {
 	} else if !p.integer() {
 		kind = pco.Float
 	}
-	var chunks []*pco.Chunk
 	var chunkOf []int
-	starts := []int{0}
+	starts, chunks := []int{0}, 0
 	for chunk := range n.metadata.each(2) {
 		for page := range chunk.bytes.each(1) {
-			chunkOf, starts = append(chunkOf, len(chunks)), append(starts, starts[len(chunkOf)]+page.bytes.count(1))
+			chunkOf, starts = append(chunkOf, chunks), append(starts, starts[len(chunkOf)]+page.bytes.count(1))
 		}
-		chunks = append(chunks, nil)
+		chunks++
 	}
+	// Only one chunk is kept, since a few bytes can describe tables of half a megabyte.
+	var chunk *pco.Chunk
+	var current int
 	return n.pages(starts, func(s *reading, page int, owner *scope) array {
-		var err error
-		at := chunkOf[page]
-		if chunks[at] == nil {
-			chunks[at], err = pco.NewChunk(n.metadata.child(1), n.buffer(at), p.size(), kind)
+		if chunk == nil || current != chunkOf[page] {
+			var err error
+			current = chunkOf[page]
+			chunk, err = pco.NewChunk(n.metadata.child(1), n.buffer(current), p.size(), kind)
 			sound(err)
 		}
-		data := owner.borrow(s, (starts[page+1]-starts[page])*p.size())
-		sound(chunks[at].Page(data, n.buffer(len(chunks)+page)))
+		count := starts[page+1] - starts[page]
+		must(filelimit.CheckCount("a Pco page", int64(count), "numbers", pco.MostNumbers))
+		must(s.reader.Memory.Reserve(chunk.Scratch(count)))
+		defer s.reader.Memory.Release(chunk.Scratch(count))
+		data := owner.borrow(s, count*p.size())
+		sound(chunk.Page(data, n.buffer(chunks+page)))
 		return primitive{n.dtype, data}
 	})
 }

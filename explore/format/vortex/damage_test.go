@@ -1,18 +1,13 @@
 package vortex
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
-	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/formattest"
-	"lakeglass/explore/internal/memory"
-	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/testenv"
-	"lakeglass/explore/internal/vector"
 )
 
 func TestWholeFileFaults(t *testing.T) {
@@ -41,53 +36,6 @@ func TestWholeFileFaults(t *testing.T) {
 	}
 }
 
-// exercise goes through every way into a file, and returns the first error. It must not panic, or keep memory.
-func exercise(t testing.TB, data []byte) (first error) {
-	const mostRows = 3000
-	ctx, r := context.Background(), testenv.Reader(data)
-	r.Memory = memory.NewBudget(64<<20, 0).NewAccount()
-	note := func(err error) {
-		if err != nil && first == nil {
-			first = err
-		}
-	}
-	file, err := New().Open(ctx, r)
-	if err != nil || file.Chunks() == 0 {
-		return err
-	}
-	rows := source.RowRange{End: min(file.Rows(0), mostRows)}
-	for _, path := range formattest.Paths(file.Schema()) {
-		file.Stats(0, path)
-		file.DecodedSize(0, path)
-		file.Extents(r, 0, path, rows)
-		_, err := file.Zones(ctx, r, 0, path)
-		note(err)
-		_, err = file.Dictionary(ctx, r, 0, path)
-		note(err)
-		d, err := file.Decoder(ctx, r, 0, path, []source.RowRange{rows})
-		if note(err); err != nil {
-			continue
-		}
-		for _, test := range []*expr.Test{{Low: 3, High: 90}, {Texts: [][]byte{[]byte("lake")}}} {
-			_, err = d.(*decoder).Mark(ctx, rows, test, make(vector.Bitmap, (rows.End+63)/64))
-			note(err)
-		}
-		v, err := d.Read(ctx, rows, nil)
-		if note(err); err == nil {
-			if v.Len != int(rows.End) {
-				t.Fatalf("%v: %d rows, want %d", path, v.Len, rows.End)
-			}
-			// Offsets and codes that do not hold would panic here, as they would in the engine.
-			vector.New(v.Type).AppendRange(v, 0, min(v.Len, 200))
-		}
-		d.Close()
-	}
-	if held := r.Memory.Budget().Reserved(); held != 0 {
-		t.Fatalf("%d bytes are still reserved", held)
-	}
-	return first
-}
-
 func smallFixtures(t testing.TB) (files [][]byte) {
 	for _, path := range fixtures(t) {
 		if data := testenv.ReadFile(t, path); len(data) < 48<<10 && !strings.Contains(path, "ordered") && !strings.Contains(path, "dictionaries") {
@@ -100,13 +48,13 @@ func smallFixtures(t testing.TB) (files [][]byte) {
 func TestDamagedBytes(t *testing.T) {
 	random, refused := rand.New(rand.NewPCG(6, 6)), 0
 	for _, sound := range smallFixtures(t) {
-		check(t, exercise(t, sound))
+		check(t, formattest.Exercise(t, New(), sound))
 		for range 4 {
 			data := slices.Clone(sound)
 			for range 1 + random.IntN(20) {
 				data[random.IntN(len(data)-trailerSize)] ^= 1 << random.IntN(8)
 			}
-			if exercise(t, data) != nil {
+			if formattest.Exercise(t, New(), data) != nil {
 				refused++
 			}
 		}
@@ -120,5 +68,42 @@ func FuzzFile(f *testing.F) {
 	for _, name := range []string{"plain", "lists", "variants", "strings", "unchosen"} {
 		f.Add(fixture(f, name))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) { _ = exercise(t, data) })
+	f.Fuzz(func(t *testing.T, data []byte) { _ = formattest.Exercise(t, New(), data) })
+}
+
+// FuzzSegment changes one segment under a sound footer, and so spends all its time on encodings.
+func FuzzSegment(f *testing.F) {
+	type place struct {
+		file   []byte
+		column string
+		segment
+	}
+	var places []place
+	seeded := map[string]bool{}
+	for _, path := range fixtures(f) {
+		data := testenv.ReadFile(f, path)
+		opened := openAs(f, New(), data)
+		found, err := opened.File.(*file).Inspect(opened.Reader)
+		check(f, err)
+		for i, field := range opened.Schema() {
+			nodes, err := found.Tree(f.Context(), i)
+			check(f, err)
+			for _, n := range nodes {
+				// One seed serves for each tree of encodings.
+				if n.Encodings != "" && !seeded[n.Encodings] && n.Segments[0].End-n.Segments[0].Start < 16<<10 {
+					seeded[n.Encodings] = true
+					f.Add(uint16(len(places)), data[n.Segments[0].Start:n.Segments[0].End])
+					places = append(places, place{data, field.Name, segment{n.Segments[0].Start, int(n.Segments[0].End - n.Segments[0].Start)}})
+				}
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint16, changed []byte) {
+		p := places[int(which)%len(places)]
+		data := slices.Clone(p.file)
+		// A segment's tree is found from its end.
+		changed = changed[max(len(changed)-p.length, 0):]
+		copy(data[p.end()-int64(len(changed)):], changed)
+		_ = formattest.Exercise(t, New(), data, p.column)
+	})
 }

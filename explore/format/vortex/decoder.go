@@ -31,6 +31,7 @@ func (f *file) Decoder(ctx context.Context, r *source.Reader, _ int, path source
 	defer catch(&err)
 	l := f.layoutOf(path)
 	d := &decoder{reading: f.newReading(ctx, r, rows), path: path, typ: l.dtype.typ, out: spare()}
+	d.scope.reserve(d.reading, l.memory)
 	// A bitmap of NULLs would pass for one more bit of width.
 	d.seeks = r.ReadAhead == 0 && (!l.dtype.nullable || f.Stats(0, path).Nulls == 0)
 	d.array = l.open(d.reading, &d.scope, 0)

@@ -1,9 +1,11 @@
 package vortex
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
@@ -22,6 +24,7 @@ func (s *reading) decodeEntries(values array, t *vector.Type, count int) *entrie
 	if count > 0 {
 		decoded := s.temporary(values, 0, count)
 		defer recycle(decoded)
+		s.afford(filelimit.FlatSize(decoded, 0, count))
 		e.vector, e.hasNulls = decoded.Clone(), decoded.Valid.Count(count) < count
 	}
 	e.vector.AppendNulls(1)
@@ -31,7 +34,7 @@ func (s *reading) decodeEntries(values array, t *vector.Type, count int) *entrie
 // entriesKey names the member too, since the values may be structs of which only one is read.
 func entriesKey(r *source.Reader, values *layout) memory.Key {
 	part := "vortex dictionary"
-	for d := values.dtype; len(d.fields) > 0; d = d.fields[d.member] {
+	for d := values.dtype; len(d.fields) > 0; d = cmp.Or(d.chosen, d.fields[0]) {
 		part += " " + strconv.FormatBool(d.projected) + strconv.Itoa(d.member)
 	}
 	first := values
@@ -130,7 +133,13 @@ func (f *file) Dictionary(ctx context.Context, r *source.Reader, _ int, path sou
 // constant is one value in every row.
 type constant struct{ single *vector.Vector }
 
-func parseConstant(n node) array { return constant{scalarOf(n.dtype, n.buffer(0))} }
+func parseConstant(n node) array { return n.constant() }
+
+func (n node) constant() constant {
+	single := scalarOf(n.dtype, n.buffer(0))
+	n.hold(single.Memory())
+	return constant{single}
+}
 
 func parseNull(n node) array {
 	n.expect(n.dtype.kind == nullKind)
@@ -149,7 +158,7 @@ type sparse struct {
 }
 
 func parseSparse(n node) array {
-	a := sparse{fill: constant{scalarOf(n.dtype, n.buffer(0))}}
+	a := sparse{fill: n.constant()}
 	a.patches, _ = n.patches(1, 0, n.dtype)
 	return a
 }

@@ -66,9 +66,10 @@ type dtype struct {
 	fields []*dtype
 	// size is the length of a fixed-size list, or the zeros that a negative scale adds to a decimal.
 	size int
-	// projected says that of a struct only the given member is read.
+	// projected says that of a struct only the given member is read, as chosen.
 	projected bool
 	member    int
+	chosen    *dtype
 
 	// convert turns an extension's storage into typ. It is nil if the storage is read as typ.
 	convert conversion
@@ -109,8 +110,7 @@ func (d *dtype) project(path source.Path) *dtype {
 
 func (d *dtype) only(member int, as *dtype) *dtype {
 	narrowed := *d
-	narrowed.fields = append([]*dtype(nil), d.fields...)
-	narrowed.projected, narrowed.member, narrowed.fields[member], narrowed.typ = true, member, as, as.typ
+	narrowed.projected, narrowed.member, narrowed.chosen, narrowed.typ = true, member, as, as.typ
 	return &narrowed
 }
 
@@ -131,7 +131,7 @@ type typeParts interface {
 	property(slot, size int) uint64
 	bytes(slot int) []byte
 	inner(slot int) typeParts
-	members() ([]string, []typeParts)
+	members(yield func(name []byte, member typeParts) bool)
 }
 
 func (t table) resolve() (kind, typeParts)     { return kind(t.number(0, 1)), t.child(1) }
@@ -139,11 +139,12 @@ func (t table) property(slot, size int) uint64 { return t.number(slot, size) }
 func (t table) bytes(slot int) []byte          { return t.items(slot, 1) }
 func (t table) inner(slot int) typeParts       { return t.child(slot) }
 
-func (t table) members() (names []string, types []typeParts) {
+func (t table) members(yield func([]byte, typeParts) bool) {
 	for i := range t.count(1) {
-		names, types = append(names, t.text(0, i)), append(types, t.item(1, i))
+		if !yield(t.text(0, i), t.item(1, i)) {
+			return
+		}
 	}
-	return names, types
 }
 
 func (m message) resolve() (kind, typeParts) {
@@ -157,13 +158,17 @@ func (m message) property(slot, _ int) uint64 { return m.field(slot + 1).number 
 func (m message) bytes(slot int) []byte       { return m.child(slot + 1) }
 func (m message) inner(slot int) typeParts    { return m.child(slot + 1) }
 
-func (m message) members() (names []string, types []typeParts) {
+func (m message) members(yield func([]byte, typeParts) bool) {
+	const uneven = "a struct has more or fewer names than members"
+	var names [][]byte
 	for f := range m.each(1) {
-		names = append(names, string(f.bytes))
+		names = append(names, f.bytes)
 	}
 	for f := range m.each(2) {
-		types = append(types, f.bytes)
+		if need(len(names) > 0, uneven); !yield(names[0], f.bytes) {
+			return
+		}
+		names = names[1:]
 	}
-	need(len(names) == len(types), "a struct has more or fewer names than members")
-	return names, types
+	need(len(names) == 0, uneven)
 }

@@ -1,6 +1,7 @@
 package vortex
 
 import (
+	"cmp"
 	"math"
 
 	"lakeglass/explore/internal/vector"
@@ -23,12 +24,12 @@ const millisecondsPerDay = 86_400_000
 var ticksPerSecond = [...]int64{1e9, 1e6, 1e3, 1}
 
 // extensionOf reads an extension that it does not know as its storage.
-func extensionOf(id string, storage *dtype, metadata []byte) *dtype {
+func extensionOf(id []byte, storage *dtype, metadata []byte) *dtype {
 	d := &dtype{kind: extensionKind, nullable: storage.nullable, typ: storage.typ, fields: []*dtype{storage}}
-	switch id {
+	switch string(id) {
 	case "vortex.date", "vortex.time", "vortex.timestamp":
 		need(len(metadata) > 0 && metadata[0] <= days && storage.isInteger(), "a date or time has an impossible unit or storage")
-		d.temporal(id, metadata[0], metadata[1:])
+		d.temporal(string(id), metadata[0], metadata[1:])
 	case "vortex.uuid":
 		need(storage.kind == fixedListKind && storage.size == 16 && storage.fields[0].kind == primitiveKind && storage.fields[0].ptype == u8,
 			"a UUID is not stored as 16 bytes")
@@ -113,9 +114,13 @@ func convertedTo(t *vector.Type, convert conversion, stored array) array {
 	return converted{stored, t, convert}
 }
 
+// widestConverted is more than a UUID or the widest decimal takes.
+const widestConverted = 96
+
 func (c converted) read(s *reading, dst *vector.Vector, from, to int) {
 	stored := s.temporary(c.stored, from, to)
 	defer recycle(stored)
+	s.afford(stored.Len * cmp.Or(c.typ.Storage().Width(), widestConverted))
 	c.convert(dst.Reset(c.typ), stored)
 	dst.Valid = append(dst.Valid[:0], stored.Valid...)
 }

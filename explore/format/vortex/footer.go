@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
@@ -38,6 +39,7 @@ func readFooter(ctx context.Context, r *source.Reader, postscript table, tail []
 		whole = source.ByteRange{Start: min(whole.Start, offset), End: max(whole.End, offset+length)}
 	}
 	size := max(whole.End-whole.Start, 0)
+	must(filelimit.CheckSize("its footer", size, filelimit.Footer))
 	must(r.Memory.Reserve(size))
 	defer r.Memory.Release(size)
 	footer, tailStart := make([]byte, size), r.Size-int64(len(tail))
@@ -78,13 +80,14 @@ func parseFooter(r *source.Reader, parts [footerParts][]byte) *file {
 	f.memory = int64(growth*(len(parts[dtypePart])+len(parts[layoutPart])) + len(parts[statisticsPart]) + len(parts[idsPart]))
 	must(r.Memory.Reserve(f.memory))
 	defer r.Memory.Release(f.memory)
-	f.root = allowanceFor(parts[dtypePart]).dtype(rootTable(parts[dtypePart]))
+	f.root = allowanceFor(parts[dtypePart]).dtype(rootTable(parts[dtypePart]), 0)
 	if f.schema = f.root.typ.Fields; f.root.kind != structKind {
 		f.schema = []vector.Field{{Name: loneColumn, Type: f.root.typ}}
 	}
 	ids := rootTable(parts[idsPart])
 	f.arrayIDs, f.layoutIDs, f.segments = idsAt(ids, 0), idsAt(ids, 1), ids.items(2, segmentEntry)
 	f.rows = toCount(f.layout.number(1, 8))
+	must(filelimit.CheckCount("it", int64(f.rows), "rows", filelimit.Rows))
 	if parts[statisticsPart] != nil {
 		optional(func() { f.statistics = rootTable(parts[statisticsPart]) })
 	}
@@ -92,7 +95,8 @@ func parseFooter(r *source.Reader, parts [footerParts][]byte) *file {
 }
 
 func idsAt(footer table, slot int) []string {
-	ids := make([]string, footer.count(slot))
+	// An id is referred to by 16 bits.
+	ids := make([]string, min(footer.count(slot), 1<<16))
 	for i := range ids {
 		id := footer.item(slot, i).items(0, 1)
 		ids[i] = string(id[:min(len(id), 200)])

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
@@ -60,7 +61,7 @@ func (f *file) Inspect(r *source.Reader) (_ *source.Inspection, err error) {
 }
 
 func (in *inspection) walk(a *allowance, t table, at spot) {
-	a.enter()
+	a.enter(4 * len(t.items(4, 4)))
 	defer a.leave()
 	id, chunk := in.layoutIDs[t.number(0, 2)], &in.chunks[at.column]
 	n := inspectedNode{LayoutNode: source.LayoutNode{Depth: at.depth, Role: at.role, Layout: id, Rows: int64(toCount(t.number(1, 8)))}, column: at.column}
@@ -159,7 +160,7 @@ func (in *inspection) readArrayTree(ctx context.Context, segment source.ByteRang
 	length := segment.End - segment.Start
 	must(in.reader.CheckRange(segment.Start, length))
 	tail := func(size int64) []byte {
-		need(size >= 4 && size <= length, "a segment is shorter than its own description")
+		must(filelimit.CheckSize("a segment's description", size, filelimit.Footer))
 		must(in.reader.Memory.Reserve(size))
 		defer in.reader.Memory.Release(size)
 		data := make([]byte, size)
@@ -168,15 +169,14 @@ func (in *inspection) readArrayTree(ctx context.Context, segment source.ByteRang
 	}
 	const usual = 1 << 10
 	data := tail(min(length, usual))
-	size := int64(little(data[len(data)-4:])) + 4
-	if size > int64(len(data)) {
-		data = tail(size)
+	if span := treeSpan(data, int(length)); span > len(data) {
+		data = tail(int64(span))
 	}
-	return data[int64(len(data))-size : len(data)-4]
+	return treeOf(data)
 }
 
 func (in *inspection) spell(a *allowance, t table) string {
-	a.enter()
+	a.enter(0)
 	defer a.leave()
 	id, children := in.arrayIDs[t.number(0, 2)], make([]string, t.count(2))
 	if len(children) == 0 {

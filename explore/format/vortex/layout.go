@@ -1,9 +1,12 @@
 package vortex
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"lakeglass/explore/internal/source"
 )
@@ -32,23 +35,35 @@ type layout struct {
 	// inline is a flat layout's array tree, if the footer has it.
 	inline []byte
 	zones  *zoneMap
+	// memory is about what a whole path's tree takes. Only its root has it.
+	memory int64
 }
 
-// layouts remembers the layout of each path.
-type layouts struct{ sync.Map }
+// layouts remembers the layout of each path, and what those take.
+type layouts struct {
+	sync.Map
+	memory atomic.Int64
+}
 
 func (f *file) layoutOf(path source.Path) *layout {
 	key := strings.Join(path, "\x00")
 	if known, found := f.columns.Load(key); found {
 		return known.(*layout)
 	}
-	l := f.parseLayout(allowanceFor(f.layout.Bytes), f.layout, f.dtypeOf(path))
-	f.columns.Store(key, l)
+	a := allowanceFor(f.layout.Bytes)
+	room := a.room
+	l := f.parseLayout(a, f.layout, f.dtypeOf(path))
+	l.memory = int64(room-a.room) / partCost * int64(unsafe.Sizeof(*l))
+	// Paths that share layouts each parse them, and so can come to much more than the footer.
+	const shared = 32 << 20
+	if f.columns.memory.Add(l.memory) <= f.memory+shared {
+		f.columns.Store(key, l)
+	}
 	return l
 }
 
 func (f *file) parseLayout(a *allowance, t table, d *dtype) *layout {
-	a.enter()
+	a.enter(0)
 	defer a.leave()
 	if d.unknown != "" {
 		refuse("type", d.unknown)
@@ -83,6 +98,7 @@ func (f *file) parseLayout(a *allowance, t table, d *dtype) *layout {
 	case "vortex.dict":
 		l.kind, l.children = dictionaryLayout, []*layout{child(0, d), alongside(1, indexType(metadata.ptype(1)))}
 	case "vortex.zoned", "vortex.stats":
+		a.spend(len(metadata))
 		l.kind, l.children = zonedLayout, []*layout{alongside(0, d)}
 		optional(func() { l.zones = parseZoneMap(id, metadata, d, func(d *dtype) *layout { return child(1, d) }) })
 	default:
@@ -93,11 +109,11 @@ func (f *file) parseLayout(a *allowance, t table, d *dtype) *layout {
 
 // members yields those of a struct that are read.
 func (d *dtype) members(yield func(int, *dtype) bool) {
-	for i, member := range d.fields {
-		if (!d.projected || i == d.member) && !yield(i, member) {
-			return
-		}
+	if d.projected {
+		yield(d.member, d.chosen)
+		return
 	}
+	slices.All(d.fields)(yield)
 }
 
 // chunkAt finds the chunk that has a row, passing over empty ones.

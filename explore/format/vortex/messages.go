@@ -62,7 +62,7 @@ func (t table) item(slot, i int) table {
 	return table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(t.itemAt(slot, i))}}
 }
 
-func (t table) text(slot, i int) string { return string(t.ByteVector(t.itemAt(slot, i))) }
+func (t table) text(slot, i int) []byte { return t.ByteVector(t.itemAt(slot, i)) }
 
 // little reads a little-endian number of up to 8 bytes.
 func little(data []byte) (value uint64) {
@@ -123,7 +123,7 @@ func (m message) child(tag int) message { return m.field(tag).bytes }
 func (m message) count(tag int) int     { return toCount(m.field(tag).number) }
 func (m message) ptype(tag int) ptype   { return toPtype(m.field(tag).number) }
 
-// mostRows is the engine's limit for a file. It also keeps sums and products of counts from overflowing.
+// mostRows keeps sums and products of counts from overflowing.
 const mostRows = 1 << 40
 
 func toCount(stated uint64) int {

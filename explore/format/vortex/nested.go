@@ -3,6 +3,7 @@ package vortex
 import (
 	"math"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -102,6 +103,7 @@ func (a lists) read(s *reading, dst *vector.Vector, from, to int) {
 func (a lists) readElements(s *reading, dst *vector.Vector, start, end int) {
 	if dst.Reset(a.typ.Element()); start < end {
 		need(start >= 0 && end <= a.count, "a list lies outside its elements")
+		checkHeld(end - start)
 		// Elements that take no room, such as empty structs, still take time.
 		s.afford(end - start)
 		s.flat(a.elements, dst, start, end)
@@ -124,7 +126,7 @@ func (a lists) readViews(s *reading, dst *vector.Vector, from, to int) {
 	dst.Reset(a.typ)
 	for row, length := range lengths {
 		if first := int(starts[row]) - start; length > 0 {
-			s.afford(flatSize(elements, first, first+int(length)))
+			s.afford(filelimit.FlatSize(elements, first, first+int(length)))
 			dst.Children[0].AppendRange(elements, first, first+int(length))
 		}
 		dst.EndRow()

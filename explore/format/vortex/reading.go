@@ -2,8 +2,10 @@ package vortex
 
 import (
 	"context"
+	"math"
 	"sync"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
@@ -53,8 +55,10 @@ func (s *reading) close() {
 // afford comes before any allocation whose size the file decides.
 func (s *reading) afford(bytes int) {
 	if s.spent += int64(bytes); s.spent > s.held {
-		must(s.reader.Memory.Reserve(s.spent - s.held))
-		s.held = s.spent
+		// Some callers come for each row.
+		more := max(s.spent-s.held, 4<<10)
+		must(s.reader.Memory.Reserve(more))
+		s.held += more
 	}
 }
 
@@ -90,7 +94,15 @@ func (s *reading) temporary(a array, from, to int) *vector.Vector {
 	return v
 }
 
+// checkHeld comes before rows are decoded at once whose number the file decides.
+func checkHeld(rows int) {
+	if rows > filelimit.Values {
+		must(filelimit.CheckCount("an array that is decoded whole", int64(rows), "values", filelimit.Values))
+	}
+}
+
 func (s *reading) flat(a array, dst *vector.Vector, from, to int) {
+	checkHeld(to - from)
 	a.read(s, dst, from, to)
 	s.flatten(dst)
 }
@@ -111,7 +123,7 @@ func (s *reading) appendAll(dst, src *vector.Vector) {
 	case width > 0 || src.Form == vector.Flat:
 		s.afford(width * src.Len)
 	case src.Form == vector.Constant:
-		s.afford(min(src.Len, mostRows>>16) * min(flatSize(src.Dict, 0, 1), mostRows>>2))
+		s.afford(src.Len * min(filelimit.FlatSize(src.Dict, 0, 1), math.MaxInt/2/filelimit.Values))
 	default:
 		s.affordRows(src.Dict, src.Codes)
 	}
@@ -121,25 +133,9 @@ func (s *reading) appendAll(dst, src *vector.Vector) {
 func (s *reading) affordRows(flat *vector.Vector, rows []int32) {
 	size := 0
 	for _, row := range rows {
-		size += flatSize(flat, int(row), int(row)+1)
+		size += filelimit.FlatSize(flat, int(row), int(row)+1)
 	}
 	s.afford(size)
-}
-
-// flatSize is the memory that some rows of a flat vector take.
-func flatSize(v *vector.Vector, from, to int) int {
-	size := (to - from) * max(v.Type.Storage().Width(), 4)
-	switch v.Type.Storage() {
-	case vector.Bytes:
-		size += int(v.Offsets[to] - v.Offsets[from])
-	case vector.Lists:
-		size += flatSize(v.Children[0], int(v.Offsets[from]), int(v.Offsets[to]))
-	case vector.Structs:
-		for _, member := range v.Children {
-			size += flatSize(member, from, to)
-		}
-	}
-	return size
 }
 
 // scope is the memory of a part of a column, which goes when the reading has passed that part.

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -44,7 +45,10 @@ func integerOf(value message) int64 {
 // scalarOf returns a vector of one row.
 func scalarOf(d *dtype, value message) *vector.Vector {
 	single := vector.New(d.typ)
-	allowanceFor(value).appendScalar(single, d, value)
+	a := allowanceFor(value)
+	// Two bytes can stand for a NULL of a wide struct.
+	a.room += 16 << 20
+	a.appendScalar(single, d, value)
 	return single
 }
 
@@ -54,6 +58,7 @@ func (a *allowance) appendScalar(dst *vector.Vector, d *dtype, value message) {
 	case d.unknown != "":
 		refuse("type", d.unknown)
 	case f.tag == nullValue:
+		a.spend(filelimit.NullSize(dst.Type))
 		dst.AppendNulls(1)
 	case d.kind == extensionKind && d.convert == nil:
 		a.appendScalar(dst, d.fields[0], value)
@@ -73,9 +78,9 @@ func (a *allowance) appendScalar(dst *vector.Vector, d *dtype, value message) {
 	case d.isBytes() && (f.tag == stringValue || f.tag == bytesValue):
 		dst.AppendBytes(f.bytes)
 	case d.kind == variantKind && f.tag == variantValue:
-		a.enter()
+		a.enter(0)
 		defer a.leave()
-		inner := a.dtype(f.bytes.child(1))
+		inner := a.dtype(f.bytes.child(1), 0)
 		typed := vector.New(inner.typ)
 		a.appendScalar(typed, inner, f.bytes.child(2))
 		appendVariant(dst, typed.Get(0), nil)
@@ -94,7 +99,7 @@ func (a *allowance) appendNested(dst *vector.Vector, d *dtype, items message) {
 		case !d.projected:
 			a.appendScalar(dst.Children[count], d.fields[count], item.bytes)
 		case count == d.member:
-			a.appendScalar(dst, d.fields[count], item.bytes)
+			a.appendScalar(dst, d.chosen, item.bytes)
 		}
 		count++
 	}

@@ -6,30 +6,16 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-const (
-	deepest        = 100
-	mostPrecision  = 76
-	smallestObject = 2
-)
+const mostPrecision = 76
 
-// allowance bounds a walk over nested metadata, whose parts may point at one another.
-type allowance struct{ parts, depth int }
-
-func allowanceFor(data []byte) *allowance { return &allowance{parts: len(data)/smallestObject + 1} }
-
-func (a *allowance) enter() {
-	a.parts, a.depth = a.parts-1, a.depth+1
-	need(a.parts >= 0, "its metadata has more parts than bytes for them")
-	if a.depth > deepest {
-		must(contentError("it is nested more than " + strconv.Itoa(deepest) + " levels deep"))
-	}
-}
-
-func (a *allowance) leave() { a.depth-- }
-
-func (a *allowance) dtype(spelled typeParts) *dtype {
-	a.enter()
+// dtype reads a type that lies so many structs, lists and maps deep. The columns of a file are 1 deep.
+func (a *allowance) dtype(spelled typeParts, depth int) *dtype {
+	a.enter(0)
 	defer a.leave()
+	field := func(spelled typeParts) *dtype {
+		a.field(depth + 1)
+		return a.dtype(spelled, depth+1)
+	}
 	k, t := spelled.resolve()
 	d := &dtype{kind: k}
 	nullableSlot := 0
@@ -55,21 +41,22 @@ func (a *allowance) dtype(spelled typeParts) *dtype {
 	case variantKind:
 		d.typ = vector.Of(vector.Variant)
 	case structKind:
-		names, types := t.members()
-		for _, member := range types {
-			d.fields = append(d.fields, a.dtype(member))
+		var names []string
+		for name, member := range t.members {
+			a.spend(len(name))
+			names, d.fields = append(names, string(name)), append(d.fields, field(member))
 		}
 		d, nullableSlot = structOf(names, d.fields), 2
 	case listKind, fixedListKind:
-		d.fields, nullableSlot = []*dtype{a.dtype(t.inner(0))}, 1
+		d.fields, nullableSlot = []*dtype{field(t.inner(0))}, 1
 		if d.typ = vector.ListOf(d.fields[0].typ); k == fixedListKind {
 			d.size, nullableSlot = int(uint32(t.property(1, 4))), 2
 		}
 	case mapKind:
-		entry := structOf([]string{"key", "value"}, []*dtype{a.dtype(t.inner(0)), a.dtype(t.inner(1))})
+		entry := structOf([]string{"key", "value"}, []*dtype{field(t.inner(0)), field(t.inner(1))})
 		d.fields, d.typ, nullableSlot = []*dtype{entry}, vector.MapOf(entry.fields[0].typ, entry.fields[1].typ), 3
 	case extensionKind:
-		return extensionOf(string(t.bytes(0)), a.dtype(t.inner(1)), t.bytes(2))
+		return extensionOf(t.bytes(0), a.dtype(t.inner(1), depth), t.bytes(2))
 	case unionKind:
 		return unknownType("union")
 	default:

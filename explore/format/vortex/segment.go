@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sync"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
@@ -42,6 +43,9 @@ type fetch struct {
 
 func (s *reading) begin(offset, end int64, users int) (*fetch, error) {
 	if err := s.reader.CheckRange(offset, end-offset); err != nil {
+		return nil, err
+	}
+	if err := filelimit.CheckSize("a segment", end-offset, filelimit.Page); err != nil {
 		return nil, err
 	}
 	data, err := s.reader.Memory.Borrow(int(end - offset))

@@ -21,7 +21,7 @@ const (
 // A member's own statistics know nothing of those NULLs.
 func (d *dtype) leaf() (_ *dtype, underNulls bool) {
 	for d.projected {
-		d, underNulls = d.fields[d.member], underNulls || d.nullable
+		d, underNulls = d.chosen, underNulls || d.nullable
 	}
 	return d, underNulls
 }

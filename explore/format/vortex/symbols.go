@@ -2,6 +2,7 @@ package vortex
 
 import (
 	"slices"
+	"unsafe"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/kernel"
@@ -17,7 +18,8 @@ type spelled struct {
 const misspelled = "compressed strings are not as long as stated"
 
 // prepare makes dst the rows with room for their bytes, and returns which codes spell them.
-func (a spelled) prepare(s *reading, dst *vector.Vector, from, to int) (start, end int) {
+// There are so many codes in all, and none stands for more than longest bytes.
+func (a spelled) prepare(s *reading, dst *vector.Vector, from, to, codes, longest int) (start, end int) {
 	lengths := s.temporary(a.lengths, from, to)
 	first, last := s.temporary(a.offsets, from, from+1), s.temporary(a.offsets, to, to+1)
 	defer recycle(lengths, first, last)
@@ -29,9 +31,10 @@ func (a spelled) prepare(s *reading, dst *vector.Vector, from, to int) (start, e
 		size += int(length)
 		ends[i] = int32(size)
 	}
-	s.text(dst, size)
 	start, end = int(vector.Values[int32](first)[0]), int(vector.Values[int32](last)[0])
 	need(start >= 0 && start <= end, "offsets are out of order")
+	need(end <= codes && size <= longest*(end-start), misspelled)
+	s.text(dst, size)
 	return start, end
 }
 
@@ -62,11 +65,14 @@ type fsst struct {
 	codes   []byte
 }
 
+const longestSymbol = 8
+
 func parseFSST(n node) array {
 	words, lengths := n.buffer(0), n.buffer(1)
 	n.expect(n.dtype.isBytes() && len(lengths) <= kernel.Escape && len(words) >= 8*len(lengths))
-	n.expect(!slices.ContainsFunc(lengths, func(length byte) bool { return length > 8 }))
+	n.expect(!slices.ContainsFunc(lengths, func(length byte) bool { return length > longestSymbol }))
 	a := &fsst{spelled: spelled{typ: n.dtype.typ}}
+	n.hold(int64(unsafe.Sizeof(*a)))
 	copy(vector.BytesOf(a.symbols.Words[:]), words)
 	copy(a.symbols.Lengths[:], lengths)
 	if n.bufferCount() > 2 {
@@ -82,7 +88,7 @@ func parseFSST(n node) array {
 }
 
 func (a *fsst) read(s *reading, dst *vector.Vector, from, to int) {
-	start, end := a.prepare(s, dst, from, to)
+	start, end := a.prepare(s, dst, from, to, len(a.codes), longestSymbol)
 	need(a.symbols.Expand(dst.Data, a.codes[start:end]), misspelled)
 }
 
@@ -127,8 +133,8 @@ func (a *onPair) table(s *reading) kernel.Tokens {
 }
 
 func (a *onPair) read(s *reading, dst *vector.Vector, from, to int) {
-	start, end := a.prepare(s, dst, from, to)
-	if need(end <= a.codeCount && (start < end || len(dst.Data) == 0), misspelled); start == end {
+	start, end := a.prepare(s, dst, from, to, a.codeCount, kernel.LongestToken)
+	if start == end {
 		return
 	}
 	codes := s.temporary(a.codes, start, end)

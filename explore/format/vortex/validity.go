@@ -2,6 +2,7 @@ package vortex
 
 import (
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/vector"
 )
@@ -45,6 +46,7 @@ func (s *reading) readValid(a array, dst *vector.Vector, valid vector.Bitmap, fr
 			a.read(s, part, from+dst.Len, from+end)
 			s.appendAll(dst, part)
 		} else {
+			s.afford((end - dst.Len) * filelimit.NullSize(t))
 			dst.AppendNulls(end - dst.Len)
 		}
 	}
@@ -63,6 +65,7 @@ func (a masked) mark(s *reading, marks vector.Bitmap, from, to int, test *expr.T
 
 // bitmap reads a boolean array into dst, which it resizes.
 func (s *reading) bitmap(a array, dst vector.Bitmap, from, to int) vector.Bitmap {
+	checkHeld(to - from)
 	s.afford((to - from) / 8)
 	dst = vector.Resized(dst, (to-from+63)/64)
 	if plain, ok := a.(bits); ok {

@@ -3,6 +3,7 @@ package vortex
 import (
 	"slices"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/variant"
 	"lakeglass/explore/internal/vector"
 )
@@ -13,6 +14,12 @@ type parquetVariant struct {
 	group array
 }
 
+// statedType reads a type from an encoding's metadata. Each has the limit on fields to itself.
+func (n node) statedType(spelled message) *dtype {
+	n.fields = 0
+	return n.allowance.dtype(spelled, 0)
+}
+
 func parseParquetVariant(n node) array {
 	n.expect(n.dtype.kind == variantKind)
 	names, members := []string{"metadata"}, []*dtype{binaryType}
@@ -20,7 +27,7 @@ func parseParquetVariant(n node) array {
 		names, members = append(names, "value"), append(members, binaryType)
 	}
 	if typed := n.metadata.child(2); typed != nil {
-		names, members = append(names, "typed_value"), append(members, allowanceFor(typed).dtype(typed))
+		names, members = append(names, "typed_value"), append(members, n.statedType(typed))
 	}
 	a := parquetVariant{typ: n.dtype.typ}
 	n.dtype = structOf(names, members)
@@ -33,8 +40,10 @@ func (a parquetVariant) read(s *reading, dst *vector.Vector, from, to int) {
 	group := s.temporary(a.group, from, to)
 	defer recycle(group)
 	s.costly = true
-	s.afford(2 * flatSize(group, 0, group.Len))
-	sound(variant.Unshred(dst.Reset(a.typ), group))
+	sound(variant.UnshredWithin(dst.Reset(a.typ), group, func(bytes int) error {
+		s.afford(bytes)
+		return nil
+	}))
 }
 
 // shredded is variants of which some parts have moved to a typed array.
@@ -47,7 +56,7 @@ func parseVariant(n node) array {
 	n.expect(n.dtype.kind == variantKind)
 	rest := n.child(0, n.dtype, n.rows)
 	if typed := n.metadata.child(1); typed != nil {
-		d := allowanceFor(typed).dtype(typed)
+		d := n.statedType(typed)
 		return shredded{rest, n.child(1, d, n.rows), d.typ}
 	}
 	return rest
@@ -59,7 +68,7 @@ func (a shredded) read(s *reading, dst *vector.Vector, from, to int) {
 	s.readValid(a.typed, typed, rest.Valid, from, to)
 	s.flatten(typed)
 	s.costly = true
-	s.afford(2 * (flatSize(rest, 0, rest.Len) + flatSize(typed, 0, typed.Len)))
+	s.afford(filelimit.FlatSize(rest, 0, rest.Len))
 	dst.Reset(rest.Type)
 	for row := range rest.Len {
 		if typed.IsNull(row) {
@@ -68,7 +77,9 @@ func (a shredded) read(s *reading, dst *vector.Vector, from, to int) {
 		}
 		others, err := variant.ReadWhole(rest.Bytes(row))
 		sound(err)
+		before := len(dst.Data)
 		appendVariant(dst, typed.Get(row), &others)
+		s.afford(len(dst.Data) - before)
 	}
 }
 
