@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/vector"
 )
@@ -113,6 +114,9 @@ const piece = 1 << 16
 
 // decode appends rows to a flat vector.
 func (a *array) decode(ctx context.Context, into *vector.Vector, from, to int) error {
+	if to-from > filelimit.Values && to <= a.length {
+		return filelimit.CheckCount("a dictionary or a stretch of lists", int64(to-from), "values", filelimit.Values)
+	}
 	for ; to-from > piece && to <= a.length; from += piece {
 		if err := a.decode(ctx, into, from, from+piece); err != nil {
 			return err
@@ -133,19 +137,11 @@ func (a *array) decode(ctx context.Context, into *vector.Vector, from, to int) e
 }
 
 func (a *array) appendNulls(into *vector.Vector, n int) error {
-	err := a.loan.Spend(n * nullSize(into.Type))
+	err := a.loan.Spend(n * filelimit.NullSize(into.Type))
 	if err == nil {
 		into.AppendNulls(n)
 	}
 	return err
-}
-
-func nullSize(t *vector.Type) int {
-	size := max(t.Storage().Width(), 4)
-	for i := 0; t.Kind == vector.Struct && i < len(t.Fields); i++ {
-		size += nullSize(t.Fields[i].Type)
-	}
-	return size
 }
 
 func (a *array) appendValid(ctx context.Context, into *vector.Vector, from, to int) error {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
@@ -63,6 +64,10 @@ func (f format) Open(ctx context.Context, r *source.Reader) (source.File, error)
 	if err != nil {
 		return nil, err
 	}
+	_, rows := source.CountRows(opened)
+	if err := filelimit.CheckCount("it", rows, "rows", filelimit.Rows); err != nil {
+		return nil, err
+	}
 	return opened, nil
 }
 
@@ -91,6 +96,9 @@ func (f *file) readFooter(ctx context.Context, r *source.Reader) error {
 	}
 	size := signed(trailer, 4)
 	if err := r.CheckRange(end-size, size); err != nil {
+		return err
+	}
+	if err := filelimit.CheckSize("its footer", size, filelimit.Footer); err != nil {
 		return err
 	}
 	if err := f.reserve(r, size*parsedPerByte); err != nil {
@@ -201,6 +209,12 @@ func (f *file) readMessage(ctx context.Context, r *source.Reader, stream *source
 		if size > r.Size-at {
 			return nil, errCutShort
 		}
+		if err := filelimit.CheckSize("the metadata of a message", size, filelimit.Footer); err != nil {
+			return nil, err
+		}
+		if f.metadata.Add(size) > r.Size {
+			return nil, damaged("its footer lists batches that overlap")
+		}
 		data, err := stream.Bytes(ctx, at, int(size))
 		if at += size; err != nil {
 			return nil, err
@@ -236,7 +250,7 @@ func (f *file) readMessage(ctx context.Context, r *source.Reader, stream *source
 		case m.kind != batchMessage:
 			return errors.New("it holds a tensor or another Arrow message that is no table")
 		}
-		if err := f.reserve(r, 256+int64(len(data))); err != nil {
+		if err := f.reserve(r, 256+2*int64(len(data))); err != nil {
 			return err
 		}
 		return m.readBatch(header)

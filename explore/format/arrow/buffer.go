@@ -8,6 +8,7 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
@@ -22,8 +23,14 @@ const (
 	zstdCodec
 )
 
-// greatestRatio is more than each codec can achieve, so that a damaged size is caught before it is allocated.
-var greatestRatio = [...]int64{lz4Codec: 1 << 9, zstdCodec: 1 << 16}
+// mayHold reports whether packed could stand for size bytes, so that a false size is caught before it is allocated.
+func (c codec) mayHold(packed []byte, size int64, account *memory.Account) bool {
+	const lz4Ratio = 256 // more than it can achieve
+	if c == zstdCodec {
+		return zstd.MayHold(packed, int(size))
+	}
+	return size/lz4Ratio <= int64(len(packed)) && filelimit.Yields(size, account, func() (io.Reader, error) { return lz4.NewReader(bytes.NewReader(packed)), nil })
+}
 
 // loan is what one decoder has taken from its Reader.
 type loan struct {
@@ -117,7 +124,7 @@ func (b *buffer) decompress(ctx context.Context) error {
 	if b.whole = packed; size == -1 {
 		return nil
 	}
-	if size < 0 || size/greatestRatio[b.codec] > int64(len(packed)) {
+	if size < 0 || !b.codec.mayHold(packed, size, b.reader.Memory) {
 		return damaged("a buffer of %d bytes is said to hold %d", len(packed), size)
 	}
 	plain, err := b.reader.Memory.Borrow(int(size))

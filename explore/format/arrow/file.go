@@ -16,6 +16,8 @@ type file struct {
 	root    *field
 	batches []*message
 	memory  atomic.Int64
+	// metadata counts the bytes of the messages read, which a footer could list many times over.
+	metadata atomic.Int64
 }
 
 func (f *file) Schema() []vector.Field { return f.root.typ.Fields }

@@ -2,6 +2,9 @@ package arrow
 
 import (
 	"fmt"
+	"iter"
+	"runtime"
+	"strings"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -14,8 +17,11 @@ func damaged(cause string, args ...any) error { return fmt.Errorf("damaged: "+ca
 
 func parse(metadata []byte, read func(root table) error) (err error) {
 	defer func() {
-		if recover() != nil {
+		cause := recover()
+		if fault, ok := cause.(runtime.Error); ok && strings.Contains(fault.Error(), "out of range") {
 			err = damaged("its Arrow metadata points outside itself")
+		} else if cause != nil {
+			panic(cause)
 		}
 	}()
 	metadata = metadata[:len(metadata):len(metadata)]
@@ -71,9 +77,9 @@ func (t table) array(field, itemSize int) (start int, items []byte) {
 	return start, t.Bytes[start:][:int(t.GetUint32(at))*itemSize]
 }
 
-func (t table) text(field int) string {
+func (t table) text(field int) []byte {
 	_, text := t.array(field, 1)
-	return string(text)
+	return text
 }
 
 // integers reads a vector of integers, or of structs that are made of them.
@@ -86,11 +92,13 @@ func (t table) integers(field, width, perItem int) []int64 {
 	return values
 }
 
-func (t table) tables(field int) []table {
+func (t table) tables(field int) iter.Seq[table] {
 	start, offsets := t.array(field, flatbuffers.SizeUOffsetT)
-	tables := make([]table, len(offsets)/flatbuffers.SizeUOffsetT)
-	for i := range tables {
-		tables[i] = table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(flatbuffers.UOffsetT(start + i*flatbuffers.SizeUOffsetT))}}
+	return func(yield func(table) bool) {
+		for at := start; at < start+len(offsets); at += flatbuffers.SizeUOffsetT {
+			if !yield(table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(flatbuffers.UOffsetT(at))}}) {
+				return
+			}
+		}
 	}
-	return tables
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/variant"
 	"lakeglass/explore/internal/vector"
 )
@@ -72,7 +73,7 @@ func (a *array) appendStructs(ctx context.Context, into *vector.Vector, from, to
 		}
 	}
 	if extend(structs, to-from); a.stored != nil {
-		return variant.Unshred(into, structs)
+		return variant.UnshredWithin(into, structs, a.loan.Spend)
 	}
 	return nil
 }
@@ -130,25 +131,10 @@ func (a *array) appendRuns(ctx context.Context, into *vector.Vector, from, to in
 
 func (a *array) appendCopies(into, values *vector.Vector, rows []int32) error {
 	for i := 0; i < len(rows) && values.Type.Storage().Width() == 0; i++ {
-		if err := a.loan.Spend(sizeOf(values, int(rows[i]), int(rows[i])+1)); err != nil {
+		if err := a.loan.Spend(filelimit.FlatSize(values, int(rows[i]), int(rows[i])+1)); err != nil {
 			return err
 		}
 	}
 	into.AppendRows(values, rows)
 	return nil
-}
-
-// sizeOf is the bytes that some rows of a flat vector take.
-func sizeOf(v *vector.Vector, from, to int) int {
-	size := (to - from) * max(v.Type.Storage().Width(), 4)
-	switch v.Type.Storage() {
-	case vector.Bytes:
-		return size + int(v.Offsets[to]-v.Offsets[from])
-	case vector.Lists:
-		from, to = int(v.Offsets[from]), int(v.Offsets[to])
-	}
-	for _, child := range v.Children {
-		size += sizeOf(child, from, to)
-	}
-	return size
 }

@@ -3,12 +3,12 @@ package arrow
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
-
-const maxDepth = 100
 
 // layout is how a field's values lie in buffers.
 type layout uint8
@@ -64,7 +64,15 @@ type schemaReader struct {
 	// oldUnions have a validity buffer.
 	oldUnions bool
 	// room is what the metadata could hold if no two fields or names shared their bytes.
-	room int
+	room    int
+	counted int // fields
+}
+
+func (s *schemaReader) spend(bytes int) error {
+	if s.room -= bytes; s.room < 0 {
+		return damaged("its schema has more parts than its bytes can hold")
+	}
+	return nil
 }
 
 func readSchema(schema table, version int64) (*field, error) {
@@ -74,19 +82,22 @@ func readSchema(schema table, version int64) (*field, error) {
 	s := schemaReader{oldUnions: version < versionV5, room: 16 * len(schema.Bytes)}
 	root := &field{layout: structLayout}
 	var err error
-	if root.children, err = s.fields(schema.tables(1), new(place), 0); err != nil {
+	if root.children, err = s.fields(schema.tables(1), new(place), 1); err != nil {
 		return nil, err
 	}
 	root.typ = structOf(root.children)
 	return root, nil
 }
 
-func (s *schemaReader) fields(tables []table, next *place, depth int) ([]*field, error) {
-	if depth > maxDepth {
-		return nil, fmt.Errorf("a column is nested more than %d levels deep, which is not supported", maxDepth)
-	}
+func (s *schemaReader) fields(tables iter.Seq[table], next *place, depth int) ([]*field, error) {
 	var fields []*field
-	for _, t := range tables {
+	for t := range tables {
+		if depth > source.MaxNesting {
+			return nil, source.ErrNestedTooDeep
+		}
+		if s.counted++; s.counted > source.MaxColumns {
+			return nil, source.ErrTooManyColumns
+		}
 		f, err := s.field(t, next, depth)
 		if err != nil {
 			return nil, err
@@ -114,13 +125,13 @@ func (s *schemaReader) field(t table, next *place, depth int) (*field, error) {
 }
 
 func (s *schemaReader) plainField(t table, next *place, depth int) (f *field, err error) {
-	f = &field{name: t.text(0), place: *next}
-	if s.room -= 64 + len(f.name); s.room < 0 {
-		return nil, damaged("its schema has more columns than its bytes can hold")
-	}
+	f = &field{name: string(t.text(0)), place: *next}
 	id, parameters := typeID(t.integer(2, 1, 0)), t.table(3)
 	if err := f.setType(id, parameters); err != nil {
 		return nil, fmt.Errorf("column %q: %w", f.name, err)
+	}
+	if err := s.spend(64 + len(f.name) + 8*len(f.typeIDs)); err != nil {
+		return nil, err
 	}
 	if id == unionType && s.oldUnions {
 		f.buffer++
@@ -135,11 +146,15 @@ func (s *schemaReader) plainField(t table, next *place, depth int) (f *field, er
 	if !f.nest(id) {
 		return nil, damaged("column %q has children that do not suit its type", f.name)
 	}
-	for _, pair := range t.tables(6) {
-		if pair.text(0) == "ARROW:extension:name" {
-			f.extend(pair.text(1))
+	for pair := range t.tables(6) {
+		key, value := pair.text(0), pair.text(1)
+		if err := s.spend(64); err != nil {
+			return nil, err
 		}
-		f.marksVariant = f.marksVariant || f.name == "metadata" && pair.text(0) == "variant" && pair.text(1) == "true"
+		if string(key) == "ARROW:extension:name" {
+			f.extend(string(value[:min(len(value), longestExtension)]))
+		}
+		f.marksVariant = f.marksVariant || f.name == "metadata" && string(key) == "variant" && string(value) == "true"
 	}
 	if len(f.children) == 2 && f.children[0].name == "value" && f.children[1].marksVariant {
 		f.extend("arrow.parquet.variant")
@@ -179,6 +194,9 @@ func (f *field) nest(id typeID) bool {
 	}
 	return true
 }
+
+// longestExtension is longer than any name that extend knows.
+const longestExtension = 32
 
 // extend applies the extension types that the engine has a type for. Any other is read as it is stored.
 func (f *field) extend(name string) {

@@ -150,7 +150,7 @@ func (f *field) setTimed(id typeID, parameters table) {
 			f.width = 4
 		}
 	case timestampType:
-		if f.typ = vector.TimestampOf(vector.Unit(max(unit-1, 0)), parameters.text(1) != ""); unit == 0 {
+		if f.typ = vector.TimestampOf(vector.Unit(max(unit-1, 0)), len(parameters.text(1)) > 0); unit == 0 {
 			f.convert = times(1000)
 		}
 	default:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/textfile"
 )
@@ -44,14 +45,16 @@ func (syntax) Detect(head textfile.Head, options source.Options) (textfile.Diale
 	case err != nil:
 		return nil, err
 	case len(s.records) == 0 && !head.Whole:
-		return nil, errors.New("its first line never ends; a quote may have been left open")
+		return nil, fmt.Errorf("its first line is over the limit of %s; a quote may have been left open", memory.Size(int64(len(head.Text))))
 	case len(s.records) == 0:
 		return nil, &source.ForeignError{Reason: "the file has only empty lines"}
 	case !head.Claimed && !s.isPlainlyTable():
 		return nil, &source.ForeignError{Reason: "not a CSV file: its lines do not divide into the same columns"}
 	}
 	d.punctuation = s.punctuation
-	d.layOut(s)
+	if err := d.layOut(s); err != nil {
+		return nil, err
+	}
 	d.applyTypes()
 	return d.clone(), nil
 }

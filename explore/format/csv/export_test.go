@@ -5,4 +5,4 @@ import (
 	"lakeglass/explore/internal/textfile"
 )
 
-func NewSized(sizes textfile.Sizes) source.Connector { return textfile.NewSized(syntax{}, sizes) }
+func NewSized(sizes textfile.Sizes) source.Format { return textfile.NewSized(syntax{}, sizes) }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"lakeglass/explore"
+	"lakeglass/explore/format/csv"
+	"lakeglass/explore/internal/formattest"
 	"lakeglass/explore/internal/textfile"
 )
 
@@ -21,6 +23,7 @@ func FuzzPiecesAndShortcutsChangeNothing(f *testing.F) {
 		// The odd rows come after the head, and in the middle of a stretch.
 		rows := strings.Repeat(usual, 900/max(len(usual), 1))
 		files, skip := map[string]string{"t.csv": header + rows + odd + rows}, options{"malformed": "skip"}
+		_ = formattest.Exercise(t, csv.NewSized(tiny), []byte(files["t.csv"]))
 		ask := func(settings explore.Options, sizes textfile.Sizes) string {
 			answer, _ := openFiles(t, settings, sizes, skip, files).ask("SELECT * FROM t ORDER BY ALL")
 			// An error starts with the file's folder, which differs.

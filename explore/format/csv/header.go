@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -87,7 +88,7 @@ func isHeader(first *record, rest []record) (header, sure bool) {
 }
 
 // layOut finds the header, the columns and the first row.
-func (d *detector) layOut(s *sample) {
+func (d *detector) layOut(s *sample) error {
 	at := 0
 	if d.options["skip"] == "" {
 		at = s.firstOfTable()
@@ -113,6 +114,9 @@ func (d *detector) layOut(s *sample) {
 	if first.spans(s.width) || width == s.width-1 && s.endsEmpty(rows) {
 		width = s.width
 	}
+	if width > source.MaxColumns {
+		return source.ErrTooManyColumns
+	}
 	spaced := func(field []byte) bool { return len(field) > 0 && field[0] == ' ' || s.isQuoted(field) }
 	d.quotesAll = s.allFields(rows, 0, s.isQuoted) && s.allFields(s.records[at:at+1], 0, s.isQuoted)
 	d.trim = chosen(d.options, "trim", "yes", s.allFields(s.records[at:], 1, spaced) && !s.allFields(s.records[at:at+1], 1, s.isQuoted))
@@ -125,6 +129,7 @@ func (d *detector) layOut(s *sample) {
 		d.columns[i].typed, d.columns[i].example = typedShare(rows, i) >= 0.5, example(rows, i)
 	}
 	d.remarkOnDisguises(rows)
+	return nil
 }
 
 func (d *detector) nameColumns(s *sample, header *record, width int) {

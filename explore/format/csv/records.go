@@ -8,6 +8,7 @@ import (
 
 	"lakeglass/explore/internal/infer"
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/textfile"
 	"lakeglass/explore/internal/vector"
 )
@@ -76,6 +77,8 @@ func (r *records) irregular(p *textfile.Piece, before int) (last int, good bool)
 		p.Reject(p.Lines, "has text after a closing quote", record)
 	case blank && (len(r.ends) != width || !r.dialect.keepBlanks):
 		r.blanks = r.blanks || len(r.ends) == width
+	case len(r.ends) > source.MaxColumns:
+		p.Reject(p.Lines, fmt.Sprintf("has more than %d fields where the table has %d", source.MaxColumns, width), record)
 	case len(r.ends) != width:
 		p.Reject(p.Lines, fmt.Sprintf("has %s where the table has %d", plural(len(r.ends), "field"), width), record)
 	default:

@@ -6,9 +6,11 @@ import (
 
 	"lakeglass/explore/internal/infer"
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/source"
 )
 
-const sampledRecords = 200
+// A sample ends with either. Only a head that has grown for its wide lines can have so many fields.
+const sampledRecords, sampledFields = 200, 4 * source.MaxColumns
 
 // sample is a file's first records under one guess at its punctuation, less the blank ones.
 type sample struct {
@@ -36,7 +38,7 @@ func takeSample(p punctuation, text []byte, whole bool, account *memory.Account)
 	}
 	defer split.Close()
 	s, counts := &sample{punctuation: p, text: split.text}, map[int]int{}
-	for before, line, blank := 0, 0, false; before < len(split.marks)-1 && len(s.records) < sampledRecords; {
+	for before, line, fields, blank := 0, 0, 0, false; before < len(split.marks)-1 && len(s.records) < sampledRecords && fields < sampledFields; {
 		last, lines, fault := split.walk(before)
 		if fault != sound {
 			if last = split.lineEnd(before); last < 0 || fault == unfinished && !whole {
@@ -48,7 +50,7 @@ func takeSample(p punctuation, text []byte, whole bool, account *memory.Account)
 		r := record{start: int(split.marks[before]) + 1, end: min(int(split.marks[last])+1, len(text)), line: line, endLine: line + lines, afterBlank: blank, sound: fault == sound}
 		r.read(split)
 		if blank = r.filled == 0; !blank {
-			s.records = append(s.records, r)
+			s.records, fields = append(s.records, r), fields+len(r.fields)
 			if counts[len(r.fields)]++; counts[len(r.fields)] > s.fitting || counts[len(r.fields)] == s.fitting && s.width == 1 {
 				s.width, s.fitting = len(r.fields), counts[len(r.fields)]
 			}
@@ -60,6 +62,7 @@ func takeSample(p punctuation, text []byte, whole bool, account *memory.Account)
 
 func (r *record) read(split *splitter) {
 	start := int32(r.start)
+	r.fields, r.values = make([]infer.Cell, 0, len(split.ends)), make([][]byte, 0, len(split.ends))
 	for _, end := range split.ends {
 		field := infer.Cell{Start: start, End: start + int32(len(bytes.TrimRight(split.text[start:end], "\r")))}
 		from, to := field.Start, field.End

@@ -6,6 +6,7 @@ import (
 
 	"lakeglass/explore/internal/kernel"
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -30,7 +31,7 @@ type splitter struct {
 	text []byte
 	// marks has -1, and then the place of all punctuation. Breaks leaves out the delimiters.
 	marks, breaks []int32
-	// ends are those of the fields of the record last walked.
+	// ends are those of the fields of the record last walked. Past source.MaxColumns, the rest is one field.
 	ends []int32
 
 	memory *memory.Account
@@ -81,7 +82,9 @@ func (s *splitter) walk(before int) (last, lines int, _ fault) {
 			s.ends = append(s.ends, at)
 			return i, lines + 1, sound
 		case c == s.delimiter:
-			s.ends, start = append(s.ends, at), at+1
+			if start = at + 1; len(s.ends) < source.MaxColumns {
+				s.ends = append(s.ends, at)
+			}
 		case at == start || isPadding(text[start:at]):
 			for i++; ; i++ {
 				if i+1 >= len(marks) {
@@ -99,6 +102,8 @@ func (s *splitter) walk(before int) (last, lines int, _ fault) {
 			if next := marks[i+1]; text[next] == c || next > at+1 && !isPadding(text[at+1:next]) {
 				return 0, 0, afterQuote
 			}
+		default:
+			start = at // so that the field's padding is not gone through for each later quote
 		}
 	}
 	return 0, 0, unfinished

@@ -27,6 +27,11 @@ type resolver struct {
 }
 
 func (r *resolver) resolve(s *shape, path string, isRoot bool) *column {
+	// Each member's path repeats this one, which only notices show.
+	const longestPath = 200
+	if len(path) > longestPath {
+		path = "…" + strings.ToValidUTF8(path[len(path)-longestPath:], "")
+	}
 	c := &column{shape: s, Reading: infer.Reading{Type: vector.Of(vector.String)}}
 	switch {
 	case s.isMixed():
@@ -57,8 +62,8 @@ func (r *resolver) resolve(s *shape, path string, isRoot bool) *column {
 }
 
 func (d *dialect) Describe() (textfile.Description, error) {
-	if len(d.root.members) > mostColumns || d.root.count() > mostShapes {
-		return textfile.Description{}, errTooWide
+	if err := d.root.extent().check(d.root); err != nil {
+		return textfile.Description{}, err
 	}
 	var r resolver
 	root := r.resolve(d.root, "", true)

@@ -113,7 +113,7 @@ func (d *dialect) clone() *dialect {
 func (d *dialect) Survey(ctx context.Context, p *textfile.Piece) (_ textfile.Dialect, err error) {
 	next, t := d.clone(), newTape(p.Text, p.Last, p.Memory)
 	defer t.Close()
-	s := surveyor{tape: t, shapes: next.root.count()}
+	s := surveyor{tape: t, extent: next.root.extent()}
 	lineEnd, counted, line := []byte{d.lineEnd}, 0, 0
 	p.Used, err = d.walk(ctx, t, visitor{
 		record: func(first int) error {

@@ -3,15 +3,19 @@ package json
 import (
 	"fmt"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/infer"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/wire"
 )
 
 const (
 	// An object with more distinct keys is a map from ids or the like, and is kept as text.
 	mostMembers = 1000
+	// Every row has a slot in every column, however few keys it has, so columns have a lower limit than other fields.
 	mostColumns = 10_000
-	mostShapes  = 100_000
+	// mostKeyBytes bounds the distinct keys together.
+	mostKeyBytes = 16 << 20
 
 	// valueColumn holds the records of a file that has no objects.
 	valueColumn = "value"
@@ -63,15 +67,34 @@ func (s *shape) prune(isRoot bool) {
 	}
 }
 
-func (s *shape) count() int {
-	n := 1
+// extent measures the shapes below one.
+type extent struct{ fields, keyBytes int }
+
+func (s *shape) extent() (e extent) {
+	add := func(part *shape) {
+		below := part.extent()
+		e.fields, e.keyBytes = e.fields+1+below.fields, e.keyBytes+len(part.name)+below.keyBytes
+	}
 	if s.element != nil {
-		n += s.element.count()
+		add(s.element)
 	}
 	for _, member := range s.members {
-		n += member.count()
+		add(member)
 	}
-	return n
+	return e
+}
+
+func (e extent) fits() bool { return e.fields <= source.MaxColumns && e.keyBytes <= mostKeyBytes }
+
+// check refuses the extent of a root that is over a limit.
+func (e extent) check(root *shape) error {
+	switch {
+	case len(root.members) > mostColumns:
+		return fmt.Errorf("its records have more distinct keys than the limit of %d columns", mostColumns)
+	case e.fields > source.MaxColumns:
+		return source.ErrTooManyColumns
+	}
+	return filelimit.CheckSize("the list of its distinct keys", int64(e.keyBytes), mostKeyBytes)
 }
 
 // merge shares nothing with the other shape.
@@ -125,12 +148,11 @@ func decodeShape(r *wire.Reader) *shape {
 // surveyor widens shapes to hold the values on a tape.
 type surveyor struct {
 	*tape
-	buffer          []byte
-	shapes, objects int
-	hasRepeats      bool
+	extent
+	buffer     []byte
+	objects    int
+	hasRepeats bool
 }
-
-var errTooWide = fmt.Errorf("its records have more distinct keys than the limit of %d columns, or of %d at all levels", mostColumns, mostShapes)
 
 func (s *surveyor) record(root *shape, at int, isRow bool) error {
 	switch {
@@ -142,10 +164,7 @@ func (s *surveyor) record(root *shape, at int, isRow bool) error {
 	case s.tokens[at].kind == isObject:
 		s.seeMembers(root, at, mostColumns)
 	}
-	if len(root.members) > mostColumns || s.shapes > mostShapes {
-		return errTooWide
-	}
-	return nil
+	return s.check(root)
 }
 
 func (s *surveyor) see(into *shape, at int) {
@@ -170,7 +189,7 @@ func (s *surveyor) see(into *shape, at int) {
 	case isArray:
 		if into.element == nil {
 			into.element = &shape{}
-			s.shapes++
+			s.fields++
 		}
 		for item := at + 1; item < s.after(at); item = s.after(item) {
 			s.see(into.element, item)
@@ -183,18 +202,19 @@ func (s *surveyor) see(into *shape, at int) {
 }
 
 func (s *surveyor) forget(parts *shape) {
-	s.shapes -= parts.count() - 1
+	gone := parts.extent()
+	s.fields, s.keyBytes = s.fields-gone.fields, s.keyBytes-gone.keyBytes
 	parts.prune(false)
 }
 
 func (s *surveyor) seeMembers(into *shape, at, most int) {
 	s.objects++
 	object, place := s.objects, -1
-	for key := at + 1; key < s.after(at) && len(into.members) <= most && s.shapes <= mostShapes; key = s.after(key + 1) {
+	for key := at + 1; key < s.after(at) && len(into.members) <= most && s.fits(); key = s.after(key + 1) {
 		name := s.content(key, &s.buffer)
 		if place = into.find(name, place+1); place < 0 {
 			place = into.add(&shape{name: string(name)})
-			s.shapes++
+			s.fields, s.keyBytes = s.fields+1, s.keyBytes+len(name)
 		}
 		member := into.members[place]
 		s.hasRepeats, member.lastObject = s.hasRepeats || member.lastObject == object, object

@@ -12,9 +12,8 @@ import (
 
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
 )
-
-const maxDepth = 100
 
 // kind is a bit, so that a shape can hold several.
 type kind uint8
@@ -126,8 +125,8 @@ func (t *tape) value(ctx context.Context, at, depth int) (int, error) {
 		return t.string(at)
 	case first != '{' && first != '[':
 		return t.word(at)
-	case depth == maxDepth:
-		return 0, &syntaxError{at, fmt.Sprintf("is nested deeper than the limit of %d levels", maxDepth)}
+	case depth == source.MaxNesting:
+		return 0, &syntaxError{at, fmt.Sprintf("is nested deeper than the limit of %d levels", source.MaxNesting)}
 	case first == '{':
 		return t.container(ctx, isObject, '}', at, depth)
 	}

@@ -2,10 +2,12 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/zipfile"
@@ -56,6 +58,7 @@ type rowReader struct {
 	row
 	column, longest int
 	total           int64
+	inRow, pastData bool
 }
 
 // eachRow visits the rows that the sheet lists. A row is good until the next.
@@ -63,7 +66,13 @@ func (w *workbook) eachRow(ctx context.Context, s sheet, visit func(*row) error)
 	r := &rowReader{workbook: w}
 	return inSheet(s.name, w.scan(ctx, s.path, func(s *scanner) error {
 		switch {
+		case r.pastData || s.closed("sheetData"):
+			// The anchors of a sheet's buttons have elements called row too.
+			r.pastData = true
 		case s.opened("c"):
+			if !r.inRow {
+				return damaged("after row %d, a cell lies outside any row", r.number)
+			}
 			if err := r.readCell(s); err != nil {
 				return fmt.Errorf("cell %s: %w", cellName(r.column, r.number), err)
 			}
@@ -75,8 +84,13 @@ func (w *workbook) eachRow(ctx context.Context, s sheet, visit func(*row) error)
 			if number <= r.number {
 				return damaged("row %d follows row %d", number, r.number)
 			}
+			r.inRow = !s.closes
 			r.row, r.column = row{number: number, cells: r.cells[:0], text: r.text[:0], blanks: r.blanks[:0]}, -1
 		case s.closed("row"):
+			if !r.inRow {
+				return damaged("after row %d, a row ends that has not started", r.number)
+			}
+			r.inRow = false
 			// Cells can repeat a long shared string for a few bytes each.
 			if r.total += int64(len(r.text)); r.total > zipfile.LargestInflated {
 				return fmt.Errorf("its values come to more than the limit of %s", memory.Size(zipfile.LargestInflated))
@@ -134,7 +148,7 @@ func (r *rowReader) readCell(s *scanner) (err error) {
 		r.blanks = append(r.blanks, column)
 	}
 	if err == nil && c.end > r.longest {
-		r.longest, err = c.end, r.spend(c.end-r.longest)
+		r.longest, err = c.end, cmp.Or(filelimit.CheckSize("its row", int64(c.end), filelimit.Record), r.spend(c.end-r.longest))
 	}
 	return err
 }

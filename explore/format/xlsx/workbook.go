@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/zipfile"
@@ -143,6 +144,9 @@ func (w *workbook) readSheets(ctx context.Context) error {
 			hidden = append(hidden, found)
 		} else {
 			w.sheets = append(w.sheets, found)
+		}
+		if len(w.sheets)+len(hidden) > filelimit.Tables {
+			return fmt.Errorf("it has more sheets than the limit of %d", filelimit.Tables)
 		}
 		return w.spend(64 + len(s.attributes))
 	})

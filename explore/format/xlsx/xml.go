@@ -15,6 +15,8 @@ import (
 // largestToken is far more than a cell's 32,767 characters take, however they are escaped.
 const largestToken = 1 << 20
 
+var errLongToken = fmt.Errorf("it has a cell or a tag that is over the limit of %s", memory.Size(largestToken))
+
 // scanner goes from tag to tag of a part. It knows the little of XML that workbooks use, and allocates nothing on the way.
 type scanner struct {
 	in io.Reader
@@ -38,7 +40,7 @@ func damaged(cause string, args ...any) error { return fmt.Errorf("damaged: "+ca
 func (s *scanner) fill() bool {
 	if len(s.rest) == len(s.buffer) {
 		if len(s.buffer) >= largestToken {
-			s.err = fmt.Errorf("it has a cell or a tag that is over the limit of %s", memory.Size(largestToken))
+			s.err = errLongToken
 			return false
 		}
 		s.buffer = make([]byte, max(4*len(s.buffer), 16<<10))
@@ -108,7 +110,7 @@ func (s *scanner) next() bool {
 			s.literal = append(s.literal, bytes.ReplaceAll(bytes.TrimSuffix(data, []byte("]]")), []byte("&"), []byte("&amp;"))...)
 		}
 		if len(s.literal) > largestToken {
-			s.err = damaged("its XML has a text without end")
+			s.err = errLongToken
 		}
 	}
 	return false
@@ -228,7 +230,7 @@ func (s *scanner) appendRichText(dst []byte) []byte {
 			dst = appendText(dst, s.before)
 		}
 		if len(dst)-start > largestToken {
-			s.err = damaged("it has a string without end")
+			s.err = errLongToken
 		}
 	}
 	return dst

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
@@ -23,7 +24,7 @@ type Sizes struct {
 }
 
 func DefaultSizes() Sizes {
-	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 32 << 20, Record: 64 << 20, Decompressed: 32 << 30}
+	return Sizes{Head: 256 << 10, Chunk: 1 << 20, Stretch: 32 << 20, Record: filelimit.Record, Decompressed: 32 << 30}
 }
 
 // New returns the format of a syntax.

@@ -1,10 +1,12 @@
 package textfile
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
@@ -47,29 +49,67 @@ func (f *file) Survey(ctx context.Context, survey source.Survey) (source.TextFil
 		}
 		return found, nil
 	}
-	stretches := make([]*stretch, len(bounds)-1)
-	err := pace.Parallel(ctx, len(stretches), survey.AtOnce, func(ctx context.Context, i int) (err error) {
-		stretches[i], err = examine(ctx, bounds[i], bounds[i+1], i == 0)
-		return err
+	all := &stretch{layout: f.layout, lines: f.lines, rejects: rejects{slices.Clone(f.rejects.first), f.rejects.count}}
+	all.chunks = slices.Clone(all.chunks)
+	join := func(ctx context.Context, i int, next *stretch) (err error) {
+		if next.start != all.end() {
+			if next, err = examine(ctx, all.end(), bounds[i+1], true); err != nil {
+				return err
+			}
+		}
+		if all.extend(next); next.tooLong {
+			return f.format.tooLong(all.lines + 1)
+		} else if next.failure != "" {
+			return errors.New(next.failure)
+		}
+		return nil
+	}
+	// Stretches are joined as they come, so that a fault near the start of a large file ends its survey.
+	queue := inOrder{waiting: map[int]*stretch{}}
+	err := pace.Parallel(ctx, len(bounds)-1, survey.AtOnce, func(ctx context.Context, i int) error {
+		found, err := examine(ctx, bounds[i], bounds[i+1], i == 0)
+		if err != nil {
+			return err
+		}
+		for next := queue.add(i, found); next != nil; next = queue.advance() {
+			if err := join(ctx, i, next); err != nil {
+				return err
+			}
+			i++
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	all := &stretch{layout: f.layout, lines: f.lines, rejects: rejects{slices.Clone(f.rejects.first), f.rejects.count}}
-	all.chunks = slices.Clone(all.chunks)
-	for i, next := range stretches {
-		if next.start != all.end() {
-			if next, err = examine(ctx, all.end(), bounds[i+1], true); err != nil {
-				return nil, err
-			}
-		}
-		if all.extend(next); next.tooLong {
-			return nil, f.format.tooLong(all.lines + 1)
-		} else if next.failure != "" {
-			return nil, errors.New(next.failure)
-		}
-	}
 	return f.format.newFile(all.layout, progress{all.lines, all.rejects, f.size, false, f.skip})
+}
+
+// inOrder gives out numbered stretches one at a time and in order, without making anyone wait.
+type inOrder struct {
+	mu      sync.Mutex
+	turn    int
+	waiting map[int]*stretch
+}
+
+// add returns the stretch if its turn has come, and otherwise keeps it.
+func (q *inOrder) add(number int, s *stretch) *stretch {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if number == q.turn {
+		return s
+	}
+	q.waiting[number] = s
+	return nil
+}
+
+// advance ends a turn, and returns the next stretch if that has been added.
+func (q *inOrder) advance() *stretch {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.turn++
+	defer delete(q.waiting, q.turn)
+	return q.waiting[q.turn]
 }
 
 // stretchEnd keeps stretches short near the start, when no statement may have said what it wants, and near the end, so that all workers finish together.
@@ -145,7 +185,12 @@ func (f *format) survey(ctx context.Context, r *source.Reader, text *stream, fou
 			p.Use = func(dialect Shelvable, records Records) { kept.shelve(ctx, dialect, records, found.end(), p) }
 		}
 		used, err := found.take(ctx, p)
-		if found.tooLong = used == 0 && held >= f.sizes.Record; err != nil || last || atEnd || found.tooLong {
+		if found.tooLong = used == 0 && held >= f.sizes.Record; found.tooLong {
+			// A syntax may leave the end of a record's line to the next piece.
+			before := p.Text[:held-len(bytes.TrimLeft(p.Text, ", \t\r\n"))]
+			found.lines += int64(bytes.Count(before, []byte("\n")))
+		}
+		if err != nil || last || atEnd || found.tooLong {
 			return err
 		}
 		if held = copy(buffer, buffer[used:held]); used == 0 {

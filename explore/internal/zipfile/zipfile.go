@@ -4,12 +4,14 @@ package zipfile
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"path"
 	"strings"
 	"time"
@@ -60,18 +62,28 @@ type directory struct {
 	asked  int64
 }
 
+var errLongDirectory = fmt.Errorf("its list of files is over the limit of %s; unzip it first", memory.Size(largestDirectory))
+
+// statesTooMany finds the end record of a zip64 that counts more members than a list within the limit has. The library would allocate for them.
+func statesTooMany(record []byte) bool {
+	const magic, size, countAt, smallestEntry = "PK\x06\x06", 56, 32, 46
+	return len(record) == size && bytes.HasPrefix(record, []byte(magic)) && binary.LittleEndian.Uint64(record[countAt:]) > largestDirectory/smallestEntry
+}
+
 func (d *directory) ReadAt(into []byte, offset int64) (n int, err error) {
 	if d.asked = offset; d.listed || offset < 0 || offset >= d.reader.Size {
 		return 0, io.EOF
 	}
 	n = int(min(int64(len(into)), d.reader.Size-offset))
 	if d.read+int64(n) > largestDirectory {
-		d.err = fmt.Errorf("its list of files is over the limit of %s; unzip it first", memory.Size(largestDirectory))
+		d.err = errLongDirectory
 	} else if d.err = d.reader.Memory.Reserve(int64(n) * listedPerByte); d.err == nil {
 		var data []byte
 		data, d.err = d.stream.Bytes(d.ctx, offset, n)
 		d.read += int64(n)
-		copy(into, data)
+		if copy(into, data); d.err == nil && statesTooMany(into[:n]) {
+			d.err = errLongDirectory
+		}
 	}
 	if d.err == nil {
 		d.err = pace.Check(d.ctx)
@@ -100,6 +112,9 @@ func List(ctx context.Context, r *source.Reader) ([]Member, error) {
 	for _, f := range archive.File {
 		// Windows has written backslashes.
 		if name := strings.ReplaceAll(f.Name, `\`, "/"); !strings.HasSuffix(name, "/") {
+			if f.CompressedSize64 > math.MaxInt64 || f.UncompressedSize64 > math.MaxInt64 {
+				return nil, errDamaged
+			}
 			_, _ = f.DataOffset()
 			place := Place{d.asked, int64(f.CompressedSize64), int64(f.UncompressedSize64), f.Method, f.Flags, f.CRC32}
 			members = append(members, Member{path.Clean("/" + name)[1:], f.Modified, place})
@@ -118,7 +133,7 @@ func (p Place) Start(ctx context.Context, r *source.Reader) (int64, error) {
 		return 0, errors.New("it is encrypted, which is not supported; unzip it first")
 	case p.Method != zip.Store && p.Method != zip.Deflate:
 		return 0, fmt.Errorf("it is compressed by zip method %d, and only Deflate is supported; unzip it first", p.Method)
-	case p.Size < 0 || p.Size > LargestInflated && !p.IsStored():
+	case p.Size > LargestInflated && !p.IsStored():
 		return 0, fmt.Errorf("it decompresses to more than the limit of %s", memory.Size(LargestInflated))
 	}
 	header := make([]byte, headerSize)

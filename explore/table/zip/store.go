@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 
 	"lakeglass/explore/internal/memory"
@@ -34,7 +35,8 @@ func (o outer) object(path string, place *zipfile.Place, version string) source.
 	var w wire.Writer
 	w.Strings([]string{o.file.Store, o.file.Location, o.file.Name, o.file.Version})
 	w.Int64(o.size)
-	if w.Data = append(w.Data, path...); place != nil {
+	// A zero ends the path, so one in a name must not pass for that.
+	if w.Data = append(w.Data, strings.ReplaceAll(path, "\x00", "\\0")...); place != nil {
 		w.Data = append(w.Data, 0)
 		for _, n := range []int64{place.Header, place.Packed, place.Size, int64(place.Method), int64(place.Flags), int64(place.CRC)} {
 			w.Int64(n)

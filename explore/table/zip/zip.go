@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
@@ -60,7 +61,7 @@ func (*store) Parts(ctx context.Context, r *source.Reader, listing source.Listin
 		if m.IsStored() {
 			continue
 		}
-		if total += min(max(m.Size, 0), largestTotal+1); total > largestTotal {
+		if total += min(m.Size, largestTotal+1); total > largestTotal {
 			return nil, fmt.Errorf("it decompresses to more than the limit of %s; unzip it first", memory.Size(largestTotal))
 		}
 	}
@@ -69,12 +70,18 @@ func (*store) Parts(ctx context.Context, r *source.Reader, listing source.Listin
 
 func (a *archive) parts(listing source.Listing) ([]source.Part, error) {
 	if roots := a.loggedRoots(); len(roots) > 0 {
-		parts := make([]source.Part, len(roots))
+		if err := filelimit.CheckCount("it", int64(len(roots)), "tables", filelimit.Tables); err != nil {
+			return nil, err
+		}
+		parts, namesakes := make([]source.Part, len(roots)), map[string]int{}
+		for _, root := range roots {
+			namesakes[strings.ToLower(path.Base(root))]++
+		}
 		for i, root := range roots {
 			own := path.Base(root)
 			if len(roots) == 1 {
 				own = listing.Name
-			} else if slices.ContainsFunc(roots, func(other string) bool { return other != root && strings.EqualFold(path.Base(other), own) }) {
+			} else if namesakes[strings.ToLower(own)] > 1 {
 				own = strings.NewReplacer("/", "_", ".", "_").Replace(path.Clean(root))
 			}
 			parts[i] = source.Part{Key: root, Folder: folder{a, own, root}}
