@@ -47,7 +47,9 @@ func examine(ctx context.Context, call *source.Call) ([]finding, error) {
 				f.fault = probeDeletes(ctx, call.Files, deletes)
 			}
 			if f.fault == nil && f.deleted == source.Unknown {
-				f.deleted, f.fault = call.Files.Deleted(ctx, file)
+				if f.deleted, f.fault = call.Files.Deleted(ctx, file); f.fault != nil {
+					f.deleted = source.Unknown
+				}
 			}
 		}
 		f.blind = f.blind && f.rows != 0
@@ -69,6 +71,8 @@ func probe(ctx context.Context, files source.FileOpener, object source.Object, s
 	err = files.Bytes(ctx, object, func(r *source.Reader) error {
 		if measured = r.Size != source.Unknown; measured && size != source.Unknown && (r.Size < size || exact && r.Size > size) {
 			return fmt.Errorf("it has %d bytes, but the table's log needs %d", r.Size, size)
+		} else if r.Size == 0 {
+			return nil
 		}
 		// Not through the Reader, which would fetch a small file whole.
 		return <-r.Store.Read(ctx, object, max(size-1, 0), make([]byte, 1))

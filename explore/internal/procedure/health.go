@@ -70,7 +70,7 @@ func (h health) summary() *source.Answer {
 		{Name: "measure", Type: text}, {Name: "found", Type: bigint}, {Name: "total", Type: bigint}, {Name: "share", Type: double}, {Name: "detail", Type: text},
 	}}
 	add := func(measure string, found, total int64, detail string) {
-		share := vector.Scalar{Type: double, Null: total <= 0, Float: float64(found) / float64(max(total, 1))}
+		share := vector.Scalar{Type: double, Null: total <= 0 || found == source.Unknown, Float: float64(found) / float64(max(total, 1))}
 		answer.Rows = append(answer.Rows, []vector.Scalar{
 			vector.StringOf(measure), count(found), count(total), share, {Type: text, Null: found == 0, Bytes: []byte(detail)},
 		})
@@ -98,13 +98,8 @@ func (h health) summary() *source.Answer {
 
 func (h health) deletions() (deleted, stored int64, holders int) {
 	for _, f := range h.findings {
-		if deleted += f.deleted; f.deleted > 0 {
+		if deleted, stored = plus(deleted, f.deleted), plus(stored, f.rows); f.deleted != 0 {
 			holders++
-		}
-		if f.rows == source.Unknown || stored == source.Unknown {
-			stored = source.Unknown
-		} else {
-			stored += f.rows
 		}
 	}
 	return deleted, stored, holders

@@ -144,10 +144,7 @@ func (f *storedFile) needed(chunk, column int) bool {
 	if len(steps) == 0 {
 		return len(f.needs[chunk]) > 0
 	}
-	return slices.ContainsFunc(f.needs[chunk][steps[0].Name], func(path source.Path) bool {
-		n := min(len(path), len(steps))
-		return slices.EqualFunc(path[:n], steps[:n], func(name string, step vector.Field) bool { return name == step.Name })
-	})
+	return slices.ContainsFunc(f.needs[chunk][steps[0].Name], f.Columns[column].Meets)
 }
 
 func (f *storedFile) typeOf(column int) string {

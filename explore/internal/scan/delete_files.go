@@ -80,6 +80,14 @@ func (f *File) positions(ctx context.Context, file *source.DeleteFile) (map[stri
 	var target string
 	var rows *roaring64.Bitmap
 	var size int64
+	// A bitmap takes up to two bytes for each row, and much more for each stretch of 65,536 that has one.
+	type stretch struct {
+		of    *roaring64.Bitmap
+		first uint64
+	}
+	const stretchBytes = 320
+	var current stretch
+	begun := map[stretch]bool{}
 	err := f.readAll(ctx, f.storedRows(file, nil), columns, func(_ int64, batch *vector.Batch) error {
 		before := size
 		for row := range batch.Len {
@@ -96,9 +104,14 @@ func (f *File) positions(ctx context.Context, file *source.DeleteFile) (map[stri
 					byTarget[bare], size = rows, size+int64(len(target))+256
 				}
 			}
-			rows.Add(vector.View[uint64](places.Data)[place])
+			position := vector.View[uint64](places.Data)[place]
+			if next := (stretch{rows, position &^ 0xffff}); next != current {
+				if current = next; !begun[next] {
+					begun[next], size = true, size+stretchBytes
+				}
+			}
+			rows.Add(position)
 		}
-		// A bitmap takes at most two bytes for each row, unless the rows are very far apart.
 		size += 2 * int64(batch.Len)
 		return inFile(file.Object, held.Reserve(size-before))
 	})

@@ -43,8 +43,8 @@ func (e *Env) detect(ctx context.Context, r *source.Reader, only string, options
 
 // needsFull spares the download for a file that the full build would refuse too.
 func needsFull(ctx context.Context, r *source.Reader, only string) error {
-	head := make([]byte, min(r.Size, filetype.HeadSize))
-	if err := r.ReadAt(ctx, head, 0); err != nil {
+	head, err := r.Head(ctx, filetype.HeadSize)
+	if err != nil {
 		return err
 	}
 	stated := filetype.ByName(r.Object.Name).Name

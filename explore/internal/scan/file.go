@@ -57,7 +57,11 @@ func (f *File) LoadFooter(ctx context.Context) error {
 	}
 	format, err := named(f.env.Formats, f.data.Format)
 	if err == nil && f.reader.Size == source.Unknown {
-		f.reader.Size, err = f.reader.Store.Size(ctx, f.data.Object)
+		var size int64
+		if size, err = f.reader.Store.Size(ctx, f.data.Object); err == nil {
+			f.reader.Size = size
+		}
+		err = source.FromStore(err)
 	}
 	if err != nil {
 		return f.fail(err)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"errors"
 
 	"lakeglass/explore/internal/source"
 )
@@ -13,7 +14,9 @@ func (f *File) openFooter(ctx context.Context, format source.Format) (source.Fil
 		return footer, err
 	}
 	size, failure := f.reader.Store.Size(ctx, f.data.Object)
-	if failure != nil || size == source.Unknown || size == f.reader.Size {
+	if failure = source.FromStore(failure); errors.Is(failure, source.ErrUndelivered) {
+		return nil, failure
+	} else if failure != nil || size == source.Unknown || size == f.reader.Size {
 		return nil, err
 	}
 	// Under another version, so that nothing cached for the one size is taken for the other.

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
@@ -46,6 +47,7 @@ func (o *Opener) lend(ctx context.Context, object source.Object, use func(*sourc
 	}()
 	if err == nil {
 		r.Size, err = r.Store.Size(ctx, object)
+		err = source.FromStore(err)
 	}
 	if err == nil {
 		err = use(r)
@@ -59,11 +61,13 @@ func (o *Opener) Columns(ctx context.Context, object source.Object, formatName s
 		return inFile(object, err)
 	}
 	return o.Bytes(ctx, object, func(r *source.Reader) error {
-		file, err := format.Open(ctx, r)
-		if err != nil {
-			return err
-		}
-		return use(file, r)
+		return pace.Guard(func() error {
+			file, err := format.Open(ctx, r)
+			if err != nil {
+				return err
+			}
+			return use(file, r)
+		})
 	})
 }
 

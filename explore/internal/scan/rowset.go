@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 )
 
@@ -20,7 +22,17 @@ const (
 	nativeMagic   = 1681511376
 )
 
-var errDamagedRows = errors.New("its deletion vector is damaged")
+const (
+	// largestVector holds a bit for each of two thousand million rows.
+	largestVector = 256 << 20
+	// spareBitmaps allows for empty ones after those that a file's rows need, which is one for each 2^32.
+	spareBitmaps = 8
+)
+
+var (
+	errDamagedRows    = errors.New("its deletion vector is damaged")
+	errRowsOutOfOrder = fmt.Errorf("%w: its rows are out of order", errDamagedRows)
+)
 
 // NewRowSet returns a reference to some rows that needs no file.
 func NewRowSet(rows *roaring64.Bitmap) *source.RowSet {
@@ -31,8 +43,12 @@ func NewRowSet(rows *roaring64.Bitmap) *source.RowSet {
 
 // loadVector returns a bitmap that is shared, and must not be changed.
 func (f *File) loadVector(ctx context.Context, set *source.RowSet) (*roaring64.Bitmap, error) {
+	fileRows := f.chunkStart(len(f.chunkRows))
+	if set.Count > fileRows {
+		return nil, f.fail(fmt.Errorf("%w: it deletes %d rows, but the file has %d", errDamagedRows, set.Count, fileRows))
+	}
 	if set.Inline != nil {
-		rows, err := decodeRows(set.Inline, set.Count)
+		rows, err := decodeRows(ctx, set.Inline, set.Count, fileRows)
 		return rows, f.fail(err)
 	}
 	r, err := f.env.reader(set.Object, 0, f.pass)
@@ -51,7 +67,7 @@ func (f *File) loadVector(ctx context.Context, set *source.RowSet) (*roaring64.B
 	if err != nil {
 		return nil, inFile(set.Object, err)
 	}
-	rows, err := decodeRows(data, set.Count)
+	rows, err := decodeRows(ctx, data, set.Count, fileRows)
 	if err == nil {
 		r.Cache.Put(key, rows, int64(rows.GetSizeInBytes()))
 	}
@@ -59,11 +75,13 @@ func (f *File) loadVector(ctx context.Context, set *source.RowSet) (*roaring64.B
 }
 
 func readRows(ctx context.Context, r *source.Reader, set *source.RowSet) (_ []byte, err error) {
-	if r.Size, err = r.Store.Size(ctx, set.Object); err != nil {
-		return nil, err
+	if set.Size > largestVector {
+		return nil, source.TooLarge("its deletion vector", largestVector)
+	} else if set.Size < 0 || set.Offset < 0 || set.Offset > math.MaxInt64-set.Size-8 {
+		return nil, fmt.Errorf("%w: the table's log gives it %d bytes at offset %d", errDamagedRows, set.Size, set.Offset)
 	}
-	if set.Size < 0 {
-		return nil, errDamagedRows
+	if r.Size, err = r.Store.Size(ctx, set.Object); err != nil {
+		return nil, source.FromStore(err)
 	}
 	if r.Size == source.Unknown {
 		// What is read of the file is then not all of it, and must not be cached as that.
@@ -91,7 +109,7 @@ func readRows(ctx context.Context, r *source.Reader, set *source.RowSet) (_ []by
 	return data, nil
 }
 
-func decodeRows(data []byte, count int64) (*roaring64.Bitmap, error) {
+func decodeRows(ctx context.Context, data []byte, count, fileRows int64) (*roaring64.Bitmap, error) {
 	if len(data) < 8 {
 		return nil, errDamagedRows
 	}
@@ -105,9 +123,12 @@ func decodeRows(data []byte, count int64) (*roaring64.Bitmap, error) {
 	default:
 		return nil, fmt.Errorf("%w, or of an unknown kind: it starts with %x", errDamagedRows, data[:4])
 	}
-	// The library allocates for the stated number of bitmaps before it reads any.
-	if len(portable) < 8 || binary.LittleEndian.Uint64(portable) > uint64(len(portable)/8) {
+	if len(portable) < 8 {
 		return nil, errDamagedRows
+	}
+	// A bitmap takes many times its stored size, even an empty one.
+	if bitmaps := binary.LittleEndian.Uint64(portable); bitmaps > uint64(min(fileRows>>32+1+spareBitmaps, int64(len(portable)/8))) {
+		return nil, fmt.Errorf("%w: it states %d bitmaps for a file of %d rows", errDamagedRows, bitmaps, fileRows)
 	}
 	rows := roaring64.New()
 	if _, err := rows.ReadFrom(bytes.NewReader(portable)); err != nil {
@@ -116,27 +137,29 @@ func decodeRows(data []byte, count int64) (*roaring64.Bitmap, error) {
 	if stored := int64(rows.GetCardinality()); stored != count {
 		return nil, fmt.Errorf("%w: it has %d rows, but the table's log says %d", errDamagedRows, stored, count)
 	}
-	if !rises(rows, count) {
-		return nil, fmt.Errorf("%w: its rows are out of order", errDamagedRows)
-	}
-	return rows, nil
+	return rows, checkOrder(ctx, rows, count)
 }
 
-// rises reports whether a bitmap lists so many rows, in order. The library's
+// checkOrder fails unless a bitmap lists so many rows, in order. The library's
 // own check would also refuse a sound bitmap that is larger than it need be.
-func rises(rows *roaring64.Bitmap, count int64) bool {
+func checkOrder(ctx context.Context, rows *roaring64.Bitmap, count int64) error {
 	var some [256]uint64
 	var least uint64
-	for all := rows.ManyIterator(); ; {
+	for all, turns := rows.ManyIterator(), 1; ; turns++ {
 		n := all.NextMany(some[:])
 		for _, row := range some[:n] {
 			if row < least {
-				return false
+				return errRowsOutOfOrder
 			}
 			least = row + 1
 		}
-		if count -= int64(n); n == 0 {
-			return count == 0
+		switch count -= int64(n); {
+		case n == 0 && count == 0:
+			return nil
+		case n == 0 || count < 0:
+			return errRowsOutOfOrder
+		case turns%1024 == 0 && pace.Check(ctx) != nil:
+			return ctx.Err()
 		}
 	}
 }

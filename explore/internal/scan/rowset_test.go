@@ -38,7 +38,7 @@ func FuzzDamagedRowSets(f *testing.F) {
 		f.Add(set.Inline[:at])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		got, err := decodeRows(data, set.Count)
+		got, err := decodeRows(t.Context(), data, set.Count, 1<<34)
 		if err != nil {
 			return
 		}

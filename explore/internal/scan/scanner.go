@@ -11,7 +11,7 @@ import (
 )
 
 // BlockRows is the most rows that a scan handles at a time.
-const BlockRows = 8192
+const BlockRows = source.BlockRows
 
 // Request is what to read of one chunk.
 type Request struct {

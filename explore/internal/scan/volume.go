@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/vector"
 )
 
 // StoredBytes is the size in the file of its columns in some chunks, or in all for nil. It reads only the footer.
@@ -37,7 +36,7 @@ func (f *File) StoredBytes(ctx context.Context, chunks []int) (bytes int64, err 
 		return 0, f.fail(err)
 	}
 	for i, column := range layout.Columns {
-		if !slices.ContainsFunc(paths, func(path source.Path) bool { return leadsTo(path, column.Steps) }) {
+		if !slices.ContainsFunc(paths, column.Meets) {
 			continue
 		}
 		for _, chunk := range chunks {
@@ -47,9 +46,4 @@ func (f *File) StoredBytes(ctx context.Context, chunks []int) (bytes int64, err 
 		}
 	}
 	return bytes, nil
-}
-
-func leadsTo(path source.Path, steps []vector.Field) bool {
-	n := min(len(path), len(steps))
-	return slices.EqualFunc(path[:n], steps[:n], func(name string, step vector.Field) bool { return name == step.Name })
 }

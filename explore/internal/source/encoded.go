@@ -17,13 +17,3 @@ type EncodedDecoder interface {
 	// format then caches its own, smaller bytes, and the engine does not keep the result.
 	Cheap() bool
 }
-
-// Begin is ReadAt without the wait. The range must have been checked. Into is in use until the channel has delivered.
-func (r *Reader) Begin(ctx context.Context, into []byte, offset int64) <-chan error {
-	if r.prefetchedAt(offset) == nil {
-		return r.start(ctx, into, offset)
-	}
-	done := make(chan error, 1)
-	done <- r.ReadAt(ctx, into, offset)
-	return done
-}

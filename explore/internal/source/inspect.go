@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/vector"
@@ -38,6 +39,12 @@ type StoredColumn struct {
 	Steps []vector.Field
 	// Name is as the format spells it, and Physical is the format's own type, if it has one.
 	Name, Physical string
+}
+
+// Meets reports whether the column has any of the values at a path.
+func (c *StoredColumn) Meets(path Path) bool {
+	n := min(len(path), len(c.Steps))
+	return slices.EqualFunc(path[:n], c.Steps[:n], func(name string, step vector.Field) bool { return name == step.Name })
 }
 
 // StoredChunk is one column of one chunk. Counts may be Unknown.

@@ -19,5 +19,5 @@ func (r *Reader) ReadOnward(ctx context.Context, into []byte, offset, until int6
 		return err
 	}
 	r.count(offset, len(into))
-	return <-store.ReadOnward(r.Object, offset, into, min(until, r.Size))
+	return FromStore(<-store.ReadOnward(r.Object, offset, into, min(until, r.Size)))
 }

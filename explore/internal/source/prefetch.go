@@ -25,7 +25,7 @@ func (r *Reader) fetch(ctx context.Context, wanted ByteRange) (*window, error) {
 		return nil, err
 	}
 	done := r.start(ctx, data, wanted.Start)
-	return &window{ByteRange: wanted, data: data, wait: sync.OnceValue(func() error { return <-done })}, nil
+	return &window{ByteRange: wanted, data: data, wait: sync.OnceValue(func() error { return FromStore(<-done) })}, nil
 }
 
 func (r *Reader) discard(w *window) {

@@ -92,7 +92,23 @@ func (r *Reader) ReadAt(ctx context.Context, into []byte, offset int64) error {
 		copy(into, w.data[offset-w.Start:])
 		return err
 	}
-	return <-r.start(ctx, into, offset)
+	return FromStore(<-r.start(ctx, into, offset))
+}
+
+// Head returns the file's first bytes, or all of them if it has fewer.
+func (r *Reader) Head(ctx context.Context, size int64) ([]byte, error) {
+	head := make([]byte, min(r.Size, size))
+	return head, r.ReadAt(ctx, head, 0)
+}
+
+// Begin is ReadAt without the wait. The range must have been checked. Into is in use until the channel has delivered.
+func (r *Reader) Begin(ctx context.Context, into []byte, offset int64) <-chan error {
+	if r.prefetchedAt(offset) == nil {
+		return r.start(ctx, into, offset)
+	}
+	done := make(chan error, 1)
+	done <- r.ReadAt(ctx, into, offset)
+	return done
 }
 
 func (r *Reader) start(ctx context.Context, into []byte, offset int64) <-chan error {

@@ -4,7 +4,7 @@ package source
 
 import "context"
 
-// Connector is a Store, a Format or a TableKind.
+// Connector is a Store, a Layer, a Format, a TableKind, a LoggedKind or a Cluster.
 type Connector interface {
 	// Name identifies the connector among those of its sort, on every worker.
 	Name() string
