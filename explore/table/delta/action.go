@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 )
@@ -29,6 +31,8 @@ type actions struct {
 	expected int
 	// newestFirst is set for a compacted file. It should name nothing twice, but some writers just join the commits, newest first.
 	newestFirst bool
+	// spelled is the length in JSON of all but the files and the commit's information.
+	spelled int64
 }
 
 // file is an add, remove or cdc action.
@@ -77,21 +81,19 @@ func (f *file) deletedRows() int64 {
 func (f *file) hasLineage() bool { return f.baseRowID != unknown && f.rowVersion != unknown }
 
 func (a *actions) memory() int64 {
-	size := int64(400 + len(a.info.text))
+	size := 400 + int64(len(a.info.text)) + 4*a.spelled
 	for _, files := range [][]*file{a.files, a.changeData} {
 		for _, f := range files {
 			size += f.memory()
 		}
-	}
-	if a.metadata != nil {
-		size += 4 * int64(len(a.metadata.schema))
 	}
 	return size
 }
 
 var errEmpty = errors.New("it is empty")
 
-func parseActions(ctx context.Context, text string, compacted bool) (*actions, error) {
+// parseActions reserves in account as it goes. If the text is at fault, it also returns the actions before the fault.
+func parseActions(ctx context.Context, text string, compacted bool, account *memory.Account) (*actions, error) {
 	s, a := newScanner(strings.TrimPrefix(text, "\ufeff")), &actions{newestFirst: compacted}
 	if s.ended() {
 		return nil, errEmpty
@@ -99,14 +101,22 @@ func parseActions(ctx context.Context, text string, compacted bool) (*actions, e
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return nil, errors.New("it is in UTF-16, but a log must be in UTF-8")
 	}
+	// An action takes copies of its text, and a struct.
+	const structBytes, step = 256, 256 << 10
+	unreserved := 0
 	for line := 1; !s.ended(); line++ {
-		if line%1024 == 0 {
-			if err := pace.Check(ctx); err != nil {
-				return nil, err
-			}
+		if line%1024 == 0 && pace.Check(ctx) != nil {
+			return nil, ctx.Err()
 		}
 		for name := range s.members() {
+			start := s.at
 			a.parse(name, s)
+			if unreserved += structBytes + s.at - start; unreserved >= step && s.err == nil {
+				if err := cmp.Or(pace.Check(ctx), account.Reserve(int64(unreserved))); err != nil {
+					return nil, err
+				}
+				unreserved = 0
+			}
 		}
 	}
 	if compacted {
@@ -115,12 +125,22 @@ func parseActions(ctx context.Context, text string, compacted bool) (*actions, e
 	return a, s.err
 }
 
+// dropSuperseded keeps an action unless a newer one adds its path, or removes it with the same deletion vector.
 func (a *actions) dropSuperseded() {
-	seen := map[string][]*file{}
+	type removal struct {
+		path    string
+		deletes vectorID
+	}
+	added, removed := map[string]bool{}, map[removal]bool{}
 	a.files = slices.DeleteFunc(a.files, func(f *file) bool {
-		newer := seen[f.path]
-		seen[f.path] = append(newer, f)
-		return slices.ContainsFunc(newer, func(n *file) bool { return !n.isRemove || n.deletes.same(f.deletes) })
+		own := removal{f.path, f.deletes.id()}
+		superseded := added[f.path] || removed[own]
+		if f.isRemove {
+			removed[own] = true
+		} else {
+			added[f.path] = true
+		}
+		return superseded
 	})
 }
 
@@ -128,6 +148,7 @@ func (a *actions) parse(name string, s *scanner) {
 	if s.null() {
 		return
 	}
+	start := s.at
 	switch name {
 	case "add", "remove":
 		f := parseFile(s)
@@ -135,6 +156,19 @@ func (a *actions) parse(name string, s *scanner) {
 		a.files = append(a.files, f)
 	case "cdc":
 		a.changeData = append(a.changeData, parseFile(s))
+	case "commitInfo":
+		a.info = parseCommitInfo(s.raw())
+	default:
+		a.parseRare(name, s)
+		a.spelled += int64(s.at - start)
+	}
+	if s.at-start > largestAction {
+		s.fail(errLargeAction)
+	}
+}
+
+func (a *actions) parseRare(name string, s *scanner) {
+	switch name {
 	case "metaData":
 		if a.metadata == nil || !a.newestFirst {
 			a.metadata = parseMetadata(s)
@@ -143,16 +177,14 @@ func (a *actions) parse(name string, s *scanner) {
 		if a.protocol == nil || !a.newestFirst {
 			a.protocol = parseProtocol(s)
 		}
-	case "commitInfo":
-		a.info = parseCommitInfo(s.raw())
 	case "domainMetadata":
-		if domain := s.stringMap(); domain["domain"] == "delta.clustering" && (a.clustering == nil || !a.newestFirst) {
+		if domain := s.stringMap("domain", "configuration", "removed"); domain["domain"] == "delta.clustering" && (a.clustering == nil || !a.newestFirst) {
 			if a.clustering = new(domain["configuration"]); domain["removed"] == "true" {
 				*a.clustering = ""
 			}
 		}
 	case "sidecar":
-		a.sidecars = append(a.sidecars, decodePath(s.stringMap()["path"]))
+		a.sidecars = append(a.sidecars, decodePath(s.stringMap("path")["path"]))
 	}
 }
 
@@ -189,8 +221,8 @@ func parseFile(s *scanner) *file {
 // finish takes the row count out of the statistics, and checks what the action says against itself.
 func (f *file) finish() error {
 	if stats := (scanner{text: f.stats}); stats.find("numRecords") {
-		if f.rows = max(stats.integer(unknown), unknown); stats.ended() {
-			f.rows = unknown // the number may have been cut short
+		if f.rows = max(stats.integer(unknown), unknown); stats.ended() || f.rows > source.MaxFileRows {
+			f.rows = unknown // the number may have been cut short, or is absurd
 		}
 	}
 	switch {
@@ -199,6 +231,8 @@ func (f *file) finish() error {
 	case f.deletes == nil:
 	case f.deletes.count < 0:
 		return fmt.Errorf("the deletion vector of %s has no cardinality", f.path)
+	case f.deletes.count > source.MaxFileRows:
+		return fmt.Errorf("the deletion vector of %s deletes %w", f.path, source.TooMany("rows", source.MaxFileRows))
 	case f.rows != unknown && f.deletes.count > f.rows:
 		return fmt.Errorf("%s has %d rows, but its deletion vector deletes %d", f.path, f.rows, f.deletes.count)
 	}

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,16 @@ import (
 	"lakeglass/explore/internal/vector"
 )
 
-const checkpointBatch = 4096
+// A batch ends at so many rows, or sooner at so many bytes, since a dictionary lets every row repeat a long string.
+const checkpointBatch, batchBytes = 4096, 4 << 20
 
 // readCheckpoint hands over a checkpoint's actions in batches, those of its sidecars last.
 func (l *log) readCheckpoint(ctx context.Context, c checkpoint, use func(*actions) error) error {
 	var sidecars []string
 	collect := func(a *actions) error {
-		sidecars = append(sidecars, a.sidecars...)
+		if sidecars = append(sidecars, a.sidecars...); len(sidecars) > mostSidecars {
+			return fmt.Errorf("it has %w", source.TooMany("sidecars", mostSidecars))
+		}
 		return use(a)
 	}
 	for _, name := range c.names {
@@ -29,8 +33,8 @@ func (l *log) readCheckpoint(ctx context.Context, c checkpoint, use func(*action
 			err = l.readParquet(ctx, name, collect)
 		} else if a, jsonErr := l.readJSON(ctx, name); jsonErr != nil {
 			err = jsonErr
-		} else {
-			err = collect(a)
+		} else if err = collect(a); err != nil {
+			err = fmt.Errorf("%s: %w", l.object(name).Name, err)
 		}
 		if err != nil {
 			return err
@@ -65,20 +69,21 @@ var (
 )
 
 func (l *log) readParquet(ctx context.Context, name string, use func(*actions) error) error {
-	return l.files.Columns(ctx, l.object(name), "parquet", func(f source.File, r *source.Reader) error {
+	return l.files.Columns(ctx, l.object(name), "parquet", func(f source.File, r *source.Reader) (err error) {
 		r.ReadAhead = 1 << 20
 		if !slices.ContainsFunc(f.Schema(), func(field vector.Field) bool { return slices.Contains(actionNames, field.Name) }) {
 			return errors.New("it has none of a checkpoint's columns")
 		}
-		return pace.Guard(func() (err error) {
-			for chunk := 0; chunk < f.Chunks() && err == nil; chunk++ {
-				group := rowGroup{f, r, chunk}
-				if err = group.readRare(ctx, use); err == nil {
-					err = group.readAdds(ctx, use)
-				}
+		if _, rows := source.CountRows(f); rows > mostCheckpointRows || rows < 0 {
+			return fmt.Errorf("it has %w", source.TooMany("rows", mostCheckpointRows))
+		}
+		for chunk := 0; chunk < f.Chunks() && err == nil; chunk++ {
+			group := rowGroup{f, r, chunk}
+			if err = group.readRare(ctx, use); err == nil {
+				err = group.readAdds(ctx, use)
 			}
-			return err
-		})
+		}
+		return err
 	})
 }
 
@@ -145,7 +150,6 @@ func (g rowGroup) scan(ctx context.Context, paths []source.Path, use func(column
 
 // readRare spells the few actions that are not files as JSON, so that one parser serves.
 func (g rowGroup) readRare(ctx context.Context, use func(*actions) error) error {
-	a := &actions{}
 	for _, path := range rareActions {
 		if g.allNull(path) {
 			continue
@@ -154,10 +158,11 @@ func (g rowGroup) readRare(ctx context.Context, use func(*actions) error) error 
 			cells := &cells{columns: columns}
 			for ; cells.row < columns[0].Len && cells.err == nil; cells.row++ {
 				if !cells.isNull(0) {
-					s := newScanner(cells.json(0))
+					a, s := &actions{}, newScanner(cells.json(0))
 					if a.parse(path[0], s); s.err != nil {
 						return fmt.Errorf("its %s action: %w", path[0], s.err)
 					}
+					cells.fail(use(a))
 				}
 			}
 			return cells.err
@@ -166,7 +171,7 @@ func (g rowGroup) readRare(ctx context.Context, use func(*actions) error) error 
 			return err
 		}
 	}
-	return use(a)
+	return nil
 }
 
 func (g rowGroup) readAdds(ctx context.Context, use func(*actions) error) error {
@@ -183,9 +188,15 @@ func (g rowGroup) readAdds(ctx context.Context, use func(*actions) error) error 
 	}
 	return g.scan(ctx, paths, func(columns []*vector.Vector) error {
 		a := &actions{files: make([]*file, 0, columns[addPath].Len), expected: expected}
+		var size int64
 		for cells.columns, cells.row = columns, 0; cells.row < columns[addPath].Len && cells.err == nil; cells.row++ {
-			if !cells.isNull(addPath) {
-				a.files = append(a.files, cells.add())
+			if cells.isNull(addPath) {
+				continue
+			}
+			f := cells.add()
+			if a.files, size = append(a.files, f), size+f.memory(); size > batchBytes && cells.err == nil {
+				cells.fail(cmp.Or(use(a), pace.Check(ctx)))
+				a, size = &actions{}, 0
 			}
 		}
 		if cells.err != nil {

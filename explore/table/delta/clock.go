@@ -2,7 +2,9 @@ package delta
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"strconv"
@@ -67,7 +69,7 @@ func (t *table) knownInfo(version int64) (commitInfo, bool) {
 	return commitInfo{}, !t.listing.hasCommit(version)
 }
 
-// loadStamps does not fail for a damaged commit, which only states no time.
+// loadStamps does not fail for a damaged or missing commit, which only states no time.
 func (t *table) loadStamps(ctx context.Context, versions []int64) error {
 	versions = slices.DeleteFunc(slices.Clone(versions), func(version int64) bool {
 		_, known := t.stamps[version]
@@ -183,7 +185,13 @@ func (t *table) timeOf(ctx context.Context, version int64) (_ time.Time, name st
 		if version < t.inCommitSince() && len(t.listing.commits) <= shortLog {
 			versions = t.listing.versions()
 		}
-		if err := t.loadStamps(ctx, versions); err != nil {
+		err := t.loadStamps(ctx, versions)
+		if errors.Is(err, fs.ErrPermission) {
+			// Old commits may have been archived.
+			versions = []int64{version}
+			err = t.loadStamps(ctx, versions)
+		}
+		if err != nil {
 			return time.Time{}, "", err
 		}
 		c = newClock(versions, t.stamps, t.inCommitSince())

@@ -14,8 +14,8 @@ import (
 
 // deletionVector is a descriptor: it says where the vector is.
 type deletionVector struct {
-	storage, text       string
-	offset, size, count int64
+	vectorID
+	size, count int64
 }
 
 func parseDeletionVector(s *scanner) *deletionVector {
@@ -44,12 +44,18 @@ func parseDeletionVector(s *scanner) *deletionVector {
 	return d
 }
 
-// same compares the protocol's unique ids. Either may be nil.
-func (d *deletionVector) same(other *deletionVector) bool {
-	if d == nil || other == nil {
-		return d == other
+// vectorID is the protocol's unique id.
+type vectorID struct {
+	storage, text string
+	offset        int64
+}
+
+// id is empty for nil.
+func (d *deletionVector) id() vectorID {
+	if d == nil {
+		return vectorID{}
 	}
-	return d.storage == other.storage && d.text == other.text && d.offset == other.offset
+	return d.vectorID
 }
 
 // path is empty for an inline vector.

@@ -23,6 +23,11 @@ func (kind) Name() string { return formatName }
 
 func (kind) Procedures() []source.Procedure { return procedure.Common() }
 
+func (kind) Marks(ctx context.Context, folder source.Folder) bool {
+	_, err := folder.List(ctx, logFolder)
+	return err == nil
+}
+
 // OpenFolder fails only if no version can be read. If just the latest cannot, the error is Snapshot's.
 func (kind) OpenFolder(ctx context.Context, folder source.Folder, files source.FileOpener) (source.Table, error) {
 	if resolved, ok := folder.(source.ResolvedFolder); ok {

@@ -3,6 +3,7 @@ package delta
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"lakeglass/explore/internal/pace"
@@ -35,7 +36,11 @@ func (t *table) History(ctx context.Context) (*source.History, error) {
 		r.info.describe(&commit)
 		history.Commits = append(history.Commits, commit)
 	}
-	t.history = history
+	if unseen := t.survey.unseen; unseen != nil {
+		history.Notices = append(history.Notices, fmt.Sprintf("Some files of %s could not be looked for (%v), so more versions may be unreadable than are marked.", t.name, unseen))
+	} else {
+		t.history = history
+	}
 	return history, nil
 }
 

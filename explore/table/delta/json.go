@@ -4,16 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"lakeglass/explore/internal/source"
 )
 
-// maxDepth keeps recursion within a small stack.
-const maxDepth = 500
-
-var errTorn = errors.New("it ends in the middle of a line")
+var (
+	errTorn           = errors.New("it ends in the middle of a line")
+	errTooDeep        = fmt.Errorf("values nest more than %d levels deep, which is Lakeglass's limit", maxDepth)
+	errLargeAction    = source.TooLarge("an action", largestAction)
+	errTooManyEntries = source.TooMany("entries in a list or map", mostEntries)
+)
 
 // scanner reads JSON forwards, building nothing that is not asked for. It takes
 // null for an empty value of any type. After an error it returns only empty values.
@@ -90,7 +95,7 @@ func (s *scanner) enter(opening, closing byte, what string) bool {
 		s.expected(what)
 	case s.take(closing):
 	case s.depth == maxDepth:
-		s.fail(fmt.Errorf("values nest more than %d levels deep", maxDepth))
+		s.fail(errTooDeep)
 	default:
 		s.depth++
 		return true
@@ -271,7 +276,10 @@ func (s *scanner) string() string {
 		return ""
 	}
 	inner, escaped := s.quoted()
-	if escaped {
+	if len(inner) > largestAction {
+		s.fail(errLargeAction)
+		return ""
+	} else if escaped {
 		return s.unescape(inner)
 	}
 	return strings.Clone(inner)
@@ -287,17 +295,21 @@ func (s *scanner) loose() string {
 
 func (s *scanner) strings() (list []string) {
 	for range s.items() {
-		list = append(list, s.string())
+		if list = append(list, s.string()); len(list) > mostEntries {
+			s.fail(errTooManyEntries)
+		}
 	}
 	return list
 }
 
-// stringMap leaves out the members that are null.
-func (s *scanner) stringMap() map[string]string {
+// stringMap leaves out the members that are null. Given keys, it leaves out all others too.
+func (s *scanner) stringMap(only ...string) map[string]string {
 	values := map[string]string{}
 	for key := range s.members() {
-		if !s.null() {
-			values[strings.Clone(key)] = s.loose()
+		if (only == nil || slices.Contains(only, key)) && !s.null() {
+			if values[strings.Clone(key)] = s.loose(); len(values) > mostEntries {
+				s.fail(errTooManyEntries)
+			}
 		}
 	}
 	return values

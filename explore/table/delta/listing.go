@@ -122,20 +122,23 @@ type route struct {
 
 // route searches backwards for the newest checkpoint from which commits and compacted files lead to a version.
 func (l *listing) route(version int64) (route, error) {
-	// The first way found out of a version is the longest, since the search goes down.
-	onward := map[int64]segment{}
+	// The first way found out of a version is the longest, since the search goes down. Only those by a compacted file are noted.
+	leaps := map[int64]int64{}
 	pending, lowest := []int64{version}, version
 	reach := func(s segment) {
 		if at, found := slices.BinarySearch(pending, s.first-1); !found {
-			pending, onward[s.first-1] = slices.Insert(pending, at, s.first-1), s
+			if pending = slices.Insert(pending, at, s.first-1); s.last > s.first {
+				leaps[s.first-1] = s.last
+			}
 		}
 	}
 	for len(pending) > 0 {
 		lowest, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		if start, found := l.checkpointAt(lowest); found {
 			r := route{checkpoint: start}
-			for at := lowest; at < version; at = onward[at].last {
-				r.segments = append(r.segments, onward[at])
+			for at := lowest; at < version; {
+				s := segment{at + 1, max(leaps[at], at+1)}
+				r.segments, at = append(r.segments, s), s.last
 			}
 			return r, nil
 		}

@@ -31,14 +31,17 @@ type log struct {
 // isFatal tells an error of this attempt from one of the table, which another file might get around.
 func isFatal(err error) bool {
 	_, exceeded := errors.AsType[*memory.ExceededError](err)
-	return exceeded || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return exceeded || errors.Is(err, source.ErrUndelivered) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 func (l *log) object(name string) source.Object { return l.folder.Object(logFolder+"/"+name, "") }
 
 func (l *log) modified(ctx context.Context, name string) (int64, error) {
 	modified, err := l.folder.Modified(ctx, logFolder+"/"+name)
-	return modified.UnixMilli(), err
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", l.object(name).Name, source.FromStore(err))
+	}
+	return modified.UnixMilli(), nil
 }
 
 func readText(ctx context.Context, r *source.Reader, start, end int64) (string, error) {
@@ -61,7 +64,9 @@ func (l *log) readJSON(ctx context.Context, name string) (*actions, error) {
 // readJSONIf returns nil and no error if the file is no longer wanted when its turn comes.
 func (l *log) readJSONIf(ctx context.Context, name string, wanted func() bool) (a *actions, err error) {
 	err = l.files.Bytes(ctx, l.object(name), func(r *source.Reader) error {
-		if r.Size > largeFile {
+		if r.Size > largestLogFile {
+			return source.TooLarge("it", largestLogFile)
+		} else if r.Size > largeFile {
 			l.large <- struct{}{}
 			defer func() { <-l.large }()
 		}
@@ -72,7 +77,7 @@ func (l *log) readJSONIf(ctx context.Context, name string, wanted func() bool) (
 		if err != nil {
 			return err
 		}
-		if a, err = parseActions(ctx, text, isCompacted(name)); err != nil && !isFatal(err) {
+		if a, err = parseActions(ctx, text, isCompacted(name), r.Memory); err != nil && !isFatal(err) {
 			return fmt.Errorf("damaged: %w", err)
 		}
 		return err
@@ -82,18 +87,17 @@ func (l *log) readJSONIf(ctx context.Context, name string, wanted func() bool) (
 
 // isUnfinished reports whether a commit is empty or ends in the middle of a line. It reads only the end, if that can tell.
 func (l *log) isUnfinished(ctx context.Context, version int64) (bool, error) {
-	var lastLine string
+	var endsWell bool
 	err := l.files.Bytes(ctx, l.object(commitName(version)), func(r *source.Reader) error {
 		tail, err := readText(ctx, r, max(r.Size-source.SmallFile, 0), r.Size)
 		if at := strings.LastIndexByte(strings.TrimSpace(tail), '\n'); at >= 0 {
-			lastLine = strings.TrimSpace(tail)[at:]
+			_, damage := parseActions(ctx, strings.TrimSpace(tail)[at:], false, r.Memory)
+			endsWell = damage == nil
 		}
 		return err
 	})
-	if err == nil {
-		if _, err = parseActions(ctx, lastLine, false); err != nil {
-			_, err = l.readJSON(ctx, commitName(version))
-		}
+	if err == nil && !endsWell {
+		_, err = l.readJSON(ctx, commitName(version))
 	}
 	if isFatal(err) {
 		return false, err
@@ -106,7 +110,7 @@ func (l *log) readInfo(ctx context.Context, version int64) (info commitInfo, err
 	whole := false
 	err = l.files.Bytes(ctx, l.object(commitName(version)), func(r *source.Reader) error {
 		text, err := readText(ctx, r, 0, min(r.Size, source.SmallFile))
-		if a, _ := parseActions(ctx, text, false); a != nil {
+		if a, _ := parseActions(ctx, text, false, r.Memory); a != nil {
 			info = a.info
 		}
 		whole = int64(len(text)) == r.Size
@@ -124,6 +128,9 @@ func (l *log) readInfo(ctx context.Context, version int64) (info commitInfo, err
 
 // each reads segments many at a time, and hands them over in order, each with the error if it cannot be read.
 func (l *log) each(ctx context.Context, segments []segment, use func(segment, *actions, error) error) error {
+	if len(segments) > mostCommits {
+		return fmt.Errorf("that takes reading %w", source.TooMany("commits of "+logFolder, mostCommits))
+	}
 	type result struct {
 		actions *actions
 		err     error

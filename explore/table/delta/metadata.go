@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"lakeglass/explore/internal/expr"
 	"lakeglass/explore/internal/source"
@@ -44,7 +45,7 @@ func parseMetadata(s *scanner) *metadata {
 		case "description":
 			m.description = s.string()
 		case "format":
-			m.provider = s.stringMap()["provider"]
+			m.provider = s.stringMap("provider")["provider"]
 		case "schemaString":
 			m.schema = s.string()
 		case "partitionColumns":
@@ -65,6 +66,12 @@ func (m *metadata) enabled(property string) bool {
 func (m *metadata) tracksRows() bool { return m.enabled("delta.enableRowTracking") }
 
 func (m *metadata) isMapped() bool { return m.mapping.Columns != nil }
+
+// valueBytes is the most that a file's partition values take beyond the few that its own memory covers.
+func (m *metadata) valueBytes() int64 {
+	const few = 4
+	return int64(max(min(len(m.partitionNames), mostPartitionColumns)-few, 0)) * int64(unsafe.Sizeof(source.Constant{}))
+}
 
 // unprepared returns a copy that shares nothing which building files would change.
 func (m *metadata) unprepared() *metadata {
@@ -102,6 +109,9 @@ func (m *metadata) interpret() (err error) {
 	}
 	if mapped {
 		m.mapping.Columns = m.root.mappedMembers()
+	}
+	if len(m.partitionNames) > mostPartitionColumns {
+		return fmt.Errorf("it has %w", source.TooMany("partition columns", mostPartitionColumns))
 	}
 	for _, name := range m.partitionNames {
 		c := m.root.member(name)
@@ -151,8 +161,11 @@ func (m *metadata) constantsOf(f *file, writer *metadata) ([]source.Constant, er
 	if constants, known := m.constants[f.partitions]; known && writer == m {
 		return constants, nil
 	}
-	var constants []source.Constant
-	values := newScanner(f.partitions).stringMap()
+	s := newScanner(f.partitions)
+	constants, values := make([]source.Constant, 0, len(writer.partitions)), s.stringMap()
+	if s.err != nil && f.partitions != "" {
+		return nil, fmt.Errorf("its partition values: %w", s.err)
+	}
 	for _, partition := range writer.partitions {
 		c := m.root.storedMember(partition.stored)
 		if c == nil {

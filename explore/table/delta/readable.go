@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,10 +48,7 @@ func (t *table) refuse(ctx context.Context, cause error) error {
 	}
 	reasons, err := t.unreadable(ctx, false)
 	if err != nil {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		return t.named(cause)
+		return cmp.Or(ctx.Err(), t.named(cause))
 	}
 	return &refusal{fmt.Errorf("%s: %w; %s", t.name, cause, t.spellReadable(reasons)), slices.Contains(reasons, "")}
 }
@@ -183,21 +181,27 @@ func (t *table) missing(ctx context.Context, needs []need) (map[string]bool, err
 			searches = append(searches, search{folder, name})
 		}
 	}
-	gone := make([][]string, len(searches))
+	gone, failures := make([][]string, len(searches)), make([]error, len(searches))
 	err := pace.Parallel(ctx, len(searches), overlap, func(ctx context.Context, i int) error {
 		folder, name := searches[i].folder, searches[i].name
+		var found []string
+		var err error
 		if name != "" {
-			if _, err := t.log.folder.Modified(ctx, folder+name); errors.Is(err, fs.ErrNotExist) {
+			if _, err = t.log.folder.Modified(ctx, folder+name); errors.Is(err, fs.ErrNotExist) {
 				gone[i] = []string{name}
 			}
-		} else if found, err := t.log.folder.List(ctx, strings.TrimSuffix(folder, "/")); err == nil || errors.Is(err, fs.ErrNotExist) {
+		} else if found, err = t.log.folder.List(ctx, strings.TrimSuffix(folder, "/")); err == nil || errors.Is(err, fs.ErrNotExist) {
 			for _, name := range found {
 				delete(folders[folder], name)
 			}
 			gone[i] = slices.Collect(maps.Keys(folders[folder]))
 		}
+		if !errors.Is(err, fs.ErrNotExist) && fs.ValidPath(folder+"x") && !strings.Contains(folder, ":/") {
+			failures[i] = err
+		}
 		return ctx.Err()
 	})
+	t.survey.unseen = cmp.Or(failures...)
 	missing := map[string]bool{}
 	for i, names := range gone {
 		for _, name := range names {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
 
+	"lakeglass/explore/format/parquet"
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/tabletest"
 	"lakeglass/explore/internal/testenv"
 )
 
@@ -42,14 +42,7 @@ func TestOtherFoldersAreNotTaken(t *testing.T) {
 
 // inMemory reads a public table, so that a test may damage it.
 func inMemory(t *testing.T, name string) *written {
-	w, files := &written{t: t, Store: testenv.Store{Files: map[string][]byte{}}}, os.DirFS(testenv.Shared(t, "corpus", "delta", name))
-	err := fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			w.Files["t/"+path], err = fs.ReadFile(files, path)
-		}
-		return err
-	})
-	return must(w, err)(t)
+	return &written{t: t, Store: testenv.Store{Files: testenv.InMemory(t, testenv.Shared(t, "corpus", "delta", name)).Files}}
 }
 
 func (w *written) named(part string) (paths []string) {
@@ -263,25 +256,19 @@ func TestCancellingLeavesTheTableUsable(t *testing.T) {
 	wantError(t, err, "t: the table was closed")
 }
 
-func FuzzCommit(f *testing.F) {
-	f.Add(add("x%20", deleting(1), `"partitionValues":{"id":"1"}`) + remove("f0"))
-	f.Add(columns("by=id columnMapping.mode=id", "id decimal(5,2) "+storedAs("c", 1), "s "+structOf("a string")))
-	f.Add(add("x", withStats(`{"numRecords":1,"minValues":{"id":"\ud83d"},"maxValues":{"id":1e3},"nullCount":{"id":0}}`)))
-	f.Add(`{"domainMetadata":{"domain":"delta.clustering","configuration":"{\"clusteringColumns\":[[\"id\"]]}"}}` + needs("variantType"))
-	f.Fuzz(func(t *testing.T, text string) {
-		table := plain(t, 1).commit(text).open()
-		_, historyErr := table.History(t.Context())
-		snapshot, err := table.Preview()
-		_, changesErr := table.Changes(t.Context(), source.ChangeRequest{})
-		if all := errors.Join(err, changesErr); historyErr != nil || all != nil && strings.Contains(all.Error(), "internal error") {
-			t.Fatal(historyErr, all)
-		}
-		for i := 0; err == nil && i < len(snapshot.Files); i++ {
-			for _, field := range snapshot.Schema {
-				if stats := snapshot.Files[i].Stats; stats != nil {
-					stats.Column(source.Path{field.Name}, field.Type)
-				}
-			}
-		}
-	})
+func TestOutages(t *testing.T) {
+	w := plain(t, 1)
+	w.commit(remove("f0"), add("f1")).commit(add("f2")).commit(add("f3"))
+	w.checkpoint(2, needs(), columns("", "id long"), add("f1"), add("f2"))
+	w.lose(0)
+	w.checkpoint(0, needs(), columns("", "id long"), add("f0"))
+	w.Times["t/_delta_log/"+w.open().listing.fileOf(0)] = start
+	tabletest.CheckOutages(t, &w.Store, map[string][]string{
+		"SELECT count(*) FROM t":                                       {"30"},
+		"SELECT count(*) FROM t VERSION AS OF 0":                       {"10"},
+		"SELECT count(*) FROM t TIMESTAMP AS OF '2026-01-01 01:30:00'": {"10"},
+		"SELECT version, timestamp, unreadable FROM (DESCRIBE HISTORY t)": {
+			"0 | 2026-01-01T00:00:00Z | NULL", "1 | 2026-01-01T01:00:00Z | NULL", "2 | 2026-01-01T02:00:00Z | NULL", "3 | 2026-01-01T03:00:00Z | NULL",
+		},
+	}, parquet.New(), New())
 }

@@ -96,7 +96,7 @@ func (t *resolvedTable) find(version int64) *source.Snapshot {
 // keep builds a whole version, and makes room for it by dropping an earlier one.
 func (t *resolvedTable) keep(ctx context.Context, s *section) (*source.Snapshot, error) {
 	account := t.budget.NewAccount()
-	err := account.Reserve(s.memory())
+	err := account.Reserve(s.memory() + int64(len(s.files))*s.state.metadata.valueBytes())
 	var snapshot *source.Snapshot
 	if err == nil {
 		snapshot, err = t.build(ctx, s)

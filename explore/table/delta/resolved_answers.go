@@ -43,9 +43,13 @@ func (t *resolvedTable) ask(ctx context.Context, question ...any) (sections []*s
 		return nil, t.named(err)
 	}
 	var now state
+	account := t.budget.NewAccount()
+	defer account.Close()
 	for text := range strings.SplitSeq(answer, "\x1e") {
-		a, err := parseActions(ctx, text, false)
-		if err != nil {
+		a, err := parseActions(ctx, text, false, account)
+		if isFatal(err) {
+			return nil, t.named(err)
+		} else if err != nil {
 			return nil, t.named(fmt.Errorf("the provider's answer is damaged: %w", err))
 		}
 		now.take(a)

@@ -49,14 +49,30 @@ func primitive(name string) (*vector.Type, error) {
 	return nil, fmt.Errorf("the type %q is not supported", name)
 }
 
+// The keys of a column's metadata that mean something to a reader.
+var columnKeys = []string{
+	"comment", "CURRENT_DEFAULT", "delta.generationExpression", "delta.invariants", "delta.typeChanges",
+	"delta.columnMapping.id", "delta.columnMapping.physicalName",
+	"delta.identity.start", "delta.identity.step", "delta.identity.allowExplicitInsert",
+}
+
+// schemaParser goes through the text once. The members of an object may come in any order.
+type schemaParser struct {
+	*scanner
+	mapped  bool
+	columns int
+	// exceeded is the limit at which it stopped.
+	exceeded error
+}
+
 // parseSchema returns the struct of the table's columns.
 func parseSchema(text string, mapped bool) (*column, error) {
-	root := &column{}
 	if text == "" {
 		return nil, errors.New("it is missing")
 	}
-	if err := root.parseType(text, mapped); err != nil {
-		return nil, err
+	p, root := &schemaParser{scanner: newScanner(text), mapped: mapped}, &column{}
+	if err := p.parseType(root, 0); cmp.Or(p.err, err) != nil {
+		return nil, cmp.Or(p.exceeded, p.err, err)
 	}
 	if root.typ.Kind != vector.Struct {
 		return nil, errors.New("it is not a struct")
@@ -64,76 +80,117 @@ func parseSchema(text string, mapped bool) (*column, error) {
 	return root, nil
 }
 
-// parts splits an object into its members' spellings, which may come in any order.
-func parts(text string) (map[string]string, error) {
-	s, values := newScanner(text), map[string]string{}
-	for key := range s.members() {
-		values[key] = s.raw()
+// parseMember reads the type of a column at a depth, which is 1 for those of the table.
+func (p *schemaParser) parseMember(c *column, depth int) error {
+	switch p.columns++; {
+	case p.columns > source.MaxColumns:
+		p.exceeded = source.ErrTooManyColumns
+	case depth > source.MaxNesting:
+		p.exceeded = source.ErrNestedTooDeep
+	default:
+		return p.parseType(c, depth)
 	}
-	return values, s.err
+	p.fail(p.exceeded)
+	return p.exceeded
 }
 
-func (c *column) parseType(text string, mapped bool) (err error) {
-	if s := newScanner(text); s.peek() != '{' {
-		c.typ, err = primitive(s.loose())
+var errNoType = errors.New("it has no type")
+
+func (p *schemaParser) parseType(c *column, depth int) (err error) {
+	if p.peek() != '{' {
+		c.typ, err = primitive(p.loose())
 		return err
 	}
-	part, err := parts(text)
+	var kind string
+	parts := map[string]*column{}
+	for key := range p.members() {
+		switch key {
+		case "type":
+			kind = p.loose()
+		case "fields":
+			parts[key] = &column{}
+			err = cmp.Or(err, p.parseFields(parts[key], depth))
+		case "sqlType":
+			parts[key] = &column{}
+			err = cmp.Or(err, p.parseType(parts[key], depth))
+		case "elementType", "keyType", "valueType":
+			name := strings.TrimSuffix(key, "Type")
+			parts[key] = &column{name: name, stored: name}
+			err = cmp.Or(err, p.parseMember(parts[key], depth+1))
+		}
+	}
 	if err != nil {
 		return err
 	}
-	switch kind := newScanner(part["type"]).loose(); kind {
-	case "struct":
-		return c.parseFields(part["fields"], mapped)
-	case "udt":
-		return c.parseType(part["sqlType"], mapped)
-	case "array":
-		element := &column{name: "element", stored: "element"}
-		err = element.parseType(part["elementType"], mapped)
+	return c.assemble(kind, parts)
+}
+
+func (c *column) assemble(kind string, parts map[string]*column) error {
+	fields, plain, element, key, value := parts["fields"], parts["sqlType"], parts["elementType"], parts["keyType"], parts["valueType"]
+	switch {
+	case kind == "struct" && fields != nil:
+		c.members, c.typ = fields.members, fields.typ
+	case kind == "udt" && plain != nil:
+		c.members, c.typ = plain.members, plain.typ
+	case kind == "array" && element != nil:
 		c.members, c.typ = []*column{element}, vector.ListOf(element.typ)
-	case "map":
-		key, value := &column{name: "key", stored: "key"}, &column{name: "value", stored: "value"}
-		err = cmp.Or(key.parseType(part["keyType"], mapped), value.parseType(part["valueType"], mapped))
+	case kind == "map" && key != nil && value != nil:
 		c.typ = vector.MapOf(key.typ, value.typ)
 		c.members = []*column{{name: "entry", stored: "entry", typ: c.typ.Element(), members: []*column{key, value}}}
 	default:
-		err = fmt.Errorf("the type %q is not supported", kind)
+		return fmt.Errorf("the type %q is not supported, or lacks a part", kind)
 	}
-	return err
+	return nil
 }
 
-func (c *column) parseFields(text string, mapped bool) error {
+func (p *schemaParser) parseFields(c *column, depth int) (first error) {
 	var fields []vector.Field
-	s, seen := newScanner(text), map[string]bool{}
-	for range s.items() {
-		member, err := parseField(s.raw(), mapped)
+	seen := map[string]bool{}
+	for range p.items() {
+		if first != nil {
+			continue
+		}
+		member, err := p.parseField(depth + 1)
 		if err == nil && seen[member.name] {
 			err = errors.New("it appears twice")
 		}
 		if err != nil {
-			return fmt.Errorf("column %q: %w", member.name, err)
+			first = fmt.Errorf("column %q: %w", member.name, err)
 		}
 		seen[member.name] = true
 		c.members, fields = append(c.members, member), append(fields, vector.Field{Name: member.name, Type: member.typ})
 	}
 	c.typ = vector.StructOf(fields...)
-	return s.err
+	return first
 }
 
-func parseField(text string, mapped bool) (*column, error) {
-	part, err := parts(text)
-	c := &column{name: newScanner(part["name"]).string(), notNull: part["nullable"] == "false", metadata: newScanner(part["metadata"]).stringMap()}
-	if c.stored = c.name; mapped {
+func (p *schemaParser) parseField(depth int) (*column, error) {
+	c, err := &column{}, errNoType
+	for key := range p.members() {
+		switch key {
+		case "name":
+			c.name = p.string()
+		case "type":
+			err = p.parseMember(c, depth)
+		case "nullable":
+			c.notNull = p.raw() == "false"
+		case "metadata":
+			if p.peek() == '{' {
+				c.metadata = p.stringMap(columnKeys...)
+			}
+		}
+	}
+	if c.stored = c.name; p.mapped {
 		id, _ := strconv.ParseInt(c.metadata["delta.columnMapping.id"], 10, 32)
 		c.stored, c.id = cmp.Or(c.metadata["delta.columnMapping.physicalName"], c.name), int32(id)
 	}
-	return c, cmp.Or(err, c.parseType(part["type"], mapped), c.checkTypeChanges())
+	return c, cmp.Or(err, c.checkTypeChanges())
 }
 
 func (c *column) checkTypeChanges() error {
 	s := newScanner(c.metadata["delta.typeChanges"])
 	for range s.items() {
-		change := s.stringMap()
+		change := s.stringMap("fromType", "toType")
 		from, fromErr := primitive(change["fromType"])
 		to, toErr := primitive(change["toType"])
 		if fromErr != nil || toErr != nil || !widens(from, to) {

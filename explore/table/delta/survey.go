@@ -28,6 +28,8 @@ type survey struct {
 	account *memory.Account
 	// thorough says that the latest version's files are looked for too.
 	thorough bool
+	// unseen is why the last search could not look for some file in the table's folder.
+	unseen error
 }
 
 // record lacks what the clock and the data files would add.

@@ -111,7 +111,7 @@ func (t *table) load(ctx context.Context, names []string) *latest {
 	}
 	t.version = versions[len(versions)-1]
 	l := &latest{version: t.version, witness: t.listing.fileOf(t.version)}
-	l.witnessTime, _ = t.log.modified(ctx, l.witness)
+	l.witnessTime, _ = t.log.modified(ctx, l.witness) // without it, Refresh reads the log anew
 	err := t.catchUp(ctx)
 	if err == nil {
 		for _, damage := range t.listing.damage() {
@@ -172,6 +172,9 @@ func (t *table) Refresh(ctx context.Context) error {
 	t.history = nil // files may have been vacuumed without a commit
 	old := t.published.Load()
 	witnessTime, err := t.log.modified(ctx, old.witness)
+	if isFatal(err) {
+		return t.named(err)
+	}
 	same := err == nil && witnessTime == old.witnessTime
 	if _, err := t.log.modified(ctx, commitName(t.version+1)); same && old.err == nil && errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -86,6 +87,8 @@ type timeline struct {
 	live        map[string]*file // by path
 	// statsRoom is how many more bytes of statistics are kept. Files beyond that are judged by their footers.
 	statsRoom int64
+	// valueRoom is what is reserved for partition values beyond those that a file's own memory covers.
+	valueRoom int64
 	account   *memory.Account
 }
 
@@ -143,10 +146,15 @@ func (t *timeline) reconcile(version int64, a *actions) (*step, error) {
 		}
 		t.statsRoom -= int64(len(f.stats))
 	}
-	if err := t.account.Reserve(a.memory()); err != nil {
+	valueRoom := t.valueRoom
+	if m := cmp.Or(a.metadata, t.now.metadata); m != nil {
+		valueRoom = max(valueRoom, int64(len(t.files)+len(a.files))*m.valueBytes())
+	}
+	if err := t.account.Reserve(a.memory() + valueRoom - t.valueRoom); err != nil {
 		return nil, err
 	}
-	if len(t.files) == 0 {
+	t.valueRoom = valueRoom
+	if cap(t.files) == 0 && len(a.files) > 0 {
 		room := min(max(a.expected, len(a.files)), int(t.account.Budget().Limit()/1024))
 		t.files, t.live = make([]*file, 0, room), make(map[string]*file, room)
 	}
@@ -154,7 +162,7 @@ func (t *timeline) reconcile(version int64, a *actions) (*step, error) {
 	t.now.take(a)
 	for _, f := range a.files {
 		// An add replaces whatever has its path; a remove must name the deletion vector too.
-		if old := t.live[f.path]; old != nil && (!f.isRemove || old.deletes.same(f.deletes)) {
+		if old := t.live[f.path]; old != nil && (!f.isRemove || old.deletes.id() == f.deletes.id()) {
 			old.died, old.removalChangesData = version, f.dataChange
 			s.removed = append(s.removed, old)
 			t.now.count(old, -1)
