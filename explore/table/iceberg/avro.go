@@ -1,14 +1,12 @@
 package iceberg
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
@@ -16,9 +14,6 @@ import (
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 )
-
-// largestBlock bounds an Avro block once decompressed. Writers keep theirs near 64 KB, but some put a whole file in one.
-const largestBlock = 128 << 20
 
 // avroOptions leave values as they are stored, since the table's schema says what they mean.
 var avroOptions = func() []ocf.ReaderOpt {
@@ -32,23 +27,44 @@ var avroOptions = func() []ocf.ReaderOpt {
 	return []ocf.ReaderOpt{ocf.WithSchemaOpts(options...), ocf.WithDecodeOpts(avro.SkipUnknown())}
 }()
 
+// header is what an Avro file says of its records.
+type header struct {
+	schema avro.SchemaNode
+	values map[string][]byte
+}
+
 // readRecords shows begin the header of an Avro file, and then hands visit each record. Size may be unknown.
-func readRecords[T any](ctx context.Context, st *state, object source.Object, size int64, begin func(*ocf.Reader) error, visit func(*T, *source.Reader) error) error {
-	return st.read(ctx, object, func(data []byte, r *source.Reader) error {
+func readRecords[T any](ctx context.Context, st *state, object source.Object, size int64, begin func(header) error, visit func(*T, *source.Reader) error) error {
+	return st.read(ctx, object, largestFile, func(data []byte, r *source.Reader) error {
+		file, codec, err := trimHeader(data)
+		if err != nil {
+			return err
+		}
+		blocks, err := newBlocks(ctx, codec, st.unsigned, r.Memory.Budget())
+		if err != nil {
+			return err
+		}
 		damaged := func(err error) error {
-			if size > r.Size || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-				return errors.New("not a complete Avro file; it may still be being written or copied")
+			if blocks.refusal != nil {
+				return blocks.refusal
+			} else if size > r.Size || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+				return errIncompleteAvro
 			}
 			return fmt.Errorf("damaged: %w", err)
 		}
-		block := min(largestBlock, r.Memory.Budget().Limit()/8)
-		limits := []ocf.ReaderOpt{ocf.WithMaxBlockBytes(r.Size), ocf.WithMaxDecompressedBlockBytes(block)}
-		records, err := ocf.NewReader(bytes.NewReader(data), slices.Concat(limits, avroOptions, st.codecs)...)
+		own := []ocf.ReaderOpt{
+			ocf.WithCodec(blocks), ocf.WithMaxBlockBytes(r.Size), ocf.WithMaxDecompressedBlockBytes(min(largestBlock, r.Memory.Budget().Limit()/8)),
+		}
+		records, err := ocf.NewReader(file, append(own, avroOptions...)...)
 		if err != nil {
 			return damaged(err)
 		}
 		defer func() { _ = records.Close() }()
-		for err = begin(records); err == nil; {
+		schema := records.Schema().Root()
+		if blocks.record, err = (namedShapes{}).of(schema, ""); err != nil {
+			return err
+		}
+		for err = begin(header{*schema, records.Metadata()}); err == nil; {
 			var record T
 			if err = records.Decode(&record); errors.Is(err, io.EOF) {
 				return nil

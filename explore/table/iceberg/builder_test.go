@@ -33,6 +33,8 @@ type built struct {
 	snapshots []object
 	manifests []object // of the current snapshot
 	saved     int
+	// entriesPerFile, if set, is how often a manifest lists its file.
+	entriesPerFile int
 }
 
 type row struct {
@@ -128,7 +130,7 @@ func (b *built) commit(operation string, files ...object) int64 {
 			{"name":"content","type":"int"},{"name":"file_path","type":"string"},{"name":"file_format","type":"string"},
 			{"name":"partition","type":{"type":"record","name":"p","fields":[`+fields+`]}},{"name":"record_count","type":"long"},
 			{"name":"file_size_in_bytes","type":"long"},{"name":"equality_ids","type":{"type":"array","items":"int"}}]}}`,
-			[]object{{"status": 1, "data_file": f}})
+			slices.Repeat([]object{{"status": 1, "data_file": f}}, max(b.entriesPerFile, 1)))
 		b.manifests = append(slices.Clip(b.manifests), object{
 			"manifest_path": path, "partition_spec_id": len(summaries), "content": min(f["content"].(int), 1), "sequence_number": sequence,
 			"added_snapshot_id": id, "added_files_count": 1, "existing_files_count": 0, "partitions": summaries,

@@ -40,10 +40,18 @@ func cached[T any](c *cache, key any, build func() (value T, size int64, err err
 	if err := c.account.Reserve(size); err != nil {
 		c.drop()
 		c.added = 0
-		return value, fmt.Errorf("listing its files went %w; filter by its partitions, or allow more memory", err)
+		return value, listingWent(err)
 	}
 	c.items[key], c.size, c.added = value, c.size+size, c.added+size
 	return value, nil
+}
+
+// listingWent words the failure of a reservation, if there is one.
+func listingWent(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("listing its files went %w; filter by its partitions, or allow more memory", err)
 }
 
 // trim, between pieces of work, lets go of everything once that is well over what one of them takes, which would only be read again.

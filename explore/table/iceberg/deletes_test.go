@@ -102,3 +102,12 @@ func TestAFilterSparesManifestsAndACountSparesFiles(t *testing.T) {
 	delete(b.Files, local(b.manifests[0]["manifest_path"]))
 	expectRows(t, b.session(explore.Options{}), "SELECT id FROM t WHERE part >= 2", "5", "6")
 }
+
+func TestHealthStatesNoCountOfDeletesThatItCouldNotRead(t *testing.T) {
+	b := newBuilt(t)
+	data := b.data(1, 1, 2)
+	gone := file(b, 1, 1, position{data["file_path"].(string), 0})
+	b.commit("append", data, gone)
+	delete(b.Files, local(gone["file_path"]))
+	b.open().Expect(t, "SELECT found, total, share FROM (CALL table_health('t')) WHERE measure = 'deleted_rows'", "NULL | 2 | NULL")
+}

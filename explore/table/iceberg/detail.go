@@ -34,8 +34,9 @@ func (ver *version) detail(s *snapshot) *source.Detail {
 	for _, id := range v.schema.Identifiers {
 		d.Key = append(d.Key, v.nameOf(id))
 	}
+	var written defaults
 	for _, c := range v.root.members {
-		d.Columns = append(d.Columns, source.ColumnDetail{ID: strconv.Itoa(int(c.ID)), Comment: c.Doc, Default: c.writeDefault(), NotNull: c.Required})
+		d.Columns = append(d.Columns, source.ColumnDetail{ID: strconv.Itoa(int(c.ID)), Comment: c.Doc, Default: c.writeDefault(&written), NotNull: c.Required})
 		d.NotNullMembers = c.appendRequired(d.NotNullMembers, source.Path{c.Name})
 	}
 	return d
@@ -59,8 +60,8 @@ func (v *view) spell(fields []specField) (spelled []string) {
 	return spelled
 }
 
-func (c *column) writeDefault() string {
-	value, err := c.valueOf(c.Write)
+func (c *column) writeDefault(d *defaults) string {
+	value, err := d.valueOf(c, c.Write)
 	switch {
 	case err != nil || value.Null:
 		return ""

@@ -121,9 +121,9 @@ func (ver *version) build(ctx context.Context, entries []*entry) ([]*source.Data
 		return nil, nil
 	}
 	b, err := ver.builder(ctx)
-	files := make([]*source.DataFile, len(entries))
-	for i := 0; i < len(files) && err == nil; i++ {
-		files[i], err = b.file(ctx, entries[i])
+	if err != nil {
+		return nil, err
 	}
+	files, _, err := b.build(ctx, entries)
 	return files, err
 }

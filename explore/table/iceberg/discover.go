@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,10 +60,11 @@ func leaders(names []string) []string {
 }
 
 // newest reads the table's current metadata. Only a catalog knows for certain which that is, so a doubt is an error.
-func (h home) newest(ctx context.Context, names []string) (*metadata, error) {
-	candidates, hint := leaders(names), ""
-	if len(candidates) > 1 {
-		hint = h.hint(ctx)
+func (h home) newest(ctx context.Context, names []string, leftOut int) (*metadata, error) {
+	candidates := leaders(names)
+	hint, err := h.hint(ctx, candidates)
+	if err != nil {
+		return nil, err
 	}
 	if at := slices.IndexFunc(candidates, func(name string) bool { return stem(name) == hint }); at >= 0 && len(candidates) > mostRivals {
 		candidates = candidates[at : at+1]
@@ -70,12 +72,17 @@ func (h home) newest(ctx context.Context, names []string) (*metadata, error) {
 		return nil, h.competing(candidates)
 	}
 	var rivals []*metadata
+	held := h.files.Budget().NewAccount()
+	defer held.Close()
 	for _, name := range candidates {
 		m, err := h.readMetadata(ctx, metadataFolder+"/"+name)
-		if errors.Is(err, errIncomplete) && len(names) > 1 {
-			return h.newestWithout(ctx, names, name, err)
+		if errors.Is(err, errIncomplete) && len(names) > 1 && leftOut < mostRivals {
+			return h.newestWithout(ctx, names, leftOut, name, err)
 		} else if err != nil {
 			return nil, err
+		}
+		if err := held.Reserve(m.size); err != nil {
+			return nil, fmt.Errorf("%s: its newest metadata files go %w", h.name, err)
 		}
 		rivals = append(rivals, m)
 	}
@@ -92,9 +99,11 @@ func (h home) newest(ctx context.Context, names []string) (*metadata, error) {
 }
 
 // newestWithout passes over a file that a writer may still be busy with.
-func (h home) newestWithout(ctx context.Context, names []string, name string, cause error) (*metadata, error) {
-	m, err := h.newest(ctx, slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other == name }))
-	if err != nil {
+func (h home) newestWithout(ctx context.Context, names []string, leftOut int, name string, cause error) (*metadata, error) {
+	m, err := h.newest(ctx, slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other == name }), leftOut+1)
+	if isPassing(ctx, err) {
+		return nil, cmp.Or(ctx.Err(), err)
+	} else if err != nil {
 		return nil, cause
 	}
 	m.notices = append(m.notices, fmt.Sprintf("%s of %s is incomplete and was left out; it may still be being written or copied.", name, h.name))
@@ -111,16 +120,20 @@ func (h home) competing(names []string) error {
 }
 
 // hint is the name, less its extensions, that the folder's hint file gives. It may be stale, so it only settles ties.
-func (h home) hint(ctx context.Context) string {
-	var hint string
-	_ = h.read(ctx, h.folder.Object(metadataFolder+"/"+hintFile, ""), func(data []byte, _ *source.Reader) error {
+func (h home) hint(ctx context.Context, candidates []string) (hint string, err error) {
+	if len(candidates) < 2 {
+		return "", nil
+	}
+	err = h.read(ctx, h.folder.Object(metadataFolder+"/"+hintFile, ""), largestHint, func(data []byte, _ *source.Reader) error {
 		hint = strings.TrimSpace(string(data))
 		return nil
 	})
-	if _, err := strconv.ParseUint(hint, 10, 63); err == nil {
-		return "v" + hint
+	if isPassing(ctx, err) {
+		return "", cmp.Or(ctx.Err(), err)
+	} else if _, err := strconv.ParseUint(hint, 10, 63); err == nil {
+		return "v" + hint, nil
 	}
-	return stem(hint)
+	return stem(hint), nil
 }
 
 func stem(name string) string {
@@ -153,18 +166,22 @@ func (h home) checkSuccessor(ctx context.Context, names []string, chosen *metada
 		return uses[numberOf(name)] == 1 || name == chosen.name() || chosen.logs(name)
 	}))
 	for _, name := range strays[:min(len(strays), mostRivals)] {
-		if m, err := h.readMetadata(ctx, metadataFolder+"/"+name); err == nil && m.UUID != chosen.UUID && m.Updated > chosen.Updated {
+		if m, err := h.readMetadata(ctx, metadataFolder+"/"+name); isPassing(ctx, err) {
+			return cmp.Or(ctx.Err(), err)
+		} else if err == nil && m.UUID != chosen.UUID && m.Updated > chosen.Updated {
 			return h.competing([]string{chosen.name(), name})
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
-// read lends the whole of a file.
-func (h home) read(ctx context.Context, object source.Object, use func([]byte, *source.Reader) error) error {
+// read lends the whole of a file that has at most so many bytes.
+func (h home) read(ctx context.Context, object source.Object, most int64, use func([]byte, *source.Reader) error) error {
 	return h.files.Bytes(ctx, object, func(r *source.Reader) error {
 		if r.Size == unknown {
 			return errors.New("its size is unknown")
+		} else if r.Size > most {
+			return source.TooLarge("it", most)
 		}
 		if err := r.Memory.Reserve(r.Size); err != nil {
 			return err

@@ -1,8 +1,6 @@
 package iceberg_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"maps"
 	"slices"
@@ -54,12 +52,7 @@ func TestTheNewestGoesByNumberDespiteAStaleHint(t *testing.T) {
 	b.commit("append", b.data(1, 1))
 	b.Files["t/metadata/v9.metadata.json"], b.Files["t/metadata/version-hint.text"] = b.encoded(), []byte("9")
 	b.commit("append", b.data(1, 2))
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	if _, err := w.Write(b.encoded()); err != nil || w.Close() != nil {
-		t.Fatal(err)
-	}
-	b.Files["t/metadata/v10.metadata.json.gz"] = packed.Bytes()
+	b.Files["t/metadata/v10.metadata.json.gz"] = zipped(t, b.encoded())
 	open(t, &b.Store, "t").Expect(t, "SELECT id FROM t", "1", "2")
 
 	b.Files["t/metadata/v11.metadata.json"] = b.encoded()[:100]
@@ -84,8 +77,11 @@ func TestMetadataThatCannotBeRead(t *testing.T) {
 		"no current schema":          func(b *built) { b.metadata["current-schema-id"] = 5 },
 		"is not among its snapshots": func(b *built) { b.metadata["current-snapshot-id"] = 5 },
 		"is its own ancestor":        func(b *built) { b.snapshots[0]["parent-snapshot-id"] = b.snapshots[0]["snapshot-id"] },
-		"is encrypted":               func(b *built) { b.snapshots[0]["key-id"] = "k" },
-		"not a manifest list":        func(b *built) { b.snapshots[0]["manifest-list"] = b.manifests[0]["manifest_path"] },
+		"t/metadata/v1.metadata.json: damaged: snapshot": func(b *built) {
+			b.snapshots[0]["parent-snapshot-id"] = b.commit("append")
+		},
+		"is encrypted":        func(b *built) { b.snapshots[0]["key-id"] = "k" },
+		"not a manifest list": func(b *built) { b.snapshots[0]["manifest-list"] = b.manifests[0]["manifest_path"] },
 	} {
 		b := newBuilt(t)
 		b.commit("append", b.data(1, 1))
@@ -125,4 +121,27 @@ func TestDamagedManifests(t *testing.T) {
 		}
 		b.Files[path] = whole
 	}
+}
+
+func TestOutages(t *testing.T) {
+	b := newBuilt(t)
+	first, moved := b.data(1, 1, 2, 3), b.data(2, 4)
+	moved["file_path"] = "s3://elsewhere" + moved["file_path"].(string)[len(bucket):]
+	b.commit("append", first, moved)
+	b.commit("delete", file(b, 1, 1, position{first["file_path"].(string), 1}))
+	b.save()
+	tabletest.CheckOutages(t, &b.Store, map[string][]string{
+		"SELECT id FROM t": {"1", "3", "4"},
+		"SELECT numRows, unreadable FROM (DESCRIBE HISTORY t)": {"3 | NULL", "4 | NULL"},
+	}, parquet.New(), iceberg.New())
+}
+
+func TestAnOutageHidesNoTableThatWasMadeAnew(t *testing.T) {
+	b := newBuilt(t)
+	b.Files["t/metadata/00001-a.metadata.json"] = b.encoded()
+	b.Files["t/metadata/00002-b.metadata.json"] = b.encoded()
+	b.metadata["table-uuid"] = "made anew"
+	const anew = "t/metadata/00001-c.metadata.json"
+	b.Files[anew] = b.encoded()
+	expectError(t, open(t, tabletest.Without(&b.Store, anew), "t"), "SELECT * FROM t", anew+": the connection was lost")
 }

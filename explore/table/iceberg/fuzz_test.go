@@ -1,13 +1,16 @@
 package iceberg_test
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
-	"lakeglass/explore"
 	"lakeglass/explore/format/parquet"
+	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/scan"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/tabletest"
 	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/table/iceberg"
@@ -26,7 +29,7 @@ func damageable(t testing.TB) map[string][]byte {
 	return b.Files
 }
 
-// One metadata file, manifest list or manifest is replaced. Every statement must give rows or a worded error.
+// One metadata file, manifest list or manifest is replaced. Every question must get an answer or a worded error.
 func FuzzMetadataAndManifests(f *testing.F) {
 	whole := damageable(f)
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(whole)), func(path string) bool { return !strings.HasPrefix(path, "t/metadata/") })
@@ -37,21 +40,36 @@ func FuzzMetadataAndManifests(f *testing.F) {
 		path := paths[int(which)%len(paths)]
 		store := &testenv.Store{Files: maps.Clone(whole)}
 		store.Files[path] = data
-		session := explore.NewSession(explore.Options{Workers: 1, Memory: 64 << 20}, store, parquet.New(), iceberg.New())
-		defer session.Close()
-		check := func(step string, err error) {
-			if err != nil && (slices.Equal(data, whole[path]) || strings.Contains(err.Error(), "internal error")) {
-				t.Errorf("%s, with %s replaced: %v", step, path, err)
+		tabletest.Within(t, 3*smallBudget, func() {
+			if err := askAll(t, store); err != nil && (slices.Equal(data, whole[path]) || strings.Contains(err.Error(), "internal error")) {
+				t.Errorf("with %s replaced: %v", path, err)
+			}
+		})
+	})
+}
+
+// askAll goes to the table itself, where no session catches a panic.
+func askAll(t *testing.T, store *testenv.Store) error {
+	ctx, budget := t.Context(), memory.NewBudget(smallBudget, 0)
+	folder, _ := store.Folder(ctx, "t")
+	env := &scan.Env{Stores: []source.Store{store}, Formats: []source.Format{parquet.New()}, Budget: budget}
+	opened, err := iceberg.New().(source.LoggedKind).OpenFolder(ctx, folder, &scan.Opener{Env: env})
+	if err != nil {
+		return err
+	}
+	table := opened.(source.Versioned)
+	_, historyErr := table.History(ctx)
+	_, changesErr := table.Changes(ctx, source.ChangeRequest{From: source.Point{Ref: "start"}})
+	snapshot, err := table.Snapshot(ctx)
+	if err == nil && snapshot.List != nil {
+		if snapshot, err = snapshot.List(ctx, source.Hint{}); err == nil && len(snapshot.Files) > 0 {
+			for _, field := range snapshot.Schema {
+				snapshot.Files[0].Stats.Column(source.Path{field.Name}, field.Type)
 			}
 		}
-		_, err := session.Open(t.Context(), "t", "t")
-		check("opening", err)
-		for _, statement := range []string{
-			"SELECT * FROM t", "SELECT count(*), max(id) FROM t WHERE part = 1", "SELECT * FROM t VERSION AS OF 'start'",
-			"DESCRIBE HISTORY t", "DESCRIBE DETAIL t", "SELECT * FROM t CHANGES FROM TIMESTAMP '2026-01-01 02:00:00'",
-		} {
-			_, err := tabletest.Collect(t.Context(), session, statement)
-			check(statement, err)
-		}
-	})
+	}
+	if table.Close(); budget.Reserved() != 0 {
+		t.Errorf("%d bytes stay reserved", budget.Reserved())
+	}
+	return errors.Join(err, historyErr, changesErr)
 }

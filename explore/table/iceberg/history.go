@@ -48,11 +48,13 @@ func (st *state) history(ctx context.Context) (*source.History, error) {
 			st.readAhead(ctx, counted[max(i-overlap, 0):i+1])
 		}
 		err := c.count(ctx, s, byID[s.id()])
-		if _, exceeded := errors.AsType[*memory.ExceededError](err); ctx.Err() != nil {
-			return nil, ctx.Err()
+		if _, exceeded := errors.AsType[*memory.ExceededError](err); !c.goesOn(ctx, err) {
+			return nil, c.stopped
 		} else if err != nil && !exceeded {
 			_, err = st.allFiles(ctx, s)
-			byID[s.id()].Unreadable = unreadable(err)
+			if byID[s.id()].Unreadable = unreadable(err); !c.goesOn(ctx, err) {
+				return nil, c.stopped
+			}
 		}
 	}
 	for i := range commits {
@@ -65,7 +67,7 @@ func (st *state) history(ctx context.Context) (*source.History, error) {
 			commit.Rows = c.total(ctx, st.Snapshots[i])
 		}
 	}
-	return &source.History{Commits: commits, Notices: st.notices}, ctx.Err()
+	return &source.History{Commits: commits, Notices: st.notices}, cmp.Or(ctx.Err(), c.stopped)
 }
 
 func (st *state) allFiles(ctx context.Context, s *snapshot) (*source.Snapshot, error) {
@@ -135,6 +137,15 @@ type counter struct {
 	spent     bool
 	// deleted remembers, by data file, the deletes that have been read.
 	deleted map[string][]countedSet
+	// stopped is the first passing error. It fails the history, which would otherwise be kept with counts missing.
+	stopped error
+}
+
+func (c *counter) goesOn(ctx context.Context, err error) bool {
+	if c.stopped == nil && isPassing(ctx, err) {
+		c.stopped = cmp.Or(ctx.Err(), err)
+	}
+	return c.stopped == nil
 }
 
 type countedSet struct {
@@ -181,11 +192,11 @@ func (c *counter) count(ctx context.Context, s *snapshot, commit *source.Commit)
 
 // total counts a snapshot's rows file by file. Once that has taken more than the allowance, it is not tried again.
 func (c *counter) total(ctx context.Context, s *snapshot) (rows int64) {
-	if c.spent {
+	if c.spent || c.stopped != nil {
 		return unknown
 	}
 	listed, err := c.allFiles(ctx, s)
-	if err != nil {
+	if !c.goesOn(ctx, err) || err != nil {
 		return unknown
 	}
 	for i := 0; i < len(listed.Files) && rows != unknown; i++ {
@@ -213,12 +224,16 @@ func (c *counter) liveRows(ctx context.Context, file *source.DataFile) int64 {
 	if slices.ContainsFunc(file.Deletes.Files, func(d *source.DeleteFile) bool { return d.Key != nil }) {
 		cost += file.Size
 	}
-	if cost > c.allowance {
+	if cost > c.allowance || cost < 0 || c.stopped != nil {
 		return unknown
 	}
 	c.allowance -= cost
 	deleted, err := c.files.Deleted(ctx, file)
 	if err != nil {
+		// A store's refusal of a file outside the folder does not pass.
+		if c.paths.misses.Load() == 0 {
+			c.goesOn(ctx, err)
+		}
 		return unknown
 	}
 	c.deleted[file.Object.Location] = append(c.deleted[file.Object.Location], countedSet{file.Deletes, deleted})

@@ -3,6 +3,9 @@ package iceberg
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 
 	"lakeglass/explore/internal/filetype"
 	"lakeglass/explore/internal/procedure"
@@ -33,9 +36,13 @@ func (kind) Marks(ctx context.Context, folder source.Folder) bool {
 }
 
 // OpenFolder fails only if the metadata file does. If just the current snapshot cannot be read, the error is Snapshot's.
-func (k kind) OpenFolder(ctx context.Context, folder source.Folder, files source.FileOpener) (source.Table, error) {
-	if _, pinned := folder.(source.Pinned); !pinned && !k.Marks(ctx, folder) {
-		return nil, nil
+func (kind) OpenFolder(ctx context.Context, folder source.Folder, files source.FileOpener) (source.Table, error) {
+	if _, pinned := folder.(source.Pinned); !pinned {
+		if names, err := metadataNames(ctx, folder); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errors.ErrUnsupported) {
+			return nil, fmt.Errorf("%s/%s: %w", folder.Name(), metadataFolder, err)
+		} else if len(names) == 0 {
+			return nil, nil
+		}
 	}
 	t := &table{home: home{name: folder.Name(), folder: folder, files: files}, cache: newCache(files.Budget())}
 	if err := t.Refresh(ctx); err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/twmb/avro"
-	"github.com/twmb/avro/ocf"
 
 	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
@@ -99,7 +98,7 @@ func (st *state) entries(ctx context.Context, m *manifest) ([]*entry, error) {
 	return cached(st.cache, m.manifestKey, func() ([]*entry, int64, error) {
 		r := &manifestReader{manifestKey: m.manifestKey, partitions: map[string]*partition{}, nextRowID: m.firstRowID}
 		object := st.paths.metadataFile(m.path)
-		err := readRecords(ctx, st, object, m.size, func(records *ocf.Reader) error { return r.begin(records, st.metadata) }, r.add)
+		err := readRecords(ctx, st, object, m.size, func(h header) error { return r.begin(h, st.metadata) }, r.add)
 		// An Avro file that is cut between two blocks looks whole.
 		if err == nil && r.live < m.files {
 			err = fmt.Errorf("%s: it has %d files, but its list says %d; it may still be being written or copied", object.Name, r.live, m.files)
@@ -119,20 +118,26 @@ func (st *state) entries(ctx context.Context, m *manifest) ([]*entry, error) {
 // allEntries reads several manifests at once.
 func (st *state) allEntries(ctx context.Context, manifests []*manifest) ([][]*entry, error) {
 	each := make([][]*entry, len(manifests))
+	// The cache counts a manifest once, however often a list names it. This is for the callers' lists of entries.
+	const placeBytes = 32
+	places := st.files.Budget().NewAccount()
+	defer places.Close()
 	return each, pace.Parallel(ctx, len(manifests), overlap, func(ctx context.Context, i int) (err error) {
-		each[i], err = st.entries(ctx, manifests[i])
-		return err
+		if each[i], err = st.entries(ctx, manifests[i]); err != nil {
+			return err
+		}
+		return listingWent(places.Reserve(placeBytes * int64(len(each[i]))))
 	})
 }
 
-func (r *manifestReader) begin(records *ocf.Reader, m *metadata) error {
-	if err := requireFields("manifest", "status", "data_file")(records); err != nil {
+func (r *manifestReader) begin(h header, m *metadata) error {
+	if err := requireFields("manifest", "status", "data_file")(h); err != nil {
 		return err
 	}
 	if r.spec == unknown {
-		r.spec, _ = strconv.Atoi(string(records.Metadata()["partition-spec-id"]))
+		r.spec, _ = strconv.Atoi(string(h.values[specKey]))
 	}
-	r.fields = fieldsAt(*records.Schema().Root(), "data_file", "partition")
+	r.fields = fieldsAt(h.schema, "data_file", "partition")
 	if s := m.spec(r.spec); s == nil || len(s.Fields) != len(r.fields) {
 		return fmt.Errorf("damaged: its partitions are not those of a spec %d of the table", r.spec)
 	}
@@ -164,12 +169,14 @@ func (r *manifestReader) add(record *entryRecord, reader *source.Reader) (err er
 		return fmt.Errorf("damaged: %q %w", e.path, err)
 	}
 	e.metrics = packMetrics(file.Nulls, file.NaNs, file.Lower, file.Upper)
+	before := r.size
 	if e.partition, err = r.partitionOf(file.Partition); err != nil {
 		return err
 	}
-	size := int64(400 + 3*len(e.path) + len(e.target) + len(e.metrics))
-	r.entries, r.size = append(r.entries, e), r.size+size
-	return reader.Memory.Reserve(size)
+	// Each field that equality compares gets a path and statistics.
+	r.size += int64(400 + 3*len(e.path) + len(e.format) + len(e.target) + len(e.metrics) + 400*len(e.equality))
+	r.entries = append(r.entries, e)
+	return reader.Memory.Reserve(r.size - before)
 }
 
 func (e *entry) isVector() bool { return e.format == "puffin" }
@@ -178,6 +185,8 @@ func (e *entry) check() error {
 	switch {
 	case e.path == "" || e.rows < 0 || e.size < 0:
 		return errors.New("lacks a path, a size or a count of rows")
+	case e.rows > source.MaxFileRows:
+		return fmt.Errorf("has %w", source.TooMany("rows", source.MaxFileRows))
 	case e.content < dataContent || e.content > equalityDeletes:
 		return fmt.Errorf("has the unknown content %d", e.content)
 	case e.content == equalityDeletes && len(e.equality) == 0:

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/twmb/avro/ocf"
-
 	"lakeglass/explore/internal/source"
 )
 
@@ -59,15 +57,15 @@ type listRecord struct {
 	ExistingDataFiles *int64 `avro:"existing_data_files_count"`
 }
 
-func valueOr(n *int64, fallback int64) int64 {
-	if n == nil {
+func valueOr[T any](value *T, fallback T) T {
+	if value == nil {
 		return fallback
 	}
-	return *n
+	return *value
 }
 
 func sum(a, b int64) int64 {
-	if a < 0 || b < 0 {
+	if a < 0 || b < 0 || a+b < 0 {
 		return unknown
 	}
 	return a + b
@@ -107,6 +105,9 @@ func (st *state) manifests(ctx context.Context, s *snapshot) (all []*manifest, e
 					return errEncrypted
 				}
 				bytes := int64(160 + len(record.Path) + 128*len(record.Summaries))
+				for _, field := range record.Summaries {
+					bytes += int64(len(valueOr(field.Lower, nil)) + len(valueOr(field.Upper, nil)))
+				}
 				all, size = append(all, record.manifest(s)), size+bytes
 				return r.Memory.Reserve(bytes)
 			})
@@ -121,10 +122,10 @@ func (st *state) manifests(ctx context.Context, s *snapshot) (all []*manifest, e
 }
 
 // requireFields refuses an Avro file of another sort, whose records would all read as empty.
-func requireFields(sort string, names ...string) func(*ocf.Reader) error {
-	return func(records *ocf.Reader) error {
+func requireFields(sort string, names ...string) func(header) error {
+	return func(h header) error {
 		has := map[string]bool{}
-		for _, field := range fieldsAt(*records.Schema().Root()) {
+		for _, field := range fieldsAt(h.schema) {
 			has[field.Name] = true
 		}
 		for _, name := range names {

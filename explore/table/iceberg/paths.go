@@ -1,11 +1,16 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/turn"
 )
@@ -20,7 +25,7 @@ type paths struct {
 	// turn is the lock on outside, which has what became of folders outside the roots.
 	turn    turn.Lock
 	outside map[string]relocation
-	misses  int
+	misses  atomic.Int64
 }
 
 // relocation says that the start of some paths stands for the table's folder, unless they were not found there.
@@ -32,13 +37,19 @@ type relocation struct {
 // mostMisses is how many folders outside the table's are looked for in vain before it is taken that none was copied.
 const mostMisses = 64
 
+// mostRoots bounds the work for each path. A file under any older root is searched for.
+const mostRoots = 64
+
 func newPaths(h home, m *metadata) *paths {
 	p := &paths{home: h, version: m.UUID, turn: turn.New(), outside: map[string]relocation{}}
 	if m.Location != "" {
 		p.roots = []string{strings.TrimRight(source.BarePath(m.Location), "/") + "/"}
 	}
 	// A table that has moved keeps its older files' paths.
-	for _, s := range m.Snapshots {
+	for _, s := range slices.Backward(m.Snapshots) {
+		if len(p.roots) == mostRoots {
+			break
+		}
 		if root, found := strings.CutSuffix(path.Dir(source.BarePath(s.ManifestList)), "/"+metadataFolder); found && !slices.Contains(p.roots, root+"/") {
 			p.roots = append(p.roots, root+"/")
 		}
@@ -81,11 +92,12 @@ func (p *paths) dataFile(ctx context.Context, location string, size int64) (sour
 	defer p.turn.Give()
 	whole := source.BarePath(location)
 	moved, known := p.outside[path.Dir(whole)]
-	if !known && p.misses < mostMisses {
-		if moved = p.search(ctx, whole, size); ctx.Err() != nil {
-			return source.Object{}, ctx.Err()
+	if !known && p.misses.Load() < mostMisses {
+		var err error
+		if moved, err = p.search(ctx, whole, size); err != nil {
+			return source.Object{}, err
 		} else if !moved.found {
-			p.misses++
+			p.misses.Add(1)
 		}
 		p.outside[path.Dir(whole)] = moved
 	}
@@ -95,17 +107,26 @@ func (p *paths) dataFile(ctx context.Context, location string, size int64) (sour
 	return p.folder.Object(location, p.version), nil
 }
 
-func (p *paths) search(ctx context.Context, location string, size int64) relocation {
-	for start := 0; ; {
+// search fails if it finds nothing and could not look everywhere.
+func (p *paths) search(ctx context.Context, location string, size int64) (_ relocation, failure error) {
+	start := 0
+	for name := range strings.SplitSeq(location, "/") {
+		if err := pace.Check(ctx); err != nil {
+			return relocation{}, err
+		}
 		var found bool
 		err := p.files.Bytes(ctx, p.folder.Object(location[start:], p.version), func(r *source.Reader) error {
 			found = r.Size == size
 			return nil
 		})
-		slash := strings.IndexByte(location[start:], '/')
-		if found && err == nil || slash < 0 {
-			return relocation{start, found}
+		if found {
+			return relocation{start, true}, nil
 		}
-		start += slash + 1
+		// A store may refuse an odd path, and a bucket that may not be listed refuses a key that it lacks.
+		if isPassing(ctx, err) && !errors.Is(err, fs.ErrPermission) && !strings.Contains("/"+location[start:], "/.") && fs.ValidPath(location[start:]) {
+			failure = cmp.Or(failure, err)
+		}
+		start += len(name) + 1
 	}
+	return relocation{}, failure
 }

@@ -1,16 +1,17 @@
 package iceberg
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
-
-// deepestType keeps a schema from using up the stack.
-const deepestType = 100
 
 type schema struct {
 	ID          int             `json:"schema-id"`
@@ -20,13 +21,11 @@ type schema struct {
 
 // column is a field at any depth. A list's one member is its element, and a map's is a struct of key and value.
 type column struct {
-	ID       int32           `json:"id"`
-	Name     string          `json:"name"`
-	Required bool            `json:"required"`
-	Doc      string          `json:"doc"`
-	Type     json.RawMessage `json:"type"`
-	Initial  json.RawMessage `json:"initial-default"`
-	Write    json.RawMessage `json:"write-default"`
+	ID        int32
+	Name, Doc string
+	Required  bool
+	// Initial and Write are the defaults, as JSON has them.
+	Initial, Write any
 
 	typ     *vector.Type
 	members []*column
@@ -34,65 +33,91 @@ type column struct {
 	dropped []*column
 }
 
-type nestedType struct {
-	Type    string          `json:"type"`
-	Fields  []*column       `json:"fields"`
-	Element json.RawMessage `json:"element"`
-	Key     json.RawMessage `json:"key"`
-	Value   json.RawMessage `json:"value"`
-}
+type jsonObject = map[string]any
 
 // root returns a new struct of the schema's columns.
 func (s *schema) root() (*column, error) {
-	root := &column{}
-	if err := json.Unmarshal(s.Fields, &root.members); err != nil {
+	// Decoded level by level, a deep type would be copied once for each.
+	var fields []any
+	decoder := json.NewDecoder(bytes.NewReader(s.Fields))
+	decoder.UseNumber()
+	if err := decoder.Decode(&fields); err != nil {
 		return nil, fmt.Errorf("schema %d is damaged: %w", s.ID, err)
 	}
-	return root, root.resolveMembers(0)
+	root := &column{}
+	return root, new(resolver).members(root, fields, 0)
 }
 
-func (c *column) resolveMembers(depth int) error {
-	fields, seen := make([]vector.Field, len(c.members)), make(map[string]bool, len(c.members))
-	for i, member := range c.members {
-		if member == nil || seen[member.Name] {
-			return errors.New("its schema is damaged: a field is null, or two have one name")
+// resolver gives the columns of one schema their types.
+type resolver struct{ columns int }
+
+var errBadField = errors.New("its schema is damaged: a field lacks its id or its name, or two have one name")
+
+func (r *resolver) members(c *column, stated []any, depth int) error {
+	var fields []vector.Field
+	seen := map[string]bool{}
+	for _, item := range stated {
+		field, _ := item.(jsonObject)
+		name, named := field["name"].(string)
+		id, err := strconv.ParseInt(spell(field["id"]), 10, 32)
+		if !named || err != nil || seen[name] {
+			return errBadField
 		}
-		if err := member.resolve(depth + 1); err != nil && depth == 0 {
-			return fmt.Errorf("column %q: %w", member.Name, err)
+		member := &column{
+			ID: int32(id), Name: name, Doc: spell(field["doc"]), Required: field["required"] == true,
+			Initial: field["initial-default"], Write: field["write-default"],
+		}
+		if err := r.resolve(member, field["type"], depth+1); err != nil && depth == 0 && r.columns <= source.MaxColumns {
+			return fmt.Errorf("column %q: %w", name, err)
 		} else if err != nil {
 			return err
 		}
-		fields[i], seen[member.Name] = vector.Field{Name: member.Name, Type: member.typ}, true
+		c.members, fields, seen[name] = append(c.members, member), append(fields, vector.Field{Name: name, Type: member.typ}), true
 	}
 	c.typ = vector.StructOf(fields...)
 	return nil
 }
 
-func (c *column) resolve(depth int) (err error) {
-	if depth > deepestType {
-		return fmt.Errorf("its type is nested more than %d deep", deepestType)
+func (r *resolver) resolve(c *column, stated any, depth int) (err error) {
+	if r.columns++; r.columns > source.MaxColumns {
+		return source.ErrTooManyColumns
+	} else if depth > source.MaxNesting {
+		return source.ErrNestedTooDeep
 	}
-	var nested nestedType
-	if json.Unmarshal(c.Type, &nested) != nil {
-		c.typ, err = primitiveType(unquoted(c.Type))
-		return err
+	nested, isNested := stated.(jsonObject)
+	if isNested {
+		stated = nested["type"]
 	}
-	switch nested.Type {
-	case "struct":
-		c.members = nested.Fields
-		return c.resolveMembers(depth)
-	case "list":
-		element := &column{Name: "element", Type: nested.Element}
-		err = element.resolve(depth + 1)
+	switch name := spell(stated); {
+	case isNested && name == "struct":
+		fields, _ := nested["fields"].([]any)
+		return r.members(c, fields, depth)
+	case isNested && name == "list":
+		element := &column{Name: "element"}
+		err = r.resolve(element, nested["element"], depth+1)
 		c.members, c.typ = []*column{element}, vector.ListOf(element.typ)
-	case "map":
-		entry := &column{Name: "entries", members: []*column{{Name: "key", Type: nested.Key}, {Name: "value", Type: nested.Value}}}
-		err = entry.resolveMembers(depth)
-		c.members, c.typ = []*column{entry}, vector.MapOf(entry.members[0].typ, entry.members[1].typ)
+	case isNested && name == "map":
+		key, value := &column{Name: "key"}, &column{Name: "value"}
+		err = cmp.Or(r.resolve(key, nested["key"], depth+1), r.resolve(value, nested["value"], depth+1))
+		c.typ = vector.MapOf(key.typ, value.typ)
+		c.members = []*column{{Name: "entries", typ: c.typ.Element(), members: []*column{key, value}}}
 	default:
-		c.typ, err = primitiveType(nested.Type)
+		c.typ, err = primitiveType(name)
 	}
 	return err
+}
+
+// spell gives a JSON string, number or boolean as text, and anything else as "".
+func spell(value any) string {
+	switch v := value.(type) {
+	case string:
+		return v
+	case json.Number:
+		return v.String()
+	case bool:
+		return strconv.FormatBool(v)
+	}
+	return ""
 }
 
 var plainKinds = map[string]vector.Kind{

@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/avro/ocf"
-
 	"lakeglass/explore/internal/memory"
 	"lakeglass/explore/internal/source"
 )
@@ -32,9 +30,9 @@ type table struct {
 type state struct {
 	home
 	*metadata
-	cache  *cache
-	paths  *paths
-	codecs []ocf.ReaderOpt
+	cache    *cache
+	paths    *paths
+	unsigned unsignedIDs
 	// witness is the metadata files that there were, by which Refresh notices a change.
 	witness string
 
@@ -76,9 +74,9 @@ func (t *table) Refresh(ctx context.Context) error {
 	if old != nil && (old.UUID != m.UUID || old.Location != m.Location) {
 		t.cache.forget()
 	}
-	st := &state{home: t.home, metadata: m, cache: t.cache, paths: newPaths(t.home, m), codecs: m.avroCodecs(), witness: witness}
+	st := &state{home: t.home, metadata: m, cache: t.cache, paths: newPaths(t.home, m), unsigned: m.unsignedIDs(), witness: witness}
 	st.latest, st.fault = st.outline(ctx, m.current, m.schemaOf(nil))
-	if ctx.Err() != nil || st.fault != nil && old != nil && old.fault == nil {
+	if isPassing(ctx, st.fault) || st.fault != nil && old != nil && old.fault == nil {
 		return errors.Join(st.fault, ctx.Err())
 	}
 	return t.publish(old, st)
@@ -97,8 +95,8 @@ func (t *table) look(ctx context.Context) (witness string, read func() (*metadat
 		return "", nil, fmt.Errorf("%s/%s: %w", t.name, metadataFolder, err)
 	}
 	newest := leaders(names)
-	modified, _ := t.folder.Modified(ctx, metadataFolder+"/"+newest[0])
-	return fmt.Sprint(len(names), newest, modified.UnixNano()), func() (*metadata, error) { return t.newest(ctx, names) }, nil
+	modified, _ := t.folder.Modified(ctx, metadataFolder+"/"+newest[0]) // without it, the file is read anew
+	return fmt.Sprint(len(names), newest, modified.UnixNano()), func() (*metadata, error) { return t.newest(ctx, names, 0) }, nil
 }
 
 func (t *table) publish(old, st *state) error {
@@ -115,6 +113,11 @@ func (t *table) publish(old, st *state) error {
 	}
 	t.state.Store(st)
 	return nil
+}
+
+// isPassing tells an error of this attempt from one of the table. Nothing may be concluded from it.
+func isPassing(ctx context.Context, err error) bool {
+	return ctx.Err() != nil || errors.Is(err, source.ErrUndelivered)
 }
 
 func (st *state) named(err error) error {

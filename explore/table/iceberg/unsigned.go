@@ -1,51 +1,45 @@
 package iceberg
 
-import (
-	"bytes"
-	"compress/flate"
-	"encoding/binary"
+import "encoding/binary"
 
-	"github.com/twmb/avro/ocf"
-)
+// unsignedIDs is for the tables of writers that let snapshot ids pass 2^63. Avro has no such long, so they spell a
+// 65th bit. It has, by those spellings, the negative ids that parseID gives. It is nil if all ids are in range.
+type unsignedIDs map[overlong]int64
 
-// unsignedIDs is a codec for the tables of writers that let snapshot ids pass 2^63. Avro has no
-// such long, so they spell a 65th bit; this respells each as the negative id that parseID gives.
-type unsignedIDs struct {
-	ocf.Codec // deflate
-	name      string
-	ids       []int64
-}
+type overlong = [binary.MaxVarintLen64]byte
 
-// avroCodecs returns nothing for a table whose ids are all in range.
-func (m *metadata) avroCodecs() (options []ocf.ReaderOpt) {
-	var ids []int64
+func (m *metadata) unsignedIDs() (ids unsignedIDs) {
 	for _, s := range m.Snapshots {
-		if s.id() < 0 {
-			ids = append(ids, s.id())
+		if s.id() >= 0 {
+			continue
+		} else if ids == nil {
+			ids = unsignedIDs{}
 		}
-	}
-	if ids == nil {
-		return nil
-	}
-	for _, name := range []string{"null", "deflate"} {
-		options = append(options, ocf.WithCodec(&unsignedIDs{ocf.DeflateCodec(flate.DefaultCompression), name, ids}))
-	}
-	return options
-}
-
-func (c *unsignedIDs) Name() string { return c.name }
-
-func (c *unsignedIDs) DecompressBounded(block []byte, most int64) (_ []byte, err error) {
-	if deflate, ok := c.Codec.(ocf.BoundedDecompressor); ok && c.name != "null" {
-		block, err = deflate.DecompressBounded(block, most)
-	}
-	for _, id := range c.ids {
 		// They also take the 64th bit for a sign, or not.
 		for sign := range uint64(2) {
-			overlong := binary.AppendUvarint(nil, uint64(id)<<1|sign|1<<63)
-			overlong[9] = byte(uint64(id) >> 62)
-			block = bytes.ReplaceAll(block, overlong, binary.AppendVarint(nil, id))
+			spelled := overlong(binary.AppendUvarint(nil, uint64(s.ID)<<1|sign|1<<63))
+			spelled[len(spelled)-1] = byte(uint64(s.ID) >> 62)
+			ids[spelled] = s.id()
 		}
 	}
-	return block, err
+	return ids
+}
+
+// respell returns the block with Avro's own spelling of each id, which is never longer. It uses the block's memory.
+func (ids unsignedIDs) respell(block []byte) []byte {
+	const width = len(overlong{})
+	if ids == nil {
+		return block
+	}
+	out := block[:0]
+	for len(block) > 0 {
+		if len(block) >= width && block[width-1]>>1 == 1 {
+			if id, found := ids[overlong(block)]; found {
+				out, block = binary.AppendVarint(out, id), block[width:]
+				continue
+			}
+		}
+		out, block = append(out, block[0]), block[1:]
+	}
+	return out
 }

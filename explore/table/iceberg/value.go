@@ -3,7 +3,7 @@ package iceberg
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -71,21 +72,31 @@ func cast(value vector.Scalar, t *vector.Type) (vector.Scalar, bool) {
 	return e.Value.Clone(), true
 }
 
+// defaults reads the default values of one schema.
+type defaults struct{ values int }
+
+var errTooManyDefaults = fmt.Errorf("the defaults have %w", source.TooMany("values", mostDefaultValues))
+
 // valueOf reads the JSON form of a default. None is NULL.
-func (c *column) valueOf(text json.RawMessage) (value vector.Scalar, err error) {
-	if text == nil || string(text) == "null" {
+func (d *defaults) valueOf(c *column, stated any) (value vector.Scalar, err error) {
+	if stated == nil {
 		return vector.NullOf(c.typ), nil
 	}
 	value.Type = c.typ
-	ok := true
-	add := func(to *vector.Scalar, member *column, text json.RawMessage) {
-		item, err := member.valueOf(text)
-		to.Items, ok = append(to.Items, item), ok && err == nil
+	var ok bool
+	// A member's own default is copied for each struct that leaves it out, so a long one counts as several.
+	const valueBytes = 128
+	add := func(to *vector.Scalar, member *column, stated any) {
+		if d.values += 1 + len(spell(stated))/valueBytes; ok && d.values <= mostDefaultValues {
+			item, err := d.valueOf(member, stated)
+			to.Items, ok = append(to.Items, item), err == nil
+		}
 	}
+	members, isObject := stated.(jsonObject)
+	items, isList := stated.([]any)
 	switch c.typ.Kind {
 	case vector.Struct:
-		var members map[string]json.RawMessage
-		ok = json.Unmarshal(text, &members) == nil
+		ok = isObject
 		for _, member := range c.members {
 			stated, has := members[strconv.Itoa(int(member.ID))]
 			if !has {
@@ -94,30 +105,32 @@ func (c *column) valueOf(text json.RawMessage) (value vector.Scalar, err error) 
 			add(&value, member, stated)
 		}
 	case vector.List:
-		var items []json.RawMessage
-		ok = json.Unmarshal(text, &items) == nil
+		ok = isList
 		for _, item := range items {
 			add(&value, c.members[0], item)
 		}
 	case vector.Map:
-		var entries struct{ Keys, Values []json.RawMessage }
-		ok = json.Unmarshal(text, &entries) == nil && len(entries.Keys) == len(entries.Values)
-		for i := 0; i < len(entries.Keys) && ok; i++ {
+		keys, _ := members["keys"].([]any)
+		values, _ := members["values"].([]any)
+		ok = isObject && len(keys) == len(values)
+		for i := 0; i < len(keys) && ok && d.values <= mostDefaultValues; i++ {
 			entry := vector.Scalar{Type: c.typ.Element()}
-			add(&entry, c.members[0].members[0], entries.Keys[i])
-			add(&entry, c.members[0].members[1], entries.Values[i])
+			add(&entry, c.members[0].members[0], keys[i])
+			add(&entry, c.members[0].members[1], values[i])
 			value.Items = append(value.Items, entry)
 		}
 	case vector.Binary, vector.UUID:
-		value.Bytes, err = hex.DecodeString(strings.ReplaceAll(unquoted(text), "-", ""))
-		ok = err == nil && (c.typ.Kind == vector.Binary || len(value.Bytes) == 16)
+		value.Bytes, err = hex.DecodeString(strings.ReplaceAll(spell(stated), "-", ""))
+		ok = !isObject && !isList && err == nil && (c.typ.Kind == vector.Binary || len(value.Bytes) == 16)
 	case vector.Null, vector.Variant, vector.Geometry:
-		ok = false
 	default:
-		value, ok = cast(vector.StringOf(unquoted(text)), c.typ)
+		value, ok = cast(vector.StringOf(spell(stated)), c.typ)
+		ok = ok && !isObject && !isList
 	}
-	if !ok {
-		return value, fmt.Errorf("%.80s is no %s", text, c.typ)
+	if d.values > mostDefaultValues {
+		return value, errTooManyDefaults
+	} else if !ok {
+		return value, errors.New("it is not a value of the column's type")
 	}
 	return value, nil
 }

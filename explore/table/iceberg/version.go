@@ -204,15 +204,21 @@ func (b *builder) all(ctx context.Context, m *manifest, entries []*entry) ([]*so
 		*deleteIndex
 		manifestKey
 	}
-	return cached(b.cache, key{b.index, m.manifestKey}, func() (files []*source.DataFile, size int64, err error) {
-		files = make([]*source.DataFile, len(entries))
-		for i := 0; i < len(files) && err == nil; i++ {
-			if files[i], err = b.file(ctx, entries[i]); err == nil {
-				size += sizeOf(files[i])
-			}
+	return cached(b.cache, key{b.index, m.manifestKey}, func() ([]*source.DataFile, int64, error) { return b.build(ctx, entries) })
+}
+
+// build reserves as it goes, since every delete file may apply to every data file. The caller reserves for what it keeps.
+func (b *builder) build(ctx context.Context, entries []*entry) (files []*source.DataFile, size int64, err error) {
+	held := b.files.Budget().NewAccount()
+	defer held.Close()
+	files = make([]*source.DataFile, len(entries))
+	for i := 0; i < len(files) && err == nil; i++ {
+		if files[i], err = b.file(ctx, entries[i]); err == nil {
+			size += sizeOf(files[i])
+			err = listingWent(held.Hold(size))
 		}
-		return files, size, err
-	})
+	}
+	return files, size, err
 }
 
 // sizeOf is roughly what a file takes beyond its entry.

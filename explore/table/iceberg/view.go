@@ -60,7 +60,7 @@ func (m *metadata) newView(s *schema) (*view, error) {
 		v.aliases = map[int32][]string{}
 		v.addAliases(names, false)
 	}
-	columns, err := v.mapped(root)
+	columns, err := v.mapped(root, new(defaults))
 	v.mapping = &source.Mapping{
 		Columns: append(columns, lineageFields...), ByID: true, Aliased: v.aliases != nil,
 		RowID: lineageFields[0].Name, RowVersion: lineageFields[1].Name,
@@ -100,16 +100,16 @@ func (v *view) addAliases(names []mappedName, nested bool) {
 	}
 }
 
-func (v *view) mapped(c *column) (fields []source.MappedField, err error) {
+func (v *view) mapped(c *column, d *defaults) (fields []source.MappedField, err error) {
 	for _, member := range slices.Concat(c.members, c.dropped) {
 		field := source.MappedField{Name: member.Name, Stored: member.Name, ID: member.ID, Aliases: v.aliases[member.ID]}
 		if v.misnumbered {
 			field.Aliases = []string{member.Name}
 		}
-		if field.Members, err = v.mapped(member); err != nil {
+		if field.Members, err = v.mapped(member, d); err != nil {
 			return nil, err
 		}
-		initial, err := member.valueOf(member.Initial)
+		initial, err := d.valueOf(member, member.Initial)
 		if err != nil {
 			return nil, fmt.Errorf("the default of %q: %w", member.Name, err)
 		}
