@@ -2,6 +2,8 @@ package folder
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -17,13 +19,16 @@ const mostSniffed = 16
 const foreignReason = "its content is not of the table's format"
 
 // classify sorts a listing into members and skipped files. A folder is a table of one format; files chosen one by one may have any.
-func classify(ctx context.Context, listing source.Listing, opener source.FileOpener) (members []*member, skipped []source.Skipped, formatName string) {
+func classify(ctx context.Context, listing source.Listing, opener source.FileOpener) (members []*member, skipped []source.Skipped, formatName string, err error) {
 	entries := slices.Clone(listing.Entries)
 	var format filetype.Type
 	var named bool
 	if listing.Folder {
 		slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Path, b.Path) })
-		format, named = formatOf(ctx, slices.DeleteFunc(slices.Clone(entries), func(e source.Entry) bool { return hidden.Path(e.Path) }), opener)
+		shown := slices.DeleteFunc(slices.Clone(entries), func(e source.Entry) bool { return hidden.Path(e.Path) })
+		if format, named, err = formatOf(ctx, shown, opener); err != nil {
+			return nil, nil, "", err
+		}
 	}
 	for _, entry := range entries {
 		m := &member{Entry: entry, partitions: parsePartitions(entry.Path)}
@@ -51,11 +56,11 @@ func classify(ctx context.Context, listing source.Listing, opener source.FileOpe
 		}
 		members = append(members, m)
 	}
-	return members, skipped, format.Name
+	return members, skipped, format.Name, nil
 }
 
 // formatOf prefers a columnar format, by name and then by content, to the others. It returns the zero Type if nothing tells.
-func formatOf(ctx context.Context, entries []source.Entry, opener source.FileOpener) (format filetype.Type, named bool) {
+func formatOf(ctx context.Context, entries []source.Entry, opener source.FileOpener) (format filetype.Type, named bool, err error) {
 	counts := map[string]int{}
 	var bare, others []source.Entry
 	for _, entry := range entries {
@@ -69,22 +74,25 @@ func formatOf(ctx context.Context, entries []source.Entry, opener source.FileOpe
 		}
 	}
 	if format = commonest(counts, true); format.Name != "" {
-		return format, true
+		return format, true, nil
 	}
 	unnamed := append(bare, others...)
 	for _, entry := range unnamed[:min(len(unnamed), mostSniffed)] {
-		// A file that cannot be read fails later, if it is a member.
-		_ = opener.Bytes(ctx, entry.Object, func(r *source.Reader) error {
+		err := opener.Bytes(ctx, entry.Object, func(r *source.Reader) error {
 			head, err := r.Head(ctx, filetype.HeadSize)
 			counts[filetype.ByMagic(head).Name]++
 			return err
 		})
+		// It might have made the folder a table of another format. A file that is gone or forbidden fails later, if it is a member.
+		if errors.Is(err, source.ErrUndelivered) && !errors.Is(err, fs.ErrPermission) {
+			return format, false, err
+		}
 	}
 	if format = commonest(counts, true); format.Name != "" {
-		return format, false
+		return format, false, nil
 	}
 	format = commonest(counts, false)
-	return format, format.Name != ""
+	return format, format.Name != "", nil
 }
 
 func commonest(counts map[string]int, columnar bool) (best filetype.Type) {

@@ -37,25 +37,29 @@ func (kind) Open(ctx context.Context, listing source.Listing, opener source.File
 	if err := refuseTableFormats(listing); err != nil {
 		return nil, err
 	}
-	loading, stop := context.WithCancel(context.WithoutCancel(ctx))
-	t := &table{name: listing.Name, stop: stop, hasRows: make(chan struct{}), done: make(chan struct{}), surveyed: make(chan struct{})}
-	t.startSurvey = sync.OnceFunc(func() { go t.survey(loading, opener.(source.TextOpener)) })
-	t.members, t.skipped, t.format = classify(ctx, listing, opener)
+	members, skipped, format, err := classify(ctx, listing, opener)
+	if err != nil {
+		return nil, err
+	}
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	t := &table{name: listing.Name, format: format, stop: stop, hasRows: make(chan struct{}), members: members, skipped: skipped}
+	t.loading.work = func() error { return t.load(life, opener) }
+	t.surveying.work = func() error { return t.survey(life, opener.(source.TextOpener)) }
 	waited := time.NewTimer(patience)
 	defer waited.Stop()
-	go t.load(loading, opener)
+	done := t.begin(&t.loading)
 
 	select {
-	case <-t.done:
+	case <-done:
 	case <-ctx.Done():
 	case <-waited.C:
 		select {
-		case <-t.done:
+		case <-done:
 		case <-ctx.Done():
 		case <-t.hasRows:
 		}
 	}
-	_, err := t.Preview()
+	_, err = t.Preview()
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	}
@@ -81,13 +85,13 @@ type member struct {
 }
 
 type table struct {
-	name, format  string
-	stop          context.CancelFunc
-	hasRows, done chan struct{}
-	startSurvey   func()
-	surveyed      chan struct{}
+	name, format string
+	stop         context.CancelFunc
+	hasRows      chan struct{}
 
-	mu      sync.Mutex
+	mu                 sync.Mutex
+	loading, surveying job
+
 	members []*member
 	skipped []source.Skipped
 	wanted  []string
@@ -96,18 +100,19 @@ type table struct {
 	merged   int
 	union    union
 	anyRows  bool
-	err      error
 	snapshot *source.Snapshot // of the merged members; nil when out of date
 }
 
-func (t *table) load(ctx context.Context, opener source.FileOpener) {
-	defer close(t.done)
+func (t *table) load(ctx context.Context, opener source.FileOpener) error {
 	atOnce := parallelFooters
 	if t.format == filetype.CSV || t.format == filetype.JSON {
 		atOnce = parallelHeads
 	}
 	err := pace.Parallel(ctx, len(t.members), atOnce, func(ctx context.Context, i int) error {
 		m := t.members[i]
+		if m.loaded {
+			return nil
+		}
 		file, schema, err := opener.Describe(ctx, m.Object, t.format)
 		_, foreign := errors.AsType[*source.ForeignError](err)
 		if err != nil && (!foreign || !m.doubtful) {
@@ -120,17 +125,13 @@ func (t *table) load(ctx context.Context, opener source.FileOpener) {
 	})
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if err == nil {
+		err = t.merge() // a conflict may have lost to the store's failure in an earlier run
+	}
 	if err == nil && !slices.ContainsFunc(t.members, func(m *member) bool { return !m.foreign }) {
 		err = t.emptyError()
 	}
-	t.fail(err)
-}
-
-func (t *table) fail(err error) {
-	if errors.Is(err, context.Canceled) {
-		err = fmt.Errorf("%s: the table was closed", t.name)
-	}
-	t.err = err
+	return err
 }
 
 func (t *table) emptyError() error {
@@ -168,26 +169,28 @@ func (t *table) Snapshot(ctx context.Context) (*source.Snapshot, error) {
 	if !edition.Full || err != nil || !snapshot.Partial {
 		return snapshot, err
 	}
-	t.startSurvey()
-	return t.after(ctx, t.surveyed)
+	if err := t.await(ctx, &t.surveying); err != nil {
+		return nil, err
+	}
+	return t.Preview()
 }
 
-func (t *table) Head(ctx context.Context) (*source.Snapshot, error) { return t.after(ctx, t.done) }
-
-func (t *table) after(ctx context.Context, event <-chan struct{}) (*source.Snapshot, error) {
-	select {
-	case <-event:
-		return t.Preview()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func (t *table) Head(ctx context.Context) (*source.Snapshot, error) {
+	if err := t.await(ctx, &t.loading); err != nil {
+		return nil, err
 	}
+	return t.Preview()
 }
 
 func (t *table) Preview() (*source.Snapshot, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.err != nil || t.snapshot != nil {
-		return t.snapshot, t.err
+	err := t.loading.err
+	if err == nil && !errors.Is(t.surveying.err, source.ErrUndelivered) {
+		err = t.surveying.err
+	}
+	if err != nil || t.snapshot != nil {
+		return t.snapshot, err
 	}
 	reading := t.reading()
 	if reading.MalformedRows > 0 && !reading.Skipped {

@@ -26,8 +26,7 @@ func (m *member) text() source.TextFile {
 }
 
 // survey reads the rest of the text files whose heads are known.
-func (t *table) survey(ctx context.Context, opener source.TextOpener) {
-	defer close(t.surveyed)
+func (t *table) survey(ctx context.Context, opener source.TextOpener) error {
 	files := make([]source.TextFile, len(t.members))
 	err := pace.Parallel(ctx, len(t.members), parallelFooters, func(ctx context.Context, i int) (err error) {
 		if m := t.members[i]; m.text() != nil {
@@ -38,14 +37,14 @@ func (t *table) survey(ctx context.Context, opener source.TextOpener) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.snapshot = nil; err != nil {
-		t.fail(err)
-		return
+		return err
 	}
 	for i, file := range files {
 		if file != nil {
 			t.members[i].file.Describe(file)
 		}
 	}
+	return nil
 }
 
 // expect keeps the latest statement's columns, since that is the one that someone is waiting for.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lakeglass/explore/internal/expr"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -12,6 +13,23 @@ import (
 type union struct {
 	columns []*column
 	byName  map[string]*column
+	// width counts the columns and their nested fields.
+	width int
+}
+
+func widthOf(t *vector.Type) int {
+	width := 1
+	if t.Kind == vector.Map {
+		t = t.Element()
+	}
+	for _, field := range t.Fields {
+		width += widthOf(field.Type)
+	}
+	return width
+}
+
+func tooWide(file string) error {
+	return fmt.Errorf("%s: with this file the table has %w; open the files as separate tables", file, source.ErrTooManyColumns)
 }
 
 type column struct {
@@ -27,7 +45,7 @@ type sighting struct {
 }
 
 func (u *union) clone() *union {
-	cloned := &union{byName: map[string]*column{}}
+	cloned := &union{byName: map[string]*column{}, width: u.width}
 	for _, c := range u.columns {
 		copied := &column{c.Field, slices.Clone(c.seen)}
 		cloned.byName[c.Name], cloned.columns = copied, append(cloned.columns, copied)
@@ -46,10 +64,16 @@ func (u *union) add(m *member, schema []vector.Field) error {
 		c := u.byName[field.Name]
 		if c == nil {
 			c = &column{Field: field}
-			u.byName[field.Name], u.columns = c, append(u.columns, c)
+			u.byName[field.Name], u.columns, u.width = c, append(u.columns, c), u.width+widthOf(c.Type)
 		}
+		before := c.Type
 		if err := c.admit(sighting{field.Type, m.Object.Name, m.text() != nil}); err != nil {
 			return err
+		} else if c.Type != before {
+			u.width += widthOf(c.Type) - widthOf(before)
+		}
+		if u.width > source.MaxColumns {
+			return tooWide(m.Object.Name)
 		}
 	}
 	return nil
@@ -100,7 +124,13 @@ func (u *union) schema(keys partitionKeys) ([]vector.Field, error) {
 			return nil, conflict(c.Name, sighting{t: key.Type, file: "the path of " + key.firstFile}, c.seen[0])
 		}
 	}
+	width := u.width
 	for _, key := range keys {
+		if u.byName[key.Name] == nil {
+			if width++; width > source.MaxColumns {
+				return nil, tooWide(key.firstFile)
+			}
+		}
 		fields = append(fields, key.Field)
 	}
 	return fields, nil
