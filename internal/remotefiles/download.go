@@ -27,7 +27,7 @@ func (w *Web) download(ctx context.Context, place Place) (*File, error) {
 	// Two downloads may differ, whatever the server says.
 	place.Key += " " + copied.Name()
 	file := &File{Place: place, copied: copied}
-	err = retry(ctx, func() error {
+	err = Retry(ctx, func() error {
 		return w.transfers.send(ctx, place, "", true, func(response *http.Response) (err error) {
 			file.Size, err = decode(io.NewOffsetWriter(copied, 0), response, place.Host)
 			return err
@@ -46,8 +46,10 @@ func decode(to io.Writer, response *http.Response, host string) (size int64, err
 	case response.StatusCode != http.StatusOK:
 		return 0, fmt.Errorf("%s sends only a part of the file", host)
 	case encoding == "gzip" || encoding == "x-gzip":
-		if body, err = gzip.NewReader(body); err != nil {
+		if body, err = gzip.NewReader(body); errors.Is(err, gzip.ErrHeader) {
 			return 0, fmt.Errorf("%s says that it sends gzip, but does not", host)
+		} else if err != nil {
+			return 0, Cut(host, err)
 		}
 	case encoding != "":
 		return 0, fmt.Errorf("%s sends the file with the Content-Encoding %.20q, and only gzip can be undone", host, encoding)
@@ -58,7 +60,7 @@ func decode(to io.Writer, response *http.Response, host string) (size int64, err
 	} else if size > largestDownload {
 		return 0, fmt.Errorf("the file has more than %d GiB, which is the most that is downloaded", largestDownload>>30)
 	}
-	return size, cut(host, err)
+	return size, Cut(host, err)
 }
 
 // createTemporary makes a file that goes when it is closed, or when the process ends in any way.

@@ -66,8 +66,8 @@ func unreachable(host string, err error) error {
 	return err
 }
 
-// cut words a failure to read a body.
-func cut(host string, err error) error {
+// Cut words a failure to read a body.
+func Cut(host string, err error) error {
 	if err == nil {
 		return nil
 	}

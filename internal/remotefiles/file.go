@@ -82,7 +82,7 @@ func (e noRanges) Error() string { return string(e) }
 // Describe asks for up to so many of a file's first bytes, and keeps them. It does not use HEAD, since a URL is signed for GET alone.
 func (t *Transfers) Describe(ctx context.Context, place Place, head int) (*File, error) {
 	f := t.Listed(place, Version{})
-	err := retry(ctx, func() error {
+	err := Retry(ctx, func() error {
 		return t.send(ctx, place, outbound.ByteRange(0, head), true, func(response *http.Response) error {
 			version, first, last := versionOf(response)
 			switch {
@@ -95,7 +95,7 @@ func (t *Transfers) Describe(ctx context.Context, place Place, head int) (*File,
 			}
 			f.Version, f.head = version, make([]byte, min(last+1, int64(head)))
 			_, err := io.ReadFull(response.Body, f.head)
-			return cut(place.Host, err)
+			return Cut(place.Host, err)
 		})
 	})
 	if err != nil && !isPastEnd(err) {
@@ -147,13 +147,13 @@ func (f *File) fetch(ctx context.Context, into []byte, offset int64, afresh bool
 			return fmt.Errorf("%s sent another range than was asked for", f.Host)
 		}
 		if _, err := io.CopyN(io.Discard, response.Body, offset-first); err != nil {
-			return cut(f.Host, err)
+			return Cut(f.Host, err)
 		}
 		filled, err := io.ReadFull(response.Body, into[:min(int64(len(into))-1, last-offset)+1])
 		into, offset = into[filled:], offset+int64(filled)
-		return cut(f.Host, err)
+		return Cut(f.Host, err)
 	}
-	err := retry(ctx, func() (err error) {
+	err := Retry(ctx, func() (err error) {
 		for len(into) > 0 && err == nil {
 			err = f.transfers.send(ctx, f.Place, outbound.ByteRange(offset, len(into)), afresh, use)
 		}

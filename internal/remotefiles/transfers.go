@@ -44,8 +44,8 @@ func NewTransfers(cache *share.Cache) *Transfers {
 	return &Transfers{cache: cache, slots: make(chan struct{}, Parallel)}
 }
 
-// retry repeats an attempt whose failure may pass.
-func retry(ctx context.Context, attempt func() error) error {
+// Retry repeats an attempt whose failure may pass, such as one from Cut.
+func Retry(ctx context.Context, attempt func() error) error {
 	gaveUp, err := outbound.Retry(ctx, attempts, backoff, func() (bool, time.Duration, error) {
 		err := attempt()
 		failure, mayPass := errors.AsType[passing](err)

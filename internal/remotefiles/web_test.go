@@ -73,17 +73,11 @@ func without(header string) remotetest.Fault {
 	return editing(func(answer *httptest.ResponseRecorder) { answer.Header().Del(header) })
 }
 
+func once(fault remotetest.Fault) remotetest.Fault {
+	return remotetest.Only(1, func(*http.Request) bool { return true }, fault)
+}
+
 func TestReadsOutlastPassingFaults(t *testing.T) {
-	once := func(fault remotetest.Fault) remotetest.Fault {
-		var used atomic.Bool
-		return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			if used.Swap(true) {
-				next.ServeHTTP(w, r)
-			} else {
-				fault(w, r, next)
-			}
-		}
-	}
 	for name, fault := range map[string]remotetest.Fault{
 		"short ranges": remotetest.CapRanges(7000),
 		"whole file":   remotetest.IgnoreRange,
@@ -204,6 +198,19 @@ func TestAFileThatCannotBeReadInPartsIsDownloadedOnlyIfAsked(t *testing.T) {
 		if left, _ := os.ReadDir(folder); len(left) > 0 {
 			t.Errorf("%s: left %v", reason, left)
 		}
+	}
+}
+
+func TestACutDownloadStartsAgain(t *testing.T) {
+	server := remotetest.NewWeb(t, content)
+	cut := remotetest.Only(1, func(r *http.Request) bool { return r.Header.Get("Range") == "" }, remotetest.CutAfter(40_000, true))
+	server.Misbehave(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		cut(w, r, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { remotetest.IgnoreRange(w, r, next) }))
+	})
+	file := open(t, WebOptions{Download: true, TempDir: t.TempDir()}, server.Signed)
+	defer file.copied.Close()
+	if expectBytes(t, file, content); len(server.Seen()) != 3 {
+		t.Errorf("%d requests, want a probe and two downloads", len(server.Seen()))
 	}
 }
 

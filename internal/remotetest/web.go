@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -108,5 +110,39 @@ func CapRanges(most int) Fault {
 			r.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", first, first+most-1))
 		}
 		next.ServeHTTP(w, r)
+	}
+}
+
+// CutAfter drops the connection after so many bytes of a body that has more.
+// Unless framed is set, the answer states no length, so that its end looks like any other.
+func CutAfter(size int, framed bool) Fault {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		answer := httptest.NewRecorder()
+		next.ServeHTTP(answer, r)
+		connection, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			panic(err)
+		}
+		defer connection.Close()
+		header, body := answer.Header(), answer.Body.Bytes()
+		header.Set("Connection", "close")
+		if header.Del("Content-Length"); framed {
+			header.Set("Content-Length", strconv.Itoa(len(body)))
+		}
+		var head bytes.Buffer
+		_ = header.Write(&head) // a Buffer takes everything
+		_, _ = fmt.Fprintf(connection, "HTTP/1.1 %d Answer\r\n%s\r\n%s", answer.Code, &head, body[:min(size, len(body))])
+	}
+}
+
+// Only puts a fault in the way of the first so many requests that match.
+func Only(times int64, matches func(*http.Request) bool, fault Fault) Fault {
+	var met atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if matches(r) && met.Add(1) <= times {
+			fault(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
 	}
 }

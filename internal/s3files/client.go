@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -138,7 +139,7 @@ func withoutCredentials(err error) error {
 	return fmt.Errorf("cannot get AWS credentials: %w", err)
 }
 
-// explain leaves nothing to be tried again, since the SDK has done that.
+// explain leaves only a cut answer to be tried again, since the SDK has done that for the rest.
 func (c *Client) explain(at object, err error) error {
 	if unsent, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
 		_, cause := outbound.Cause(unsent.Err)
@@ -158,9 +159,13 @@ func (c *Client) explain(at object, err error) error {
 	case refusal.Code == "NoSuchKey":
 		return localfiles.Missing("no such file or folder")
 	case refusal.Status < http.StatusMultipleChoices:
-		return fmt.Errorf("the answer of %s was cut short, or is not that of an S3 server", c.host())
+		return c.garbled()
 	}
 	return refusal
+}
+
+func (c *Client) garbled() error {
+	return fmt.Errorf("%w, or is not that of an S3 server", remotefiles.Cut(c.host(), io.ErrUnexpectedEOF))
 }
 
 // place reads an object as it is stored, whatever Content-Encoding it is labelled with.

@@ -57,21 +57,28 @@ func (o object) check() error {
 
 // page asks for some of the keys that start alike. The limit may be nil.
 func (c *Client) page(ctx context.Context, at object, delimiter, token *string, limit *int32) (page *s3.ListObjectsV2Output, err error) {
-	limited, cancel := context.WithTimeout(ctx, remotefiles.Patience)
-	defer cancel()
-	err = c.call(limited, at, func(client *s3.Client, inRegion func(*s3.Options)) (err error) {
-		input := &s3.ListObjectsV2Input{Bucket: &at.bucket, Prefix: &at.key, Delimiter: delimiter, ContinuationToken: token, MaxKeys: limit}
-		page, err = client.ListObjectsV2(limited, input, inRegion)
+	input := &s3.ListObjectsV2Input{Bucket: &at.bucket, Prefix: &at.key, Delimiter: delimiter, ContinuationToken: token, MaxKeys: limit}
+	err = remotefiles.Retry(ctx, func() error {
+		limited, cancel := context.WithTimeout(ctx, remotefiles.Patience)
+		defer cancel()
+		err := c.call(limited, at, func(client *s3.Client, inRegion func(*s3.Options)) (err error) {
+			page, err = client.ListObjectsV2(limited, input, inRegion)
+			return err
+		})
+		if err != nil && limited.Err() != nil {
+			return fmt.Errorf("%s did not answer within %s", c.host(), remotefiles.Patience)
+		} else if err == nil && page.IsTruncated == nil && page.Name == nil && page.KeyCount == nil && len(page.Contents)+len(page.CommonPrefixes) == 0 {
+			// The SDK takes an answer that ends before its first element for the last page.
+			return c.garbled()
+		}
 		return err
 	})
-	if err != nil && ctx.Err() == nil && limited.Err() != nil {
-		return nil, fmt.Errorf("%s did not answer within %s", c.host(), remotefiles.Patience)
-	}
 	return page, err
 }
 
 // each visits the files whose keys start alike, and says whether there is any such key. With a delimiter, it stays out of subfolders.
 func (c *Client) each(ctx context.Context, at object, delimiter *string, visit func(key string, version remotefiles.Version)) (exists bool, err error) {
+	used := map[string]bool{"": true}
 	for token := (*string)(nil); ; {
 		page, err := c.page(ctx, at, delimiter, token, nil)
 		if err != nil {
@@ -87,10 +94,10 @@ func (c *Client) each(ctx context.Context, at object, delimiter *string, visit f
 		if !aws.ToBool(page.IsTruncated) {
 			return exists, nil
 		}
-		if next := aws.ToString(page.NextContinuationToken); next == "" || next == aws.ToString(token) {
+		if token = page.NextContinuationToken; used[aws.ToString(token)] {
 			return false, fmt.Errorf("%s lists only some of the files, and does not say how to get the rest", c.host())
 		}
-		token = page.NextContinuationToken
+		used[*token] = true
 	}
 }
 

@@ -110,3 +110,11 @@ func TestOpeningStandsInForOnlyOneCheck(t *testing.T) {
 	server.Replace(wideFile(t, 2), time.Second)
 	storetest.ExpectError(t, session, "SELECT min(a) FROM orders", "changed")
 }
+
+func TestRangesThatStayCutFailTheQueryAndNotTheSession(t *testing.T) {
+	server, session := opened(t)
+	server.Misbehave(remotetest.CutAfter(1000, true))
+	storetest.ExpectError(t, session, "SELECT sum(a) FROM orders", "was cut short; gave up after 4 attempts")
+	server.Misbehave(nil)
+	storetest.Expect(t, session, "SELECT sum(a) FROM orders", fmt.Sprint(rows*(rows+1)/2))
+}

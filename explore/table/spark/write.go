@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"lakeglass/explore/internal/cluster"
@@ -133,7 +134,9 @@ func (o *Outcome) add(ctx context.Context, data []byte) {
 	o.Columns = append(o.Columns[:0], piece.Names...)
 	for row := range piece.Batch.Len {
 		if len(o.Rows) == mostOutcomeRows {
-			o.Notices = append(o.Notices, fmt.Sprintf("Only the first %d rows of the answer are shown.", mostOutcomeRows))
+			if notice := fmt.Sprintf("Only the first %d rows of the answer are shown.", mostOutcomeRows); !slices.Contains(o.Notices, notice) {
+				o.Notices = append(o.Notices, notice)
+			}
 			return
 		}
 		cells := make([]*string, len(piece.Names))
