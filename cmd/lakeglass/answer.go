@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -68,7 +67,11 @@ type answerer struct {
 }
 
 func (a *answerFlags) start(stdout, stderr io.Writer, more ...explore.Connector) (*answerer, error) {
-	if err := a.settle(stdout); err != nil {
+	err := a.settle()
+	if err == nil && a.output == "" {
+		stdout, err = a.safeFor(stdout)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if a.options.NoPushdown {
@@ -89,9 +92,7 @@ func (a *answerer) Close() {
 	a.doneSharing()
 }
 
-func (a *answerer) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, "lakeglass:", terminal.Escape(fmt.Sprintf(format, args...)))
-}
+func (a *answerer) say(format string, args ...any) { say(a.stderr, format, args...) }
 
 // plan shows those of the statement's notices that no earlier one had.
 func (a *answerer) plan(ctx context.Context, sql string) (*explore.Result, error) {

@@ -49,7 +49,7 @@ func (d *destinationFlags) define(flags *flag.FlagSet) {
 var unwrittenExtensions = strings.Fields(".tsv .tab .psv .json .feather .ipc .pq .parq .vtx .xls .xlsm .ods .orc .avro .gz .zst .zip")
 
 // settle chooses the default format, and checks that the flags go together.
-func (d *destinationFlags) settle(stdout io.Writer) error {
+func (d *destinationFlags) settle() error {
 	partitioned := len(d.partitionBy) > 0
 	if d.format == "" {
 		if d.format = output.FormatOf(d.output); d.format == output.Table && partitioned {
@@ -65,10 +65,19 @@ func (d *destinationFlags) settle(stdout io.Writer) error {
 		return wrongCallf("--partition-by writes parquet or vortex, not %s", format)
 	case d.overwrite && !partitioned:
 		return wrongCall("--overwrite goes with --partition-by; a single file is replaced without it")
-	case !d.format.IsText() && d.output == "" && terminal.Is(stdout):
-		return wrongCallf("%s output is binary; redirect it to a file or a program", format)
 	}
 	return nil
+}
+
+// safeFor keeps a terminal from obeying the rows. Anything else gets them exactly.
+func (d *destinationFlags) safeFor(w io.Writer) (io.Writer, error) {
+	switch {
+	case d.format == output.Table || !terminal.Is(w):
+		return w, nil
+	case d.format.IsText():
+		return terminal.Escaping(w), nil
+	}
+	return nil, wrongCallf("%s output is binary; redirect it to a file or a program", d.format)
 }
 
 func (d *destinationFlags) deliver(ctx context.Context, stdout io.Writer, result *explore.Result) (notices []string, err error) {
@@ -83,7 +92,9 @@ func (d *destinationFlags) deliver(ctx context.Context, stdout io.Writer, result
 		return notices, err
 	}
 	err = atomicfile.Write(d.output, func(file io.Writer) (err error) {
-		notices, err = d.format.Write(ctx, file, result)
+		if file, err = d.safeFor(file); err == nil {
+			notices, err = d.format.Write(ctx, file, result)
+		}
 		return err
 	})
 	return notices, err

@@ -54,7 +54,7 @@ func follow(ctx context.Context, call *changesCall, a *answerer, table explore.T
 		defer f.say("stopped; resume with %s", f.resumption())
 		return f.stream.Finish()
 	case f.started:
-		return fmt.Errorf("%w\nstopped; resume with %s", err, f.resumption())
+		return annotated{err, "stopped; resume with " + f.resumption()}
 	}
 	return err
 }

@@ -11,10 +11,8 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	"lakeglass/internal/tablename"
-	"lakeglass/internal/terminal"
 )
 
 const usage = `Lakeglass explores Parquet files, Delta tables and Delta Sharing tables, in a browser or from the command line.
@@ -37,13 +35,6 @@ Examples:
   lakeglass changes orders/ --from 7 --key id
 `
 
-const (
-	exitDone        = 0
-	exitFailed      = 1
-	exitWrongCall   = 2
-	exitInterrupted = 130 // As shells report a process that SIGINT ended.
-)
-
 // A command defines its flags, and returns what to do once they are parsed.
 type command struct {
 	usage  string
@@ -61,7 +52,7 @@ var commands = map[string]command{
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), watchSignals()...)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
@@ -94,7 +85,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	command, known := commands[name]
 	if !known {
-		fmt.Fprintf(stderr, "lakeglass: unknown command %q; see \"lakeglass --help\"\n", tablename.Shown(name))
+		say(stderr, `unknown command %q; see "lakeglass --help"`, tablename.Shown(name))
 		return exitWrongCall
 	}
 
@@ -107,20 +98,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		err = act(ctx, arguments, stdout, stderr)
 	}
-	switch {
-	case err == nil:
-		return exitDone
-	case errors.Is(err, flag.ErrHelp):
+	if errors.Is(err, flag.ErrHelp) {
 		fmt.Fprint(stdout, command.usage)
 		return exitDone
-	case errors.As(err, new(wrongCall)):
-		fmt.Fprintf(stderr, "lakeglass: %s\nSee \"lakeglass %s --help\".\n", terminal.EscapeLines(withoutSecrets(err.Error(), args)), name)
-		return exitWrongCall
-	case ctx.Err() != nil:
-		fmt.Fprintln(stderr, "lakeglass: interrupted")
-		return exitInterrupted
-	default:
-		fmt.Fprintf(stderr, "lakeglass: %s\n", terminal.EscapeLines(withoutSecrets(err.Error(), args)))
-		return exitFailed
 	}
+	return report(ctx, stderr, err, name, args)
 }

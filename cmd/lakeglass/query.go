@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 
 	"lakeglass/explore"
@@ -129,7 +128,7 @@ func (c *queryCall) run(ctx context.Context, arguments []string, stdout, stderr 
 	}
 	err = a.print(ctx, arguments[0])
 	if fault, ok := errors.AsType[*explore.SQLError](err); ok {
-		return fmt.Errorf("%w\n%s", err, terminal.Point(arguments[0], fault.Start, fault.End))
+		return annotated{err, terminal.Point(arguments[0], fault.Start, fault.End)}
 	}
 	return err
 }

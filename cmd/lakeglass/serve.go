@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 
+	"lakeglass/internal/terminal"
 	"lakeglass/server"
 )
 
@@ -106,7 +107,7 @@ func (c *serveCall) run(ctx context.Context, sources []string, stdout, stderr io
 	c.options.SparkAllowWrites = c.spark.allowWrites
 	c.options.Sources, c.options.Sharing, c.options.StateDir = sources, sharing, c.folder(os.UserConfigDir)
 	c.options.HTTP, c.options.S3 = c.remote.stores(sharing.Cache, "")
-	c.options.Log = slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: c.logLevel}))
+	c.options.Log = slog.New(slog.NewJSONHandler(terminal.Escaping(stderr), &slog.HandlerOptions{Level: c.logLevel}))
 	listening, err := server.Listen(c.options)
 	if refused, ok := errors.AsType[*net.AddrError](err); ok {
 		return wrongCallf("--addr %q: %s", c.options.Addr, refused.Err)

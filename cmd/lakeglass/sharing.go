@@ -61,7 +61,7 @@ func (s *sharingFlags) client(stderr io.Writer) (options share.Options, done fun
 		return options, nil, wrongCall("this user has no cache folder; name one with --state-dir")
 	}
 	warn := func(err error) {
-		fmt.Fprintf(stderr, "lakeglass: the cache in %s cannot keep what is downloaded (%v); going on without that\n", folder, localfiles.Cause(err))
+		say(stderr, "the cache in %s cannot keep what is downloaded (%v); going on without that", folder, localfiles.Cause(err))
 	}
 	options.Cache, err = share.OpenCache(filepath.Join(folder, "cache"), share.CacheOptions{Size: s.cacheSize, Temporary: s.cache == "temporary", OnFault: warn})
 	if err != nil {
@@ -69,19 +69,7 @@ func (s *sharingFlags) client(stderr io.Writer) (options share.Options, done fun
 	}
 	return options, func() {
 		if err := options.Cache.Close(); err != nil {
-			fmt.Fprintln(stderr, "lakeglass: the temporary cache was not removed:", err)
+			say(stderr, "the temporary cache was not removed: %v", err)
 		}
 	}, nil
-}
-
-// A list collects a flag that may be repeated.
-type list []string
-
-func (l *list) String() string { return "" }
-
-func (l *list) Set(value string) error {
-	if *l = append(*l, value); value == "" {
-		return errors.New("expected a value")
-	}
-	return nil
 }

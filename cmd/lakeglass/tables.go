@@ -42,7 +42,7 @@ func defineTables(flags *flag.FlagSet) action {
 			return fmt.Errorf("%s: %w", arguments[0], err)
 		}
 		if len(names) == 0 {
-			fmt.Fprintln(stderr, "lakeglass: the provider shares no table with this profile")
+			say(stderr, "the provider shares no table with this profile")
 		}
 		if format != "" {
 			return printNames(ctx, &answerFlags{destinationFlags: destinationFlags{format: format}}, names, stdout, stderr)

@@ -12,6 +12,18 @@ import (
 	"lakeglass/explore"
 )
 
+// A list collects a flag that may be repeated.
+type list []string
+
+func (l *list) String() string { return "" }
+
+func (l *list) Set(value string) error {
+	if *l = append(*l, value); value == "" {
+		return errors.New("expected a value")
+	}
+	return nil
+}
+
 type namedSource struct{ name, source string }
 
 // A tableList collects the --table flags.

@@ -3,6 +3,8 @@
 package export
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -192,4 +194,48 @@ func TestRepeatedNamesAreNumberedAndReported(t *testing.T) {
 	path, notices := exported(t, query(t, "", "SELECT 1 AS id, 2 AS id"), Parquet)
 	sameRows(t, cells(t, query(t, path, "SELECT id_2, id FROM t")), []string{"|2|1"})
 	sameRows(t, notices, []string{`Column 2 repeats the name "id", and is written as "id_2".`})
+}
+
+// A fullDisk takes so many bytes, and fails once.
+type fullDisk struct{ room int }
+
+var errFull = errors.New("the disk is full")
+
+func (d *fullDisk) Write(data []byte) (int, error) {
+	room := d.room
+	if d.room -= len(data); room >= 0 && d.room < 0 {
+		return room, errFull
+	}
+	return len(data), nil
+}
+
+func TestAFailedWriteIsTheErrorWhereverItComes(t *testing.T) {
+	result := query(t, "", "SELECT id, md5(string(id)) AS s FROM range(9000)")
+	for _, format := range []Format{CSV, JSONLines, XLSX, Parquet, Arrow, Vortex} {
+		var whole bytes.Buffer
+		_, err := Write(t.Context(), &whole, result, format)
+		check(t, err)
+		for _, room := range []int{0, 5, whole.Len() / 2, whole.Len() - 100, whole.Len() - 1} {
+			if _, err := Write(t.Context(), &fullDisk{room}, result, format); !errors.Is(err, errFull) || err.Error() != errFull.Error() {
+				t.Errorf("%s with room for %d of %d bytes: got %v", format, room, whole.Len(), err)
+			}
+		}
+	}
+}
+
+func TestNamesThatAreNotUTF8AreSpelledOutOrRefused(t *testing.T) {
+	for _, item := range []string{"1 AS `caf\xe9`", "named_struct('caf\xe9', 1) AS s"} {
+		for _, format := range typedFormats {
+			_, err := Write(t.Context(), io.Discard, query(t, "", "SELECT "+item), format)
+			if err == nil || !strings.Contains(err.Error(), `the name "caf\xe9" is not UTF-8`) {
+				t.Errorf("%q as %s: got %v", item, format, err)
+			}
+		}
+	}
+	for _, format := range []Format{CSV, JSONLines, XLSX} {
+		path, _ := exported(t, query(t, "", "SELECT 1 AS `caf\xe9`"), format)
+		if got := query(t, path, "SELECT * FROM t").Columns()[0].Name; got != `caf\xe9` {
+			t.Errorf("%s: got the name %q", format, got)
+		}
+	}
 }

@@ -190,7 +190,7 @@ func (p *partitioner) makeFolder(path string) error {
 func (p *partitioner) closeOldest() error {
 	oldest := p.open[0]
 	p.open = p.open[1:]
-	err := errors.Join(oldest.writer.Close(), oldest.file.Sync(), oldest.file.Close())
+	err := cmp.Or(oldest.writer.Close(), oldest.file.Sync(), oldest.file.Close())
 	oldest.writer, oldest.file = nil, nil
 	return err
 }

@@ -2,7 +2,7 @@
 package atomicfile
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -26,7 +26,7 @@ func Write(path string, fill func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(fill(device), device.Close())
+		return cmp.Or(fill(device), device.Close())
 	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -43,16 +43,16 @@ func WriteBytes(path string, content []byte) error {
 	})
 }
 
-// draftBeside starts its name with a dot, which keeps the draft out of a folder that is being read as a table.
-func draftBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".lakeglass-"+rand.Text())
-}
-
 func replace(path string, existing fs.FileInfo, fill func(io.Writer) error) error {
-	draftPath := draftBeside(path)
-	draft, err := os.OpenFile(draftPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	name := newDraftName(path)
+	draft, link, err := createUnnamed(name)
 	if err != nil {
-		return &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+		removeAbandoned(path)
+		if draft, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+		}
+		unlock, _ := lock(name)
+		defer unlock()
 	}
 	if existing != nil {
 		err = draft.Chmod(existing.Mode().Perm())
@@ -63,11 +63,15 @@ func replace(path string, existing fs.FileInfo, fill func(io.Writer) error) erro
 	if err == nil {
 		err = draft.Sync()
 	}
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draftPath, path)
+	if err == nil && link != nil {
+		err = link()
+	}
+	if err = cmp.Or(err, draft.Close()); err == nil {
+		err = os.Rename(name, path)
 	}
 	if err != nil {
-		_ = os.Remove(draftPath)
+		_ = os.Remove(name)
+		return draftError{err, name, path}
 	}
-	return err
+	return nil
 }

@@ -47,3 +47,30 @@ func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
 		t.Errorf("the link's target has %d bytes and mode %v", info.Size(), info.Mode())
 	}
 }
+
+func TestOnlyAbandonedDraftsOfThePathAreRemoved(t *testing.T) {
+	if runtime.GOOS != "linux" && runtime.GOOS != "darwin" {
+		t.Skip("drafts are not locked here")
+	}
+	path := filepath.Join(t.TempDir(), "out")
+	kept := map[string]bool{newDraftName(path): false, newDraftName(path + "2"): true, beside(path, hiddenPrefix+"old-"): true}
+	for name := range kept {
+		if err := os.MkdirAll(filepath.Join(name, "k=1"), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	allow := func(string) error { return nil }
+	err := WriteFolder(path, allow, func(living string) error {
+		rival := WriteFolder(path, allow, func(string) error { return nil })
+		return errors.Join(rival, os.WriteFile(filepath.Join(living, "part"), nil, 0o666))
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	kept[filepath.Join(path, "part")] = true
+	for name, want := range kept {
+		if _, err := os.Stat(name); (err == nil) != want {
+			t.Errorf("%s: kept is %t", name, !want)
+		}
+	}
+}

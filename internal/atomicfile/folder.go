@@ -10,6 +10,7 @@ import (
 // WriteFolder gives path the files that fill puts in a draft folder. If anything fails, path stays as it was.
 // If something is there, mayReplace is asked, both before the work and after it. A link stays a link.
 func WriteFolder(path string, mayReplace func(existing string) error, fill func(draft string) error) error {
+	given := filepath.Clean(path)
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -26,13 +27,16 @@ func WriteFolder(path string, mayReplace func(existing string) error, fill func(
 	if _, err := inTheWay(); err != nil {
 		return err
 	}
-	draft := draftBeside(path)
+	removeAbandoned(path)
+	draft := newDraftName(path)
 	if err := os.Mkdir(draft, 0o777); err != nil {
-		return &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+		return &fs.PathError{Op: "create", Path: given, Err: errors.Unwrap(err)}
 	}
+	unlock, _ := lock(draft)
+	defer unlock()
 	defer os.RemoveAll(draft)
 	if err := fill(draft); err != nil {
-		return err
+		return draftError{err, draft, given}
 	}
 	exists, err := inTheWay()
 	switch {
@@ -44,17 +48,21 @@ func WriteFolder(path string, mayReplace func(existing string) error, fill func(
 	return os.Rename(draft, path)
 }
 
-// swap takes two steps, since a rename cannot replace a folder.
+// swap takes two steps where the system cannot exchange folders, since a rename cannot replace one.
 func swap(draft, path string) error {
 	existing, err := os.Stat(path)
 	if err == nil {
 		err = os.Chmod(draft, existing.Mode())
 	}
-	old := draftBeside(path)
-	if err == nil {
-		err = os.Rename(path, old)
-	}
 	if err != nil {
+		return err
+	}
+	if exchange(draft, path) == nil {
+		return os.RemoveAll(draft)
+	}
+	// Between the steps this is the only copy, so its name is not that of a draft.
+	old := beside(path, hiddenPrefix+"old-")
+	if err := os.Rename(path, old); err != nil {
 		return err
 	}
 	if err := os.Rename(draft, path); err != nil {

@@ -2,6 +2,8 @@
 package terminal
 
 import (
+	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -28,13 +30,35 @@ func Escape(text string) string {
 	return escaped.String()
 }
 
-// EscapeLines is Escape for a message that may have several lines.
+// EscapeLines is Escape for a message that may have several lines. It indents all but the first,
+// so that a line break in a name cannot start what looks like another message.
 func EscapeLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = Escape(line)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n  ")
+}
+
+// Escaping returns a writer for CSV or JSON that spells out what Escape does, but for line breaks and tabs.
+// It writes \u001b, so JSON keeps its meaning. Each write must be whole characters.
+func Escaping(w io.Writer) io.Writer { return escapingWriter{w} }
+
+type escapingWriter struct{ w io.Writer }
+
+func (e escapingWriter) Write(data []byte) (int, error) {
+	escaped := make([]byte, 0, len(data))
+	for _, r := range string(data) {
+		if needsEscape(r) && r != '\n' && r != '\t' && r != utf8.RuneError {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	if _, err := e.w.Write(escaped); err != nil {
+		return 0, err
+	}
+	return len(data), nil
 }
 
 func needsEscape(r rune) bool {

@@ -3,11 +3,13 @@
 package filewrite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"lakeglass/explore/internal/arrays"
 	"lakeglass/explore/internal/pace"
@@ -27,8 +29,8 @@ type Writer interface {
 type Format struct {
 	// New fails, naming the column, on a type that the format lacks.
 	New func(io.Writer, []vector.Field) (Writer, error)
-	// narrow is set where timestamps have 64 bits.
-	narrow bool
+	// typed is set where a schema is stored. Its timestamps have 64 bits, and its names are UTF-8.
+	typed bool
 	// distinct is set where no two columns may have one name.
 	distinct bool
 }
@@ -37,9 +39,9 @@ type Format struct {
 var Formats = map[string]Format{
 	"csv":     {New: newText("csv")},
 	"jsonl":   {New: newText("jsonl"), distinct: true},
-	"arrow":   {New: newArrow, narrow: true},
-	"parquet": {New: newParquet, narrow: true, distinct: true},
-	"vortex":  {New: newVortex, narrow: true, distinct: true},
+	"arrow":   {New: newArrow, typed: true},
+	"parquet": {New: newParquet, typed: true, distinct: true},
+	"vortex":  {New: newVortex, typed: true, distinct: true},
 	"xlsx":    {New: newWorkbook},
 }
 
@@ -67,10 +69,40 @@ func (f Format) Adapt(rows vector.Rows) (_ vector.Rows, notices []string, err er
 			}
 		}
 	}
-	if f.narrow {
+	if f.typed {
+		for _, field := range rows.Fields {
+			if err := checkNames(field); err != nil {
+				return rows, nil, vector.ColumnError(field.Name, err)
+			}
+		}
 		rows, err = arrays.Narrow(rows)
 	}
 	return rows, notices, err
+}
+
+func checkNames(field vector.Field) error {
+	if !utf8.ValidString(field.Name) {
+		return fmt.Errorf("the name %q is not UTF-8, which the format requires; rename it with AS", field.Name)
+	}
+	for _, member := range field.Type.Fields {
+		if err := checkNames(member); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A watchedWriter remembers its first failure, which libraries reword or blame on a column.
+type watchedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(data []byte) (n int, _ error) {
+	if w.err == nil {
+		n, w.err = w.w.Write(data)
+	}
+	return n, w.err
 }
 
 // Write writes all the rows as one file. The notices say what a reader of it would not expect.
@@ -78,14 +110,15 @@ func (f Format) Write(ctx context.Context, w io.Writer, rows vector.Rows) (notic
 	if rows, notices, err = f.Adapt(rows); err != nil {
 		return nil, err
 	}
-	writer, err := f.New(w, rows.Fields)
-	if err != nil {
-		return nil, err
+	out := &watchedWriter{w: w}
+	writer, err := f.New(out, rows.Fields)
+	if err == nil {
+		err = Copy(ctx, writer, rows)
 	}
-	if err := Copy(ctx, writer, rows); err != nil {
-		return nil, err
+	if err == nil {
+		err = writer.Close()
 	}
-	if err := writer.Close(); err != nil {
+	if err := cmp.Or(out.err, err); err != nil {
 		return nil, err
 	}
 	if book, ok := writer.(*workbook); ok {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"lakeglass/explore/internal/text/spell"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -117,7 +118,7 @@ func (b *workbook) nextSheet(sample *vector.Batch) (err error) {
 	b.startRow()
 	for i := range b.columns {
 		c := &b.columns[i]
-		b.text = append(b.text[:0], c.Name...)
+		b.text = spell.String(b.text[:0], []byte(c.Name))
 		if err := b.textCell(c, headerStyle); err != nil {
 			return fmt.Errorf("the name of column %d: %w", i+1, err)
 		}

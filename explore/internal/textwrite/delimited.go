@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"lakeglass/explore/internal/text"
+	"lakeglass/explore/internal/text/spell"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -23,7 +24,7 @@ func (w *Writer) delimit(separator byte) {
 		return
 	}
 	for i, field := range w.fields {
-		w.text = append(w.text[:0], field.Name...)
+		w.text = spell.String(w.text[:0], []byte(field.Name))
 		w.buffer = w.appendField(append(w.buffer, w.before[i]...), separator, false)
 	}
 	w.buffer = append(w.buffer, '\n')

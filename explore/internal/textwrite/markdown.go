@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"lakeglass/explore/internal/text"
+	"lakeglass/explore/internal/text/spell"
 	"lakeglass/explore/internal/vector"
 )
 
@@ -16,7 +17,7 @@ func (w *Writer) markdown() {
 	}
 	before, rule := "| ", []byte(nil)
 	for i, field := range w.fields {
-		w.buffer = appendMarkdown(append(w.buffer, before...), []byte(field.Name))
+		w.buffer = appendMarkdown(append(w.buffer, before...), spell.String(nil, []byte(field.Name)))
 		if rule = append(rule, before+"---"...); field.Type.IsNumeric() {
 			rule = append(rule, ':')
 		}
