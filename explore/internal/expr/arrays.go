@@ -45,7 +45,7 @@ func arrayFunctions() []function {
 		edit("array_except(a, b)", "The distinct elements of a that b lacks.", ordered(onArrays(nil)), func(args []vector.Scalar) []vector.Scalar { return among(args, false) }),
 		define("arrays_overlap(a, b)", "Whether they share an element; NULL if they do not, neither is empty and one holds a NULL.",
 			ordered(onArrays(booleanType)), stateless(eachScalar(overlap))),
-		define("arrays_zip(a, ...)", "Structs of the elements at each place, as many as the longest array has.", resolveZip, stateless(eachArray(zip))),
+		define("arrays_zip(a, ...)", "Structs of the elements at each place, as many as the longest array has.", resolveZip, stateless(eachScalar(zipArrays))),
 		define("flatten(arrays)", "An array of arrays as one; NULL if one of them is.", resolveFlatten, stateless(eachList(flatten))),
 		define("array_repeat(x, n)", "An array of x, n times.", resolveRepeat, stateless(arrayRepeat)).failing(),
 		define("sequence(start, stop[, step])", "Integers, dates or timestamps up to stop, inclusive. The step is by default 1, or a day, towards stop.",
@@ -150,9 +150,9 @@ func inserter(fixedPosition int64) evaluator {
 		}
 		cut := min(from+max(before, 0), to)
 		dst.AppendRange(v, from, cut)
-		dst.AppendNulls(max(before-(to-from), 0))
+		appendGap(dst, before-(to-from))
 		dst.AppendRange(c.args[len(c.args)-1], row, row+1)
-		dst.AppendNulls(max(-before, 0))
+		appendGap(dst, -before)
 		dst.AppendRange(v, cut, to)
 		return nil
 	}
@@ -161,6 +161,14 @@ func inserter(fixedPosition int64) evaluator {
 			c.requireValid(c.validity(i))
 		}
 		return c.listRows(insert)
+	}
+}
+
+// appendGap goes by steps, since a NULL takes as much room as a struct has members.
+func appendGap(dst *vector.Vector, nulls int) {
+	const step = 1024
+	for ; nulls > 0 && !overfull(dst); nulls -= step {
+		dst.AppendNulls(min(nulls, step))
 	}
 }
 
@@ -208,6 +216,14 @@ func resolveZip(name string, args []*Expr) (*Expr, error) {
 		fields[i] = vector.Field{Name: strconv.Itoa(i), Type: arg.Type.Element()}
 	}
 	return apply(name, vector.ListOf(vector.StructOf(fields...)), args...), nil
+}
+
+func zipArrays(arrays []vector.Scalar, _ *vector.Type) (vector.Scalar, error) {
+	// The shorter arrays count as long as the longest, which NULLs make them.
+	if slices.ContainsFunc(arrays, func(array vector.Scalar) bool { return len(array.Items)*len(arrays) > 2*maxScalarItems }) {
+		return vector.Scalar{}, errTooManyItems
+	}
+	return vector.Scalar{Items: zip(arrays)}, nil
 }
 
 func zip(arrays []vector.Scalar) (rows []vector.Scalar) {

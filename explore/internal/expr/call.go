@@ -24,6 +24,7 @@ type call struct {
 	valid   vector.Bitmap // the result's rows that are not NULL
 	bound   uint64        // of the result's magnitude, if the evaluator knows it
 	faults  []fault
+	wasted  int // see waste
 	scalars []vector.Scalar
 	ints    []int64
 	ascii   bool // whether the first argument is known to be ASCII, where an evaluator asks
@@ -58,7 +59,7 @@ var (
 func (f fault) explain() error {
 	args := make([]*Expr, len(f.call.args))
 	for i, arg := range f.call.args {
-		if args[i] = f.call.expr.Args[i]; itemsIn(arg, f.row) <= maxLiteralItems {
+		if args[i] = f.call.expr.Args[i]; fitsLiteral(arg, f.row) {
 			args[i] = Literal(arg.Get(f.row))
 		}
 	}
@@ -79,7 +80,7 @@ func forType(reason error, t *vector.Type) error {
 }
 
 func (c *call) evaluate(run evaluator, rows int) *vector.Vector {
-	c.rows, c.valid, c.bound, c.faults = rows, c.valid[:0], 0, c.faults[:0]
+	c.rows, c.valid, c.bound, c.faults, c.wasted = rows, c.valid[:0], 0, c.faults[:0], 0
 	if rows == 0 {
 		return c.out.Reset(c.expr.Type)
 	}
@@ -91,6 +92,9 @@ func (c *call) fail(row int, reason error) {
 	if c.valid.Has(row) {
 		c.faults = append(c.faults, fault{c, row, reason})
 		c.setNull(row)
+		if isLimit(reason) && (errors.Is(reason, errTooManyMatches) || errors.Is(reason, errTooManyValues)) {
+			c.waste(row, reason)
+		}
 	}
 }
 
@@ -218,7 +222,7 @@ func (c *call) scalarRows(f func(args []vector.Scalar, t *vector.Type) (vector.S
 	for row := range c.rows {
 		result := vector.Scalar{Null: true}
 		if len(c.out.Children) > 0 && overfull(&c.out) {
-			c.fail(row, errTooMany)
+			return c.giveUp(&c.out)
 		}
 		if c.valid.Has(row) {
 			for i, arg := range c.args {
@@ -235,11 +239,6 @@ func (c *call) scalarRows(f func(args []vector.Scalar, t *vector.Type) (vector.S
 	return &c.out
 }
 
-// maxText limits the bytes of one batch of computed strings. WebAssembly cannot recover from running out of memory.
-const maxText = 256 << 20
-
-var errTooLong = errors.New("the result is too long: one batch of strings holds at most 256 MiB")
-
 // eachText takes a function that appends a row's result to dst.
 func eachText(f func(dst []byte, c *call, row int) []byte) evaluator {
 	return func(c *call) *vector.Vector {
@@ -250,18 +249,47 @@ func eachText(f func(dst []byte, c *call, row int) []byte) evaluator {
 
 func (c *call) textRows(f func(dst []byte, c *call, row int) []byte) *vector.Vector {
 	out := c.out.Reset(c.expr.Type)
-	data, offsets := out.Data, vector.Resized(out.Offsets, c.rows+1)
+	data, offsets, most := out.Data, vector.Resized(out.Offsets, c.rows+1), maxText
 	offsets[0] = 0
 	for row := range c.rows {
 		if c.valid.Has(row) {
-			if data = f(data, c, row); len(data) > maxText {
+			if data = f(data, c, row); len(data) > most {
 				c.fail(row, errTooLong)
+				c.waste(row, errTooLong)
 				data = data[:offsets[row]]
 			}
 		}
 		offsets[row+1] = int32(len(data))
 	}
 	out.Len, out.Data, out.Offsets = c.rows, data, offsets
+	return c.done()
+}
+
+// eachList takes a function that appends a row's elements.
+func eachList(f func(elements *vector.Vector, c *call, row int) error) evaluator {
+	return func(c *call) *vector.Vector {
+		c.strict()
+		return c.listRows(f)
+	}
+}
+
+func (c *call) listRows(f func(elements *vector.Vector, c *call, row int) error) *vector.Vector {
+	out := c.out.Reset(c.expr.Type)
+	for row := range c.rows {
+		if c.valid.Has(row) {
+			var err error
+			if !overfull(out.Children[0]) {
+				err = f(out.Children[0], c, row)
+			}
+			if overfull(out.Children[0]) {
+				err = errTooMany
+			}
+			if err != nil {
+				c.fail(row, err)
+			}
+		}
+		out.EndRow()
+	}
 	return c.done()
 }
 

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -91,7 +92,7 @@ func bindTryCast(e *Expr) evaluator {
 	run := bindCast(e)
 	return func(c *call) *vector.Vector {
 		result := run(c)
-		c.faults = c.faults[:0]
+		c.forgive()
 		return result
 	}
 }
@@ -151,11 +152,15 @@ func formatter(format func([]byte, *vector.Vector, int) ([]byte, error)) func([]
 	return func(dst []byte, c *call, row int) []byte {
 		v, at := c.args[0].Locate(row)
 		longer, err := format(dst, v, at)
-		if err != nil {
-			c.fail(row, err)
-			return dst
+		if err == nil {
+			return longer
 		}
-		return longer
+		if errors.Is(err, text.ErrTooLong) {
+			err = errTooLong
+			c.waste(row, err)
+		}
+		c.fail(row, err)
+		return dst
 	}
 }
 

@@ -184,6 +184,10 @@ func (p *picker) finish(c *call) *vector.Vector {
 	default:
 		c.out.Reset(t)
 		for row, choice := range p.choices {
+			if overfull(&c.out) {
+				c.giveUp(&c.out)
+				break
+			}
 			c.out.AppendRange(c.args[choice], row, row+1)
 		}
 	}

@@ -109,6 +109,9 @@ type lastCompiled[T any] struct {
 }
 
 func (l *lastCompiled[T]) of(text []byte) (T, error) {
+	if len(text) > maxPattern {
+		return *new(T), errLongPattern
+	}
 	if !l.known || l.text != string(text) {
 		l.known, l.text = true, string(text)
 		l.value, l.err = l.compile(l.text)
@@ -120,7 +123,7 @@ func (l *lastCompiled[T]) of(text []byte) (T, error) {
 func checking[T any](arg int, compile func(string) (T, error), resolve resolver) resolver {
 	return func(name string, args []*Expr) (*Expr, error) {
 		if arg < len(args) && args[arg].isString() {
-			if _, err := compile(string(args[arg].Value.Bytes)); err != nil {
+			if _, err := (&lastCompiled[T]{compile: compile}).of(args[arg].Value.Bytes); err != nil {
 				return nil, err
 			}
 		}

@@ -2,6 +2,13 @@ package expr
 
 import "strings"
 
+// ShrinkLimits lowers those that take long to reach, until restore is called.
+func ShrinkLimits() (restore func()) {
+	text, items, values := maxText, maxScalarItems, maxJSONValues
+	maxText, maxScalarItems, maxJSONValues = 2<<20, 10_000, 10_000
+	return func() { maxText, maxScalarItems, maxJSONValues = text, items, values }
+}
+
 // Reference returns the tables of docs/functions.md.
 func Reference() string {
 	var page strings.Builder

@@ -75,11 +75,11 @@ func apply(name string, t *vector.Type, args ...*Expr) *Expr {
 
 // fold evaluates a call on literals. One that fails is kept, to fail only if a row reaches it.
 func fold(e *Expr) *Expr {
-	if slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Op != OpLiteral }) {
+	if slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Op != OpLiteral }) || isTooLarge(e.Type) {
 		return e
 	}
 	result, err := Compile(e).Eval(&vector.Batch{Len: 1})
-	if err != nil || itemsIn(result[0], 0) > maxLiteralItems {
+	if err != nil || !fitsLiteral(result[0], 0) {
 		return e
 	}
 	return computed(result[0].Get(0))

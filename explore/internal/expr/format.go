@@ -2,7 +2,9 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"lakeglass/explore/internal/text"
 	"lakeglass/explore/internal/vector"
@@ -162,12 +164,28 @@ func (w *sqlWriter) call(e *Expr) {
 
 var quoteEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
 
+// abridged has the first characters of a value's text, and more if it has. The whole could take seconds to write.
+func abridged(s vector.Scalar, chars int64) vector.Scalar {
+	if kind := s.Type.Kind; kind == vector.String || kind == vector.Binary {
+		s.Bytes = s.Bytes[:min(int64(len(s.Bytes)), utf8.UTFMax*(chars+1))]
+	} else if kind == vector.List || kind == vector.Map {
+		s.Items = s.Items[:min(int64(len(s.Items)), chars)]
+	}
+	s.Items = slices.Clone(s.Items)
+	for i, item := range s.Items {
+		if item.Type != nil {
+			s.Items[i] = abridged(item, chars)
+		}
+	}
+	return s
+}
+
 func (w *sqlWriter) value(s vector.Scalar, needed int) {
 	if s.Null {
 		w.put("NULL")
 		return
 	}
-	formatted := []byte(text.Scalar(s))
+	formatted := []byte(text.Scalar(abridged(s, w.limit)))
 	shown := string(formatted[:skipChars(formatted, w.limit)])
 	if len(shown) < len(formatted) {
 		shown += "..."

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -34,10 +35,11 @@ func onJSON(kind jsonKind, f func(jsonValue) vector.Scalar) func(*Expr) evaluato
 	return func(*Expr) evaluator {
 		var parser jsonParser
 		return eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
-			if v, ok := parser.parse(args[0].Bytes); ok && v.kind == kind {
+			v, err := parser.parse(args[0].Bytes)
+			if err == nil && v.kind == kind {
 				return f(v), nil
 			}
-			return vector.NullOf(t), nil
+			return vector.NullOf(t), onlyLimit(err)
 		})
 	}
 }
@@ -85,14 +87,18 @@ func bindGetJSON(*Expr) evaluator {
 	var parser jsonParser
 	paths := lastCompiled[[]pathStep]{compile: compilePath}
 	return eachText(func(dst []byte, c *call, row int) []byte {
-		steps, err := paths.of(c.bytes(1, row))
-		v, ok := parser.parse(c.bytes(0, row))
+		steps, pathErr := paths.of(c.bytes(1, row))
+		v, err := parser.parse(c.bytes(0, row))
 		var found []jsonValue
-		if err == nil && ok {
+		ok := false
+		if err = cmp.Or(pathErr, err); err == nil {
 			found, ok = v.find(steps, outermost, nil)
 		}
 		switch {
-		case err != nil || !ok:
+		case isLimit(err):
+			c.fail(row, err)
+			return dst
+		case !ok:
 			c.setNull(row)
 			return dst
 		case slices.ContainsFunc(steps, pathStep.isEvery):
@@ -179,11 +185,11 @@ func hasStringKeys(t *vector.Type) bool {
 func bindFromJSON(*Expr) evaluator {
 	var parser jsonParser
 	return eachScalar(func(args []vector.Scalar, t *vector.Type) (vector.Scalar, error) {
-		v, ok := parser.parse(args[0].Bytes)
+		v, err := parser.parse(args[0].Bytes)
 		switch {
-		case len(trimBlanks(args[0].Bytes)) == 0 || !ok && t.Kind != vector.Struct:
-			return vector.NullOf(t), nil
-		case t.Kind == vector.Struct && (!ok || v.kind != jsonObject):
+		case len(trimBlanks(args[0].Bytes)) == 0 || isLimit(err) || err != nil && t.Kind != vector.Struct:
+			return vector.NullOf(t), onlyLimit(err)
+		case t.Kind == vector.Struct && (err != nil || v.kind != jsonObject):
 			v = jsonValue{kind: jsonObject}
 		case t.Kind == vector.List && t.Element().Kind == vector.Struct && v.kind == jsonObject:
 			v = jsonValue{kind: jsonArray, items: []jsonValue{v}}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"bytes"
+	"errors"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -31,11 +32,7 @@ type jsonValue struct {
 	items []jsonValue
 }
 
-const (
-	maxJSONDepth = 1000
-	// maxJSONValues bounds the tree of one text at about 320 MiB.
-	maxJSONValues = 1 << 22
-)
+const maxJSONDepth = 1000
 
 // jsonParser keeps its buffers, so a tree is good until the next text is parsed.
 type jsonParser struct {
@@ -44,11 +41,21 @@ type jsonParser struct {
 	open, closed []jsonValue // the items of unfinished and of finished containers
 }
 
-func (p *jsonParser) parse(text []byte) (_ jsonValue, ok bool) {
+var errNotJSON = errors.New("not valid JSON")
+
+func (p *jsonParser) parse(text []byte) (jsonValue, error) {
 	p.reader, p.open, p.closed = reader{rest: text}, p.open[:0], p.closed[:0]
 	v := p.value(0)
-	return v, !p.failed
+	switch {
+	case p.isOverfull():
+		return v, errTooManyValues
+	case p.failed:
+		return v, errNotJSON
+	}
+	return v, nil
 }
+
+func (p *jsonParser) isOverfull() bool { return len(p.open)+len(p.closed) > maxJSONValues }
 
 // next takes a byte that white space may come before.
 func (p *jsonParser) next(b byte) bool {
@@ -112,7 +119,7 @@ func jsonNumberKind(text []byte) jsonKind {
 func (p *jsonParser) container(kind jsonKind, end byte, depth int) jsonValue {
 	first := len(p.open)
 	for !p.next(end) {
-		if p.failed = p.failed || depth == maxJSONDepth || len(p.open)+len(p.closed) > maxJSONValues || len(p.open) > first && !p.take(','); p.failed {
+		if p.failed = p.failed || depth == maxJSONDepth || p.isOverfull() || len(p.open) > first && !p.take(','); p.failed {
 			return jsonValue{}
 		}
 		var key jsonValue

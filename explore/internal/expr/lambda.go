@@ -30,7 +30,7 @@ func CallWithLambdas(name string, args []*Expr, lambdas []Lambda) (*Expr, error)
 	if count := len(args) + len(lambdas); count < f.min || count > f.max || len(args) != f.values {
 		return nil, fmt.Errorf("%s is called as %s", name, f.signature)
 	}
-	return f.resolveLambdas(name, slices.Clone(args), lambdas)
+	return limitType(f.resolveLambdas(name, slices.Clone(args), lambdas))
 }
 
 // open binds a lambda's body. It may leave out the parameters after the first fewest.

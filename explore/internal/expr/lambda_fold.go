@@ -38,14 +38,29 @@ func resolveFold(name string, args []*Expr, lambdas []Lambda) (*Expr, error) {
 
 // bindFold takes the first element of every row, then the second, and so on.
 func bindFold(e *Expr) evaluator {
-	lambda := newClosure(e)
+	lambda, varies := newClosure(e), e.Type.Storage().Width() == 0
 	var totals, items vector.Vector
 	return func(c *call) *vector.Vector {
 		c.requireValid(c.validity(0))
 		lambda.capture(c)
 		results, owners := make([]vector.Scalar, c.rows), make([]int32, c.rows)
+		var held extent
+		keep := func(row int32, v *vector.Vector, at int) {
+			if varies {
+				size := extentAt(v, at)
+				if held = held.plus(size); size.items > maxScalarItems {
+					c.fail(int(row), errTooManyItems)
+				} else if held.items > maxElements || held.bytes > maxText {
+					c.fail(int(row), errTooMany)
+				}
+			}
+			if c.valid.Has(int(row)) {
+				results[row] = v.Get(at).Clone()
+			}
+		}
 		for row := range results {
-			results[row], owners[row] = c.args[1].Get(row), int32(row)
+			owners[row] = int32(row)
+			keep(int32(row), c.args[1], row)
 		}
 		for step := 0; len(owners) > 0; step++ {
 			owners = slices.DeleteFunc(owners, func(row int32) bool { return !c.valid.Has(int(row)) || size(c, int(row)) <= int64(step) })
@@ -58,8 +73,9 @@ func bindFold(e *Expr) evaluator {
 			}
 			next, faults := lambda.apply(owners, &totals, &items)
 			c.failOwners(owners, faults)
+			held = extent{}
 			for at, row := range owners {
-				results[row] = next.Get(at).Clone()
+				keep(row, next, at)
 			}
 		}
 		c.out.Reset(e.Type)

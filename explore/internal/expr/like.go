@@ -48,6 +48,9 @@ type likePiece struct {
 var errEscape = errors.New("the escape character must be followed by %, _ or itself")
 
 func parseLike(text []byte, escape rune, lower bool) (likePattern, error) {
+	if len(text) > maxPattern {
+		return nil, errLongPattern
+	}
 	pattern := likePattern{{}}
 	for escaped := false; len(text) > 0 || escaped; {
 		r, size := utf8.DecodeRune(text)
@@ -189,7 +192,7 @@ func resolveLike(name string, args []*Expr) (*Expr, error) {
 	if args[1].isValue() {
 		pattern, err := parseLike(args[1].Value.Bytes, escapeOf(args), false)
 		if err != nil {
-			return nil, fmt.Errorf("in the pattern %s, %w", args[1], err)
+			return nil, fmt.Errorf("in the pattern %s, %w", args[1].sql(maxShown), err)
 		}
 		if name == "like" && len(pattern) == 1 && pattern[0].wild == nil {
 			return compare(equal, args[0], Literal(vector.StringOf(string(pattern[0].text))))

@@ -145,11 +145,14 @@ func bindTextToMap(*Expr) evaluator {
 			return vector.Scalar{}, err
 		}
 		var entries []vector.Scalar
-		betweenPairs.split(args[0].Bytes, -1, func(pair []byte) {
+		outerErr = betweenPairs.split(args[0].Bytes, -1, func(pair []byte) {
 			var parts []vector.Scalar
-			inPair.split(pair, 2, func(part []byte) { parts = append(parts, vector.Scalar{Type: stringType, Bytes: part}) })
-			entries = append(entries, vector.Scalar{Items: append(parts, vector.NullOf(stringType))[:2]})
+			innerErr = cmp.Or(innerErr, inPair.split(pair, 2, func(part []byte) { parts = append(parts, vector.Scalar{Type: stringType, Bytes: part}) }))
+			entries = append(entries, vector.Scalar{Items: append(parts, vector.NullOf(stringType), vector.NullOf(stringType))[:2]})
 		})
+		if err := cmp.Or(outerErr, innerErr); err != nil {
+			return vector.Scalar{}, err
+		}
 		return mapOf(entries)
 	})
 }

@@ -22,15 +22,15 @@ func nestedFunctions() []function {
 		{name: "size", signature: "size(x)", doc: "The number of elements of an array or map.", min: 1, max: 1,
 			resolve: resolveSize, bind: stateless(eachInt(size))},
 		{name: "cardinality", signature: "cardinality(x)", doc: "`size`", min: 1, max: 1, resolve: alias("size")},
-		{name: "array", signature: "array(a, ...)", doc: "An array of the values.", max: many, resolve: resolveArray, bind: stateless(makeArray)},
+		{name: "array", signature: "array(a, ...)", doc: "An array of the values.", max: many, resolve: resolveArray, bind: stateless(copying(1, makeArray))},
 		{name: "array_contains", signature: "array_contains(array, x)", doc: "Whether an element equals x; NULL if none does and one is NULL.", min: 2, max: 2,
 			resolve: resolveContains, bind: stateless(eachMark(arrayContains))},
 		{name: "map_keys", signature: "map_keys(map)", doc: "The array of a map's keys.", min: 1, max: 1, resolve: resolveMapPart, bind: bindMember},
 		{name: "map_values", signature: "map_values(map)", doc: "The array of a map's values.", min: 1, max: 1, resolve: resolveMapPart, bind: bindMember},
 		{name: "map", signature: "map(key, value, ...)", doc: "A map of the pairs. Keys are distinct and not NULL.", max: many,
-			resolve: resolveMap, bind: stateless(makeMap), fails: always},
+			resolve: resolveMap, bind: stateless(copying(1, makeMap)), fails: always},
 		{name: "named_struct", signature: "named_struct(name, value, ...)", doc: "A struct of the named values.", min: 2, max: many,
-			resolve: resolveStruct, bind: stateless(makeStruct)},
+			resolve: resolveStruct, bind: stateless(copying(2, makeStruct))},
 		{name: "to_json", signature: "to_json(x)", doc: "Any value as JSON.", min: 1, max: 1, bind: stateless(eachText(formatter(text.AppendJSON))), fails: always,
 			resolve: func(name string, args []*Expr) (*Expr, error) { return apply(name, stringType, args...), nil }},
 	}
@@ -190,6 +190,9 @@ func bindElement(e *Expr) evaluator {
 		c.strict()
 		out := c.out.Reset(e.Type)
 		for row := range c.rows {
+			if len(out.Data) > maxText || len(out.Children) > 0 && overfull(out) {
+				return c.giveUp(out)
+			}
 			if c.valid.Has(row) {
 				if v, at := find(c, row); v != nil {
 					out.AppendRange(v, at, at+1)

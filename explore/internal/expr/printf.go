@@ -41,6 +41,9 @@ func compilePrintf(format string) ([]directive, error) {
 		if d.width = int(r.number(0, 9, maxField)); r.take('.') {
 			d.precision = int(r.number(1, 9, maxField))
 		}
+		if r.failed && max(d.width, d.precision) == maxField {
+			return nil, errors.New("a width or a precision in a format may be at most 10,000")
+		}
 		if r.failed || len(r.rest) == 0 || strings.IndexByte("sSbBdoxXfeEcn%", r.rest[0]) < 0 {
 			return nil, fmt.Errorf("the format %%%.12s is not supported; there are %%s, %%d, %%f, %%e, %%x, %%o, %%b, %%c, %%n and %%%%", rest)
 		}

@@ -102,14 +102,15 @@ func (r *regexps) extractAll() evaluator {
 			return err
 		}
 		s := c.bytes(0, row)
-		for _, match := range compiled.matches(s) {
+		matches, err := compiled.matches(s)
+		for _, match := range matches {
 			part, err := group(s, match, c.int(2, row))
 			if err != nil {
 				return err
 			}
 			parts.AppendBytes(part)
 		}
-		return nil
+		return err
 	})
 }
 
@@ -135,13 +136,14 @@ func (r *regexps) replace() evaluator {
 				return dst, nil
 			}
 		}
-		for _, match := range compiled.matches(s) {
+		matches, err := compiled.matches(s)
+		for _, match := range matches {
 			if dst, err = compiled.expand(append(dst, s[done:match[0]]...), c.bytes(2, row), s, match); err != nil {
 				return dst, err
 			}
 			done = match[1]
 		}
-		return append(dst, s[done:]...), nil
+		return append(dst, s[done:]...), err
 	})
 }
 
@@ -163,9 +165,6 @@ func (r javaRegexp) expand(dst, template, s []byte, match []int) ([]byte, error)
 		if dst = append(dst, part...); err != nil {
 			return dst, err
 		}
-	}
-	if len(dst) > maxText {
-		return dst, errTooLong
 	}
 	return dst, nil
 }
@@ -189,15 +188,19 @@ func (r *regexps) split() evaluator {
 	return eachList(func(parts *vector.Vector, c *call, row int) error {
 		compiled, err := r.of(c.bytes(1, row))
 		if err == nil {
-			compiled.split(c.bytes(0, row), c.int(2, row), parts.AppendBytes)
+			err = compiled.split(c.bytes(0, row), c.int(2, row), parts.AppendBytes)
 		}
 		return err
 	})
 }
 
-func (r javaRegexp) split(s []byte, limit int64, add func(part []byte)) {
+func (r javaRegexp) split(s []byte, limit int64, add func(part []byte)) error {
 	done, count := 0, int64(1)
-	for _, match := range r.matches(s) {
+	matches, err := r.matches(s)
+	if err != nil {
+		return err
+	}
+	for _, match := range matches {
 		if count == limit {
 			break
 		}
@@ -208,4 +211,5 @@ func (r javaRegexp) split(s []byte, limit int64, add func(part []byte)) {
 		}
 	}
 	add(s[done:])
+	return nil
 }

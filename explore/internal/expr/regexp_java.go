@@ -49,10 +49,13 @@ func canBeEmpty(tree *syntax.Regexp) bool {
 }
 
 // matches finds all matches with their groups. Java counts an empty match that touches the one before, and Go does not.
-func (r javaRegexp) matches(s []byte) [][]int {
-	found := r.FindAllSubmatchIndex(s, -1)
-	if r.resumed == nil {
-		return found
+func (r javaRegexp) matches(s []byte) ([][]int, error) {
+	most := min(maxScalarItems, maxElements/max(r.NumSubexp(), 1))
+	found := r.FindAllSubmatchIndex(s, most+1)
+	if len(found) > most {
+		return nil, errTooManyMatches
+	} else if r.resumed == nil {
+		return found, nil
 	}
 	var all [][]int
 	for i, match := range found {
@@ -71,7 +74,7 @@ func (r javaRegexp) matches(s []byte) [][]int {
 			all = append(all, empty)
 		}
 	}
-	return all
+	return all, nil
 }
 
 const lineEnds = `\n\r\x{85}\x{2028}\x{2029}`

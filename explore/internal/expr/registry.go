@@ -87,7 +87,7 @@ func Call(name string, args ...*Expr) (*Expr, error) {
 	if len(args) < f.min || len(args) > f.max {
 		return nil, fmt.Errorf("%s takes %s, not %d: %s", name, f.arity(), len(args), f.signature)
 	}
-	return f.resolve(name, slices.Clone(args))
+	return limitType(f.resolve(name, slices.Clone(args)))
 }
 
 func (f *function) arity() string {

@@ -1,12 +1,12 @@
 package expr
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"lakeglass/explore/internal/variant"
 	"lakeglass/explore/internal/vector"
+	"lakeglass/internal/sqltext"
 )
 
 // inference finds one type for the elements of an array, and spells types as Spark's schemas do.
@@ -70,7 +70,7 @@ func (n inference) append(dst []byte, t *vector.Type) []byte {
 		for i, field := range t.Fields {
 			name := field.Name
 			if name == "" || isDigit(name[0]) || slices.ContainsFunc([]byte(name), func(b byte) bool { return b != '_' && !isAlphanumeric(b) }) {
-				name = "`" + strings.ReplaceAll(name, "`", "``") + "`"
+				name = sqltext.QuoteName(name)
 			}
 			if i > 0 {
 				dst = append(dst, ", "...)
@@ -82,15 +82,13 @@ func (n inference) append(dst []byte, t *vector.Type) []byte {
 	return append(dst, strings.ToUpper(t.String())...)
 }
 
-var errNotJSON = errors.New("not valid JSON")
-
 func bindSchemaOfJSON(*Expr) evaluator {
 	var parser jsonParser
 	n := inference{stringType, "STRUCT", "STRING"}
 	return eachTextOrError(func(dst []byte, c *call, row int) ([]byte, error) {
-		v, ok := parser.parse(c.bytes(0, row))
-		if !ok {
-			return dst, errNotJSON
+		v, err := parser.parse(c.bytes(0, row))
+		if err != nil {
+			return dst, err
 		}
 		return n.append(dst, n.ofJSON(v)), nil
 	})

@@ -116,7 +116,7 @@ func bindConcat(e *Expr) evaluator {
 		})
 	}
 	return eachText(func(dst []byte, c *call, row int) []byte {
-		for i := range c.args {
+		for i := 0; i < len(c.args) && len(dst) <= maxText; i++ {
 			dst = append(dst, c.bytes(i, row)...)
 		}
 		return dst
@@ -147,7 +147,7 @@ func concatWith(c *call) *vector.Vector {
 			if v.Type.Kind == vector.List && v.Valid.Has(from) {
 				v, from, to = v.Children[0], int(v.Offsets[from]), int(v.Offsets[to])
 			}
-			for at := from; at < to; at++ {
+			for at := from; at < to && len(dst) <= maxText; at++ {
 				if v.Valid.Has(at) {
 					dst, separator = append(append(dst, separator...), v.Bytes(at)...), c.bytes(0, row)
 				}

@@ -188,17 +188,21 @@ const maxEditWork = 1 << 28
 var errEditWork = errors.New("the strings are too long: the product of their lengths may be 2^28")
 
 func levenshtein(c *call, row int) int64 {
-	a, b := bytes.Runes(c.bytes(0, row)), bytes.Runes(c.bytes(1, row))
-	if len(a)*len(b) > maxEditWork {
+	long, short := c.bytes(0, row), c.bytes(1, row)
+	if len(long) < len(short) {
+		long, short = short, long
+	}
+	if utf8.RuneCount(long)*utf8.RuneCount(short) > maxEditWork {
 		c.fail(row, errEditWork)
 		return 0
 	}
+	b := bytes.Runes(short)
 	costs := vector.Resized(c.operands[0].ints, len(b)+1)
 	c.operands[0].ints = costs
 	for j := range costs {
 		costs[j] = int64(j)
 	}
-	for _, x := range a {
+	for _, x := range string(long) {
 		diagonal := costs[0]
 		costs[0]++
 		for j, y := range b {
@@ -242,7 +246,7 @@ func soundex(dst []byte, c *call, row int) []byte {
 
 func resolveMask(name string, args []*Expr) (*Expr, error) {
 	for _, arg := range args[1:] {
-		if !arg.isNull() && (!arg.isString() || charCount(arg.Value.Bytes) != 1) {
+		if !arg.isNull() && (!arg.isString() || utf8.RuneCount(arg.Value.Bytes) != 1) {
 			return nil, errors.New("each replacement of mask must be one constant character, or NULL")
 		}
 	}

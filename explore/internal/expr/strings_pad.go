@@ -1,18 +1,24 @@
 package expr
 
-import "lakeglass/explore/internal/vector"
+import (
+	"slices"
+
+	"lakeglass/explore/internal/vector"
+)
 
 // appendRepeated fails the row, rather than fill the memory, if the result is too long.
 func (c *call) appendRepeated(dst []byte, row int, s []byte, count int64) []byte {
-	if len(s) == 0 {
+	if len(s) == 0 || count <= 0 {
 		return dst
 	}
 	if count > int64(maxText-len(dst))/int64(len(s)) {
 		c.fail(row, errTooLong)
 		return dst
 	}
-	for range count {
-		dst = append(dst, s...)
+	start, end := len(dst), len(dst)+int(count)*len(s)
+	dst = append(slices.Grow(dst, end-start), s...)
+	for len(dst) < end {
+		dst = append(dst, dst[start:min(len(dst), start+end-len(dst))]...)
 	}
 	return dst
 }

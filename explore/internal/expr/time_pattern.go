@@ -102,7 +102,7 @@ func appendPadded(dst []byte, v int64, width int) []byte {
 // appendFormatted spells a moment in UTC.
 func appendFormatted(dst []byte, fields []timeField, days, nanos int64) []byte {
 	year, month, day := vector.CivilFromDays(days)
-	hour := nanos / nanosPerHour
+	hour, beforeEra := nanos/nanosPerHour, year < 1 && hasField(fields, 'G')
 	for _, f := range fields {
 		v, name := int64(0), f.text
 		switch f.letter {
@@ -112,7 +112,7 @@ func appendFormatted(dst []byte, fields []timeField, days, nanos int64) []byte {
 		case 'G':
 			name = f.era(year < 1)
 		case 'y':
-			if v = year; year < 1 && hasField(fields, 'G') {
+			if v = year; beforeEra {
 				v = 1 - year
 			}
 			if f.count == 2 {

@@ -103,7 +103,7 @@ func (r *patternReader) digits(f timeField, following []timeField, least, greate
 	width := f.fixedWidth()
 	if width == 0 {
 		width = len(r.rest) - len(bytes.TrimLeft(r.rest, "0123456789"))
-		for ; len(following) > 0 && following[0].fixedWidth() > 0; following = following[1:] {
+		for ; width > 0 && len(following) > 0 && following[0].fixedWidth() > 0; following = following[1:] {
 			width -= following[0].fixedWidth()
 		}
 	}

@@ -54,7 +54,7 @@ func tried(signature, doc, strict string, others ...string) function {
 		return func(c *call) *vector.Vector {
 			c.expr = inner
 			result := run(c)
-			c.faults = c.faults[:0]
+			c.forgive()
 			return result
 		}
 	})

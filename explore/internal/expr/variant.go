@@ -95,9 +95,9 @@ func bindVariantGet(*Expr) evaluator {
 func bindParseJSON(*Expr) evaluator {
 	parser := jsonParser{strict: true}
 	return eachTextOrError(func(dst []byte, c *call, row int) ([]byte, error) {
-		v, ok := parser.parse(c.bytes(0, row))
-		if !ok {
-			return dst, errNotJSON
+		v, err := parser.parse(c.bytes(0, row))
+		if err != nil {
+			return dst, err
 		}
 		return variantOfJSON(dst, v)
 	})

@@ -13,6 +13,8 @@ const (
 	nestingCost = 4
 	// maxTerms bounds a chain of AND or OR, which is flat.
 	maxTerms = 10_000
+	// maxLength bounds the tree's memory, which can be forty times the text's.
+	maxLength = 8 << 20
 )
 
 // parser descends recursively and reports a fault by panicking with an *Error.
@@ -29,26 +31,43 @@ type parser struct {
 	depth, deepest int
 }
 
-// Parse parses one statement. Its error is an *Error.
-func Parse(text string) (statement Statement, err error) {
+// read runs a parser over text, and returns its fault as an *Error.
+func read(text string, work func(*parser)) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			fault, ok := r.(*Error)
 			if !ok {
 				panic(r)
 			}
-			statement, err = nil, fault
+			err = fault
 		}
 	}()
 	p := &parser{lexer: lexer{source: text}}
-	statement = p.statement()
-	for p.accept(";") {
+	if len(text) > maxLength {
+		p.fail(Span{}, "the SQL is longer than %d MiB; put long lists of values in a file, and join it", maxLength>>20)
 	}
+	work(p)
 	if p.peek(0).kind != endToken {
-		if p.last.key == ";" {
-			p.fail(p.peek(0).Span, "only one statement can run at a time")
+		p.expected("nothing more")
+	}
+	return nil
+}
+
+// Parse parses one statement. Its error is an *Error.
+func Parse(text string) (Statement, error) {
+	var statement Statement
+	err := read(text, func(p *parser) {
+		statement = p.statement()
+		for p.accept(";") {
 		}
-		p.expected("the end of the statement")
+		if t := p.peek(0); t.kind != endToken && p.last.key == ";" {
+			p.fail(t.Span, "only one statement can run at a time")
+		} else if t.kind != endToken {
+			p.expected("the end of the statement")
+		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	return statement, nil
 }

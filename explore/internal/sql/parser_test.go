@@ -113,6 +113,20 @@ func TestExtremeNestingIsRefused(t *testing.T) {
 	}
 }
 
+func TestTheLengthOfTheTextIsLimited(t *testing.T) {
+	longest := "SELECT 1 --" + strings.Repeat("x", maxLength-len("SELECT 1 --"))
+	if _, err := Parse(longest); err != nil {
+		t.Error(err)
+	}
+	_, alone := Parse(longest + "x")
+	_, script := Split(longest + "x")
+	for _, err := range []error{alone, script} {
+		if err == nil || !strings.Contains(err.Error(), "the SQL is longer than 8 MiB") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestWideStatements(t *testing.T) {
 	for _, text := range []string{
 		"SELECT a" + strings.Repeat(", t.a + 1 AS b", 3000) + " FROM t",

@@ -2,25 +2,6 @@ package sql
 
 import "strings"
 
-// read runs a parser over text, and returns its fault as an *Error.
-func read(text string, work func(*parser)) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			fault, ok := r.(*Error)
-			if !ok {
-				panic(r)
-			}
-			err = fault
-		}
-	}()
-	p := &parser{lexer: lexer{source: text}}
-	work(p)
-	if p.peek(0).kind != endToken {
-		p.expected("nothing more")
-	}
-	return nil
-}
-
 // Split checks the syntax of statements with semicolons between them, and returns their places.
 func Split(script string) (statements []Span, err error) {
 	err = read(script, func(p *parser) {

@@ -2,10 +2,17 @@ package text
 
 import (
 	"bytes"
+	"errors"
 
 	"lakeglass/explore/internal/text/spell"
 	"lakeglass/explore/internal/vector"
 )
+
+// maxText is needed because each element repeats its members' names, so a small list can have text of any length.
+const maxText = 512 << 20
+
+// ErrTooLong refuses a nested value.
+var ErrTooLong = errors.New("the value is too long to be written as text: the limit is 512 MiB")
 
 // AppendJSON appends one row of a vector in any form as compact JSON.
 func AppendJSON(dst []byte, v *vector.Vector, row int) ([]byte, error) {
@@ -21,6 +28,9 @@ func AppendJSON(dst []byte, v *vector.Vector, row int) ([]byte, error) {
 func AppendJSONString(dst, s []byte) []byte { return spell.JSONString(dst, s) }
 
 func appendJSON(dst []byte, v *vector.Vector, row int) ([]byte, error) {
+	if len(dst) > maxText {
+		return dst, ErrTooLong
+	}
 	if isNull(v, row) {
 		return append(dst, "null"...), nil
 	}

@@ -1,7 +1,7 @@
 // Package text is the one formatter behind the grid, the clipboard, CSV and
 // JSON Lines. docs/values.md lists the spellings.
 //
-// The only values that can fail are damaged variants, geometries and UUIDs.
+// The only values that can fail are damaged variants, geometries and UUIDs, and nested ones of huge length.
 // After an error, dst is returned as it was given.
 package text
 

@@ -3,8 +3,11 @@ package text_test
 import (
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"math"
 	"math/big"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -241,5 +244,18 @@ func BenchmarkAppendText(b *testing.B) {
 				buffer, _ = text.AppendText(buffer[:0], v, 1)
 			}
 		})
+	}
+}
+
+func TestTextOfNestedValuesHasALimit(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("its memory would never shrink again")
+	}
+	element := vector.StructOf(vector.Field{Name: strings.Repeat("n", 1000), Type: vector.Of(vector.Int32)})
+	items := slices.Repeat([]vector.Scalar{{Items: []vector.Scalar{{Int: 1}}}}, 100)
+	list := vector.NewConstant(vector.Scalar{Type: vector.ListOf(element), Items: items}, 1)
+	nearlyFull := make([]byte, 512<<20-5000, 512<<20+5000)
+	if got, err := text.AppendJSON(nearlyFull, list, 0); !errors.Is(err, text.ErrTooLong) || len(got) != len(nearlyFull) {
+		t.Errorf("got %d bytes and %v", len(got), err)
 	}
 }

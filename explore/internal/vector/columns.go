@@ -14,14 +14,12 @@ func DistinctNames(fields []Field) []string {
 	for i := len(fields) - 1; i >= 0; i-- {
 		firstUse[fields[i].Name] = i
 	}
-	names := make([]string, len(fields))
+	names, lastSuffix := make([]string, len(fields)), map[string]int{}
 	for i, field := range fields {
 		name := field.Name
-		for suffix := 2; ; suffix++ {
-			if user, taken := firstUse[name]; !taken || user == i {
-				break
-			}
-			name = field.Name + "_" + strconv.Itoa(suffix)
+		for user, taken := firstUse[name]; taken && user != i; user, taken = firstUse[name] {
+			lastSuffix[field.Name] = max(lastSuffix[field.Name], 1) + 1
+			name = field.Name + "_" + strconv.Itoa(lastSuffix[field.Name])
 		}
 		names[i], firstUse[name] = name, i
 	}

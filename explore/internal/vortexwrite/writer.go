@@ -4,7 +4,6 @@ package vortexwrite
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"lakeglass/explore/internal/pace"
@@ -38,15 +37,13 @@ func NewWriter(w io.Writer, fields []vector.Field) (*Writer, error) {
 	for _, field := range fields {
 		c := &column{Field: field, stats: newStatistics(field.Type)}
 		if err := checkType(field.Type); err != nil {
-			return nil, c.fault(err)
+			return nil, vector.ColumnError(c.Name, err)
 		}
 		writer.columns = append(writer.columns, c)
 		writer.held.Columns = append(writer.held.Columns, vector.New(field.Type))
 	}
 	return writer, nil
 }
-
-func (c *column) fault(err error) error { return fmt.Errorf("column %q: %w", c.Name, err) }
 
 // Write copies the rows. After an error the file cannot be completed.
 func (w *Writer) Write(ctx context.Context, batch *vector.Batch) error {
@@ -79,7 +76,7 @@ func (w *Writer) flush(ctx context.Context) error {
 		}
 		v := w.held.Columns[i]
 		if err := checkValues(v); err != nil {
-			return c.fault(err)
+			return vector.ColumnError(c.Name, err)
 		}
 		c.stats.add(v)
 		c.chunks = append(c.chunks, w.file.flat(w.encoder.encode(v), v.Len))
