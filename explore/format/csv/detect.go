@@ -214,5 +214,5 @@ func (s *sample) readsBetter(other *sample) bool {
 	unquoted := func(s *sample) bool {
 		return s.allFields(s.records, 0, func(field []byte) bool { return !s.isQuoted(field) })
 	}
-	return s.faults == 0 && !unquoted(s) && unquoted(other) && (s.fit() > other.fit() || s.allFields(s.records[:1], 0, s.isQuoted))
+	return s.faults == 0 && len(s.records) > 0 && !unquoted(s) && unquoted(other) && (s.fit() > other.fit() || s.allFields(s.records[:1], 0, s.isQuoted))
 }

@@ -14,6 +14,7 @@ func FuzzPiecesAndShortcutsChangeNothing(f *testing.F) {
 	f.Add("id,amount,day\n", "7,12.50,2024-02-29\n", "8,-0.125,2024-03-01 10:00:00\n")
 	f.Add("a;b\r\n", "1,5;\"x;\r\ny\"\r\n", "007;\"\"\"\"\r\n;\r\n")
 	f.Add("a\tb\n", "true\t03/04/2026\n", "\xe9\t13/04/2026\n\"open")
+	f.Add("'',", "'a','b'\n", "sep=;\n# a note\n\n")
 	whole := tiny
 	whole.Chunk, whole.Stretch = 1<<20, 1<<30
 	f.Fuzz(func(t *testing.T, header, usual, odd string) {
@@ -23,7 +24,10 @@ func FuzzPiecesAndShortcutsChangeNothing(f *testing.F) {
 		// The odd rows come after the head, and in the middle of a stretch.
 		rows := strings.Repeat(usual, 900/max(len(usual), 1))
 		files, skip := map[string]string{"t.csv": header + rows + odd + rows}, options{"malformed": "skip"}
-		_ = formattest.Exercise(t, csv.NewSized(tiny), []byte(files["t.csv"]))
+		// Detection has the least to go by in a file of a few bytes.
+		for _, text := range []string{header, odd, files["t.csv"]} {
+			_ = formattest.Exercise(t, csv.NewSized(tiny), []byte(text))
+		}
 		ask := func(settings explore.Options, sizes textfile.Sizes) string {
 			answer, _ := openFiles(t, settings, sizes, skip, files).ask("SELECT * FROM t ORDER BY ALL")
 			// An error starts with the file's folder, which differs.
