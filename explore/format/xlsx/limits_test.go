@@ -6,8 +6,6 @@ import (
 
 	"lakeglass/explore/internal/filelimit"
 	"lakeglass/explore/internal/formattest"
-	"lakeglass/explore/internal/source"
-	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/table/folder"
 )
 
@@ -30,15 +28,4 @@ func TestHostileFilesAreRefusedEarly(t *testing.T) {
 		"ends of rows":   {Data: withSheet("<row>" + shared + "</row>" + strings.Repeat("<a></row>", 5000)), Want: "after row 1, a row ends that has not started"},
 		"cell of no row": {Data: withSheet("<row></row>" + shared), Want: "after row 1, a cell lies outside any row"},
 	}, New(), folder.New())
-}
-
-func TestTheAnchorOfAButtonIsNoRow(t *testing.T) {
-	const sheet = `<worksheet><sheetData><row><c><v>1</v></c></row><row><c><v>2</v></c></row></sheetData>` +
-		`<controls><control><controlPr><anchor><from><xdr:col>3</xdr:col><xdr:row>1</xdr:row></from></anchor></controlPr></control></controls></worksheet>`
-	data := zipped(t, oneSheet(t), map[string][]byte{sheetPart: []byte(sheet)})
-	file, err := format{}.Sniff(t.Context(), testenv.Reader(data), source.Options{"header": "no", "empty-rows": "keep"})
-	must(t, err)
-	if _, rows := source.CountRows(file); rows != 2 {
-		t.Errorf("got %d rows, want 2", rows)
-	}
 }

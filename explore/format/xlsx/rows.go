@@ -66,8 +66,7 @@ func (w *workbook) eachRow(ctx context.Context, s sheet, visit func(*row) error)
 	r := &rowReader{workbook: w}
 	return inSheet(s.name, w.scan(ctx, s.path, func(s *scanner) error {
 		switch {
-		case r.pastData || s.closed("sheetData"):
-			// The anchors of a sheet's buttons have elements called row too.
+		case r.pastData || s.endsData():
 			r.pastData = true
 		case s.opened("c"):
 			if !r.inRow {

@@ -160,9 +160,10 @@ func (w *workbook) filledSheets(ctx context.Context) (filled []sheet, err error)
 		err := w.scan(ctx, candidate.path, func(s *scanner) error {
 			if s.opened("v") || s.opened("is") || s.opened("f") {
 				filled = append(filled, candidate)
-				return errEnough
+			} else if !s.endsData() {
+				return nil
 			}
-			return nil
+			return errEnough
 		})
 		if err != nil {
 			return nil, inSheet(candidate.name, err)

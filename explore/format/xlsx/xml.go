@@ -140,6 +140,9 @@ func (s *scanner) opened(name string) bool { return s.opens && string(s.name) ==
 // closed is false for an empty element, which has no text.
 func (s *scanner) closed(name string) bool { return !s.opens && string(s.name) == name }
 
+// endsData reports whether a sheet's cells are over. What follows them has elements called row and f too.
+func (s *scanner) endsData() bool { return s.closes && string(s.name) == "sheetData" }
+
 // cutAttribute takes the first attribute off some. The name, less any prefix, is empty if none is left.
 func cutAttribute(all []byte) (name, value, rest []byte) {
 	start, end := 0, 0
