@@ -91,8 +91,8 @@ func typeOf(k kind, properties ...any) *slots { return &slots{int(k), (*slots)(&
 func times(count int, value any) []any { return slices.Repeat([]any{value}, count) }
 
 var (
-	builtArrays  = []string{"vortex.constant", "vortex.dict", "vortex.fsst", "vortex.masked", "vortex.pco", "vortex.zstd", "vortex.list", "vortex.chunked", "vortex.sequence"}
-	builtLayouts = []string{"vortex.flat", "vortex.chunked"}
+	builtArrays  = []string{"vortex.constant", "vortex.dict", "vortex.fsst", "vortex.pco", "vortex.zstd", "vortex.chunked", "vortex.sequence"}
+	builtLayouts = []string{"vortex.flat", "vortex.chunked", "vortex.stats"}
 )
 
 // arrayOf takes the places of its buffers among those of the segment.

@@ -45,7 +45,7 @@ func parseZoneMap(id string, metadata []byte, d *dtype, parse func(*dtype) *layo
 		z.length = message(metadata[1:]).count(1)
 		t.addAggregates(z, d, metadata[1:])
 	}
-	if z.length == 0 {
+	if z.length == 0 || len(t.wanted) == 0 {
 		return nil
 	}
 	whole := &dtype{kind: structKind, fields: t.columns}
@@ -174,9 +174,13 @@ func (s *reading) appendZones(zones []source.Zone, l *layout, place int, underNu
 	return append(zones, source.Zone{RowRange: source.RowRange{Start: int64(place), End: int64(place + l.rows)}, Stats: expr.NoStats(int64(l.rows))})
 }
 
+// mostZones covers eight billion rows in zones of the usual length.
+const mostZones = 1 << 20
+
 func (s *reading) appendMapped(zones []source.Zone, l *layout, place int, underNulls bool) []source.Zone {
 	z := l.zones
 	count := (l.rows + z.length - 1) / z.length
+	need(len(zones)+count <= mostZones, "a column has too many zones to be worth their memory")
 	s.afford(count * int(unsafe.Sizeof(source.Zone{})))
 	lows, highs, nulls, nans := s.zoneColumn(z.lows, count), s.zoneColumn(z.highs, count), s.zoneColumn(z.nulls, count), s.zoneColumn(z.nanRows, count)
 	for i := range count {
