@@ -62,6 +62,10 @@ func TestHostileFilesAreRefusedEarly(t *testing.T) {
 		groupOf("x", required, 2).with(logicalType(asVariant, record{})), leafOf("metadata", required, byteArray),
 		groupOf("typed_value", required, 1), groupOf(longName, required, 1), leafOf("typed_value", required, int32Type),
 	}
+	// The header's first field is a string of a gibibyte.
+	const longField = "\x18\x80\x80\x80\x80\x04"
+	beforeFooter := len(magic + longField)
+	longHeader := sketch{schema: number, rows: 1, chunks: []string{longField}}.bytes()
 	const rows = 4000
 	formattest.Refuses(t, map[string]formattest.Hostile{
 		"footer": {
@@ -73,13 +77,17 @@ func TestHostileFilesAreRefusedEarly(t *testing.T) {
 		"nesting": {
 			Data: sketch{schema: append(slices.Repeat([]record{groupOf("x", optional, 1)}, source.MaxNesting), number...)}.bytes(), Want: source.ErrNestedTooDeep.Error(),
 		},
-		"rows":          {Data: sketch{schema: number, rows: 1 << 60}.bytes(), Want: "rows, which is over the limit of 68719476736"},
-		"page":          {Data: claiming(brotliCodec, padded(brotliCodec), 1<<31-1), Want: "a page takes 2.0 GiB, which is over the limit of 1.5 GiB"},
-		"Brotli size":   {Data: claiming(brotliCodec, padded(brotliCodec), 1<<30), Want: "is said to hold 1073741824"},
-		"gzip size":     {Data: claiming(gzipCodec, padded(gzipCodec), 1<<30), Want: "is said to hold 1073741824"},
-		"zstd size":     {Data: claiming(zstdCodec, padded(zstdCodec), 1<<30), Want: "is said to hold 1073741824"},
-		"Snappy size":   {Data: claiming(snappyCodec, "\x80\x80\x80\x80\x04", 1<<30), Want: "is said to hold 1073741824"},
-		"LZ4 size":      {Data: claiming(lz4RawCodec, "\x10a", 1<<30), Want: "is said to hold 1073741824"},
+		"rows":        {Data: sketch{schema: number, rows: 1 << 60}.bytes(), Want: "rows, which is over the limit of 68719476736"},
+		"page":        {Data: claiming(brotliCodec, padded(brotliCodec), 1<<31-1), Want: "a page takes 2.0 GiB, which is over the limit of 1.5 GiB"},
+		"Brotli size": {Data: claiming(brotliCodec, padded(brotliCodec), 1<<30), Want: "is said to hold 1073741824"},
+		"gzip size":   {Data: claiming(gzipCodec, padded(gzipCodec), 1<<30), Want: "is said to hold 1073741824"},
+		"zstd size":   {Data: claiming(zstdCodec, padded(zstdCodec), 1<<30), Want: "is said to hold 1073741824"},
+		"Snappy size": {Data: claiming(snappyCodec, "\x80\x80\x80\x80\x04", 1<<30), Want: "is said to hold 1073741824"},
+		"LZ4 size":    {Data: claiming(lz4RawCodec, "\x10a", 1<<30), Want: "is said to hold 1073741824"},
+		"page header": {
+			Data: longHeader[:beforeFooter], Zeros: 2 << 30, Tail: longHeader[beforeFooter:],
+			Want: "the page header at offset 4 is over the limit of 64.0 MiB", Allowed: 4 * maxHeaderSize,
+		},
 		"list values":   {Data: lists(filelimit.Values + 1), Want: "a page of lists has 268435457 values, which is over the limit of 268435456"},
 		"absent levels": {Data: lists(filelimit.Values), Want: "fewer values"},
 		"ALP values": {

@@ -79,7 +79,7 @@ func TestGeoParquetColumns(t *testing.T) {
 		"a": {"crs": {"encoding": "x", "id": ["}", {}]}, "encoding": "WKB"},
 		"b": {"encoding": "point", "note": "WKB"}, "\u00e9\ud83c\udf0d\"": {"encoding":"WKB"}}}`
 	if got := wkbColumns(geo); !slices.Equal(slices.Sorted(maps.Keys(got)), []string{"a", `é🌍"`}) {
-		t.Errorf("got %q", got)
+		t.Errorf("got %v", got)
 	}
 	s := sketch{
 		schema: []record{leafOf("a", optional, byteArray), leafOf("b", optional, byteArray)}, columns: 2,

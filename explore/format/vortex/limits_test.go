@@ -109,11 +109,13 @@ func TestTheLayoutOfAColumnIsNoLargerInAWideFile(t *testing.T) {
 }
 
 func TestAZoneForEachOfManyRowsIsNotUsed(t *testing.T) {
-	const rows, ofOneRow, nullCounts = 4 * mostZones, "\x01\x00\x00\x00", "\x40"
+	const ofOneRow, nullCounts = "\x01\x00\x00\x00", "\x40"
 	counts := proto(append(times(listValue-1, nil), proto(zero))...)
-	zoned := &slots{2, rows, ofOneRow + nullCounts, []any{flatOf(rows), flatOf(rows)}}
-	f := openAs(t, New(), sketch{dtype: longType, layout: zoned, array: constantAt(0), buffers: []string{counts}}.bytes())
-	if zones, err := f.Zones(t.Context(), f.Reader, 0, source.Path{loneColumn}); zones != nil || err != nil {
-		t.Errorf("got %d zones, %v", len(zones), err)
+	for rows, want := range map[int]int{4: 4, mostZones + 1: 0} {
+		zoned := &slots{2, rows, ofOneRow + nullCounts, []any{flatOf(rows), flatOf(rows)}}
+		f := openAs(t, New(), sketch{dtype: longType, layout: zoned, array: constantAt(0), buffers: []string{counts}}.bytes())
+		if zones, err := f.Zones(t.Context(), f.Reader, 0, source.Path{loneColumn}); len(zones) != want || err != nil {
+			t.Errorf("%d rows have %d zones, %v", rows, len(zones), err)
+		}
 	}
 }

@@ -92,9 +92,10 @@ func MayHold(src []byte, size int) bool {
 		for last := false; !last && at < len(src); {
 			header := int(little(src, at, 3))
 			kind, stored, plain := header>>1&3, header>>3, min(header>>3, MaxBlock)
-			if kind == repeated {
+			switch kind {
+			case repeated:
 				stored = 1
-			} else if kind == compressed {
+			case compressed:
 				plain = MaxBlock
 			}
 			if at, last = at+3+stored, header&1 != 0; at <= len(src) {
