@@ -2,6 +2,7 @@ package explore
 
 import (
 	"lakeglass/explore/internal/exec"
+	"lakeglass/explore/internal/plan"
 	"lakeglass/explore/internal/scan"
 	"lakeglass/explore/internal/scratch"
 )
@@ -31,7 +32,7 @@ func NewTestSession(options Options, knobs Knobs, connectors ...Connector) *Sess
 	return newLocalSession(options, sizes, knobs.Wire, connectors)
 }
 
-// Peak is the most memory that they have held at once.
+// Peak is the most memory that the session's queries and results have held at once.
 func (s *Session) Peak() int64 { return s.env.Budget.Peak() }
 
 // SetScratch replaces the temporary storage.
@@ -39,3 +40,5 @@ func (s *Session) SetScratch(space scratch.Space) { s.env.Scratch = space }
 
 // Reserved is the memory that the session's queries and results hold.
 func (s *Session) Reserved() int64 { return s.env.Budget.Reserved() }
+
+func (s *Session) RestoreView(view plan.View) { s.restoreView(view) }

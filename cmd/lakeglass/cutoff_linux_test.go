@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -113,22 +114,25 @@ func awaitDraft(t *testing.T, process *os.Process) {
 }
 
 func TestASignalKeepsTheEarlierOutput(t *testing.T) {
+	// Otherwise, under nohup, the children would ignore it too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	defer signal.Reset(syscall.SIGHUP)
 	for destination, signals := range map[string][]syscall.Signal{
 		"out.csv":                          {syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT},
 		"out.xlsx":                         {syscall.SIGKILL, syscall.SIGTERM},
-		"out --partition-by=k --overwrite": {syscall.SIGTERM, syscall.SIGKILL},
+		"out --partition-by=k --overwrite": {syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL},
 	} {
 		t.Chdir(t.TempDir())
 		expectOutcome(t, lakeglass(t.Context(), exportOf(10, destination)...), exitDone, "")
 		earlier := treeOf(".")
-		for _, signal := range signals {
+		for _, sent := range signals {
 			command, stderr := child(t, anySize, exportOf(1e9, destination)...)
 			must(0, command.Start())
 			awaitDraft(t, command.Process)
-			must(0, command.Process.Signal(signal))
+			must(0, command.Process.Signal(sent))
 			_ = command.Wait()
-			when := fmt.Sprintf("after %s was %s", destination, signal)
-			if signal != syscall.SIGKILL {
+			when := fmt.Sprintf("after %s was %s", destination, sent)
+			if sent != syscall.SIGKILL {
 				expectOutcome(t, outcome{command.ProcessState.ExitCode(), "", stderr.String()}, exitInterrupted, "", "lakeglass: interrupted\n")
 			} else if strings.Contains(destination, "partition") {
 				// A folder must have a name, so its draft lasts until the next export, even if that fails.
