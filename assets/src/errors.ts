@@ -2,6 +2,10 @@ export function isAbort(error: unknown): boolean {
   return error instanceof Error && error.name === "AbortError";
 }
 
+export function isStorageFull(error: unknown): boolean {
+  return error instanceof Error && error.name === "QuotaExceededError";
+}
+
 export function asError(thrown: unknown): Error {
   // Each browser has its own words for an import() that could not be fetched.
   if (thrown instanceof TypeError && /dynamically imported module|Importing a module script failed/.test(thrown.message)) {
@@ -21,5 +25,5 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 
 /** The table that a statement or a view cannot do without, if that is what its error says. */
 export function lackedTable(message = ""): string | undefined {
-  return /: no table "(.*?)"(?:;|$)/.exec(message)?.[1];
+  return /(?:^|: )no table "((?:[^"\\]|\\.)*)"(?:;|$| is open$)/.exec(message)?.[1]?.replace(/\\(["\\])/g, "$1");
 }

@@ -1,5 +1,5 @@
 import type { Column, Family } from "../engine/types";
-import { isAbort } from "../errors";
+import { asError } from "../errors";
 import { isComparable } from "../view/filter";
 import { quoteName } from "../view/quote";
 import { type Bar, type Bin, countedAs, rangeBins, valueBin } from "./bars";
@@ -223,7 +223,7 @@ export class Profile {
     try {
       this.mean = (await this.row(asker, `avg(${this.name})`, ...this.finiteOnly))[0] ?? null;
     } catch (error) {
-      if (isAbort(error) || this.column.family !== "decimal") throw error;
+      if (this.column.family !== "decimal" || !/overflow/.test(asError(error).message)) throw error;
       this.mean = null;
     }
   }

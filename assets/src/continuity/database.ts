@@ -1,3 +1,5 @@
+import { asError } from "../errors";
+
 const storeName = "items";
 
 let connection: Promise<IDBDatabase> | undefined;
@@ -7,7 +9,10 @@ function connect(): Promise<IDBDatabase> {
   return (connection ??= new Promise((resolve, reject) => {
     const request = indexedDB.open("lakeglass");
     request.onupgradeneeded = () => request.result.createObjectStore(storeName);
-    request.onerror = () => reject(new Error("the browser's database is blocked"));
+    request.onerror = () => {
+      connection = undefined;
+      reject(asError(request.error));
+    };
     request.onsuccess = () => {
       const letGo = (): void => {
         request.result.close();
@@ -20,15 +25,16 @@ function connect(): Promise<IDBDatabase> {
 }
 
 /** Makes one request of the page's IndexedDB store. Where site data is blocked or full, the result is undefined. */
-export async function withDatabase<Result>(mode: IDBTransactionMode, use: (store: IDBObjectStore) => IDBRequest<Result>): Promise<Result | undefined> {
+export async function withDatabase<Result>(mode: IDBTransactionMode, use: (store: IDBObjectStore) => IDBRequest<Result>, onFailure?: (error: unknown) => void): Promise<Result | undefined> {
   try {
     const transaction = (await connect()).transaction(storeName, mode);
     const request = use(transaction.objectStore(storeName));
-    return await new Promise((resolve) => {
+    return await new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => resolve(undefined);
+      transaction.onabort = () => reject(asError(transaction.error));
     });
-  } catch {
+  } catch (error) {
+    onFailure?.(error);
     return undefined;
   }
 }

@@ -1,5 +1,7 @@
+import { isStorageFull } from "../errors";
 import { firstScene, type Link, type Scene, writeLink } from "../links/format";
 import { lessSecret, type Provenance } from "../tables/origin";
+import { showWarning } from "../ui/notices";
 import type { Workspace } from "../workspace";
 import { forget, isWorthOffering, type SavedTable, saveHandle, saveLast, saveOwn } from "./stored";
 
@@ -19,6 +21,7 @@ export class Keeper {
   private shown = "";
   private written = "";
   private wroteLast = false;
+  private warned = false;
   private timer: number | undefined;
 
   constructor(private readonly workspace: Workspace, private readonly currentLink: () => Link | null) {
@@ -68,13 +71,21 @@ export class Keeper {
     const text = JSON.stringify(saved);
     if (text === this.written) return;
     this.written = text;
-    saveOwn(saved);
+    saveOwn(saved, this.noteFailure);
     this.wroteLast ||= isWorthOffering(saved);
-    if (this.wroteLast) saveLast(saved);
+    if (this.wroteLast) saveLast(saved, this.noteFailure);
 
     const inUse = new Set(tables.flatMap(({ handle }) => handle ?? []));
     for (const key of this.keysInUse) if (!inUse.has(key)) forget(key);
     this.keysInUse = inUse;
+  };
+
+  /** Storage that is blocked is the user's own choice, and needs no word. */
+  private readonly noteFailure = (error: unknown): void => {
+    if (!isStorageFull(error)) return;
+    this.written = "";
+    if (!this.warned) showWarning("The browser's storage for this site is full, so a reload or your next visit may not bring back your tables as they are now.");
+    this.warned = true;
   };
 
   private describe(name: string, provenance: Provenance | undefined): SavedTable[] {
@@ -91,7 +102,11 @@ export class Keeper {
       this.keys.set(handle, null);
       void handle.then((found) => {
         if (!found) return;
-        this.keys.set(handle, saveHandle(found));
+        const key = saveHandle(found);
+        this.keys.set(handle, key);
+        // Its table may be closed already, and the save then forgets it.
+        this.keysInUse.add(key);
+        this.written = "";
         this.save();
       });
     }

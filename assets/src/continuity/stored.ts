@@ -47,8 +47,8 @@ export function loadOwn(): SavedWorkspace | null {
   return decode(withSession((storage) => storage.getItem(workspaceKey)));
 }
 
-export function saveOwn(workspace: SavedWorkspace): void {
-  withSession((storage) => storage.setItem(workspaceKey, encode(workspace)));
+export function saveOwn(workspace: SavedWorkspace, onFailure: (error: unknown) => void): void {
+  withSession((storage) => storage.setItem(workspaceKey, encode(workspace)), onFailure);
 }
 
 /** What the tab that changed last had. */
@@ -56,8 +56,8 @@ export async function loadLast(): Promise<SavedWorkspace | null> {
   return decode(await withDatabase<unknown>("readonly", (store) => store.get(workspaceKey)));
 }
 
-export function saveLast(workspace: SavedWorkspace): void {
-  void withDatabase("readwrite", (store) => store.put(encode(workspace), workspaceKey));
+export function saveLast(workspace: SavedWorkspace, onFailure: (error: unknown) => void): void {
+  void withDatabase("readwrite", (store) => store.put(encode(workspace), workspaceKey), onFailure);
 }
 
 export function forgetLast({ tables }: SavedWorkspace): void {
@@ -106,10 +106,11 @@ function isTable(value: unknown): value is SavedTable {
   return [name, link, source].every((text) => typeof text === "string") && typeof alone === "boolean" && isHandle;
 }
 
-function withSession<Result>(use: (storage: Storage) => Result): Result | undefined {
+function withSession<Result>(use: (storage: Storage) => Result, onFailure?: (error: unknown) => void): Result | undefined {
   try {
     return use(sessionStorage);
-  } catch {
+  } catch (error) {
+    onFailure?.(error);
     return undefined;
   }
 }

@@ -44,14 +44,17 @@ export class Names {
     return rows.map(([name, type]) => ({ name: name ?? "", type: type ?? "" }));
   }
 
-  /** A name that means nothing just has no completions. */
+  /** A name that means nothing just has no completions. A failure is not kept, since it may pass. */
   private ask(sql: string): Promise<(string | null)[][]> {
     const read = async (): Promise<(string | null)[][]> => {
       const cursor = await this.engine.query(sql);
       return (await cursor.rows(0, cursor.total ?? 100_000).finally(() => cursor.close())).rows;
     };
-    const answer = this.answers.get(sql) ?? read().catch(() => []);
+    const answer = this.answers.get(sql) ?? read();
     this.answers.set(sql, answer);
-    return answer;
+    return answer.catch(() => {
+      this.answers.delete(sql);
+      return [];
+    });
   }
 }

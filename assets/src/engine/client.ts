@@ -1,9 +1,11 @@
 import { Broadcast } from "../broadcast";
+import { lackedTable } from "../errors";
 import type { ReadOptions } from "../tables/reading";
 import { divideBudget } from "./budget";
 import { type CallOptions, type Cluster, NeedsFull } from "./cluster";
 import { EngineCursor, planOnly } from "./cursor";
 import { Files } from "./files";
+import { openLogged, type OpenTable, reopen, replay } from "./open-table";
 import { type Argument, Operation } from "./protocol";
 import { causeOf } from "./reader";
 import type { SpareTime } from "./spare-time";
@@ -25,20 +27,6 @@ export function startEngine(options: EngineOptions): Engine {
   return new Client(options);
 }
 
-/** A table as data: the files that it holds, and the calls that would open it again. */
-interface OpenTable {
-  files: string[];
-  /** What each of its sources was opened with. A combined table has several. */
-  sources: Argument[][];
-  /** The name that a combined table was asked for under. */
-  combinedAs?: string;
-  /** The options that its text files were last read with. */
-  readAs?: Argument[];
-  logged?: boolean;
-  /** Of a shared table: whether the page has had it described. */
-  shared?: { read: boolean };
-}
-
 class Client implements Engine {
   readonly ready: Promise<void>;
   readonly tableChanges = new Broadcast();
@@ -48,38 +36,65 @@ class Client implements Engine {
   private readonly tables = new Map<string, OpenTable>();
   private readonly listeners: ((table: TableInfo) => void)[] = [];
   private readonly supervisor: Supervisor;
+  private mending: Promise<boolean[]> | undefined;
 
   constructor({ workerUrl, builds, workers, memoryBytes }: EngineOptions) {
     const options = { workerUrl, instances: divideBudget(workers, memoryBytes), files: this.files, onTable: (table: TableInfo) => this.report(table) };
-    this.supervisor = new Supervisor(builds, options, (cluster) => this.restore(cluster));
+    this.supervisor = new Supervisor(builds, options, { restore: (cluster) => this.restore(cluster), mend: (cluster, error) => this.mend(cluster, error) });
     this.views = new EngineViews(this.supervisor);
     this.spareTime = this.supervisor.spareTime;
     this.ready = this.supervisor.ready;
   }
 
   private report(table: TableInfo): void {
+    this.noteVersion(table);
     // Reports can overtake the promise that first hands the table to the page.
     setTimeout(() => {
       if (this.tables.has(table.name)) for (const listener of this.listeners) listener(table);
     });
   }
 
+  private noteVersion({ name, detail }: Pick<TableInfo, "name" | "detail">): void {
+    const table = this.tables.get(name);
+    if (!table || detail?.version === undefined) return;
+    if (table.version !== undefined && table.version !== detail.version) table.moves = (table.moves ?? 0) + 1;
+    table.version = detail.version;
+  }
+
   private async restore(cluster: Cluster): Promise<void> {
     await this.views.restore(cluster);
     for (const [name, table] of this.tables) {
-      try {
-        // A logged table may have gained commits meanwhile.
-        if (table.logged) this.report(await openLogged(cluster, [name, ...table.sources.flat()]));
-        else if (table.shared) await this.offerAgain(cluster, name, table);
-        else if (table.sources.length === 0) this.report(await cluster.call(Operation.refresh, [name]));
-        else await reopen(cluster, name, table);
-        if (table.readAs) await cluster.call(Operation.readAs, table.readAs);
-      } catch (error) {
-        if (cluster.failure) throw error;
-        this.report(unreadable(name, error));
-      }
+      if (!(await this.openAgain(cluster, name, table))) this.report(unreadable(name, table.lost));
     }
     this.tableChanges.send();
+  }
+
+  private async mend(cluster: Cluster, error: unknown): Promise<boolean> {
+    const lacked = lackedTable(causeOf(error))?.toLowerCase();
+    if (lacked === undefined) return false;
+    const lost = [...this.tables].filter(([, table]) => table.lost !== undefined);
+    if (lost.length === 0) return false;
+    this.mending ??= Promise.all(lost.map(([name, table]) => this.openAgain(cluster, name, table))).finally(() => (this.mending = undefined));
+    // If the cluster has stopped meanwhile, the next one tries them all.
+    const mended = (await this.mending.catch(() => [true])).includes(true);
+    if (mended) this.tableChanges.send();
+    const cause = lost.find(([name]) => name.toLowerCase() === lacked)?.[1].lost;
+    if (cause !== undefined && !cluster.failure) throw new EngineError(cause);
+    return mended;
+  }
+
+  /** Resolves to whether it could. It fails only if the cluster stops. */
+  private async openAgain(cluster: Cluster, name: string, table: OpenTable): Promise<boolean> {
+    try {
+      const info = await replay(cluster, name, table);
+      // Any table but one of plain files may have gained commits meanwhile.
+      if (info && (table.lost !== undefined || table.logged || table.shared || table.sources.length === 0)) this.report(info);
+      table.lost = undefined;
+    } catch (error) {
+      if (cluster.failure) throw error;
+      table.lost = causeOf(error);
+    }
+    return table.lost === undefined;
   }
 
   async open(source: TableSource, signal?: AbortSignal): Promise<TableInfo> {
@@ -103,15 +118,14 @@ class Client implements Engine {
     const old = this.tables.get(name);
     if (!old) throw new EngineError(`no table "${name}" is open`);
     const listed = sources.map((source) => this.list(source));
-    const table = { ...old, files: listed.flatMap(({ files }) => files), sources: listed.map(({ listing }) => listing) };
+    const table: OpenTable = { ...old, files: listed.flatMap(({ files }) => files), sources: listed.map(({ listing }) => listing), lost: undefined, moves: (old.moves ?? 0) + 1 };
     this.tables.set(name, table);
     const info = await this.supervisor
       .run(async (cluster) => {
         await cluster.call(Operation.closeTable, [name]).catch(() => undefined);
-        const opened = await reopen(cluster, name, table);
-        return table.readAs ? cluster.call<TableInfo>(Operation.readAs, table.readAs) : opened;
+        return reopen(cluster, name, table);
       })
-      .catch((error: unknown) => unreadable(name, error));
+      .catch((error: unknown) => unreadable(name, (table.lost = causeOf(error))));
     this.supervisor.forget(this.files.release(old.files));
     this.tableChanges.send();
     return info;
@@ -132,13 +146,6 @@ class Client implements Engine {
     const source = [catalog, id, name];
     const table = { files: [id], sources: [source], shared: { read: false } };
     return (await this.add(table, (cluster) => cluster.call<{ name: string }>(Operation.offer, source))).name;
-  }
-
-  /** The table must get the name that it had, even if the one that it made way for is closed. */
-  private async offerAgain(cluster: Cluster, name: string, { sources, shared }: OpenTable): Promise<void> {
-    const [catalog = "", id = "", ownName] = sources.flat();
-    await cluster.call(Operation.offer, [name === ownName ? catalog : "", id, name]);
-    if (shared?.read) this.report(await cluster.call(Operation.refresh, [name]));
   }
 
   async combine(tables: string[], name: string): Promise<TableInfo> {
@@ -162,6 +169,7 @@ class Client implements Engine {
         return open(cluster, { ...(signal && { signal }), onLate });
       }, signal);
       this.tables.set(info.name, table);
+      this.noteVersion(info);
       this.tableChanges.send();
       return info;
     } catch (error) {
@@ -182,6 +190,7 @@ class Client implements Engine {
     const info = await this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { ...(signal && { signal }), onLate }), signal);
     // One of Spark's tables has no source, and is opened by its name.
     if (!known) this.tables.set(table, { files: [], sources: [] });
+    this.noteVersion(info);
     this.tableChanges.send();
     return info;
   }
@@ -207,7 +216,12 @@ class Client implements Engine {
   }
 
   query(sql: string, options: QueryOptions = {}): Promise<Cursor> {
-    return EngineCursor.open(this.supervisor, sql, options, this.views.adopt);
+    const before = new Map(Array.from(this.tables, ([name, { moves }]) => [name, moves]));
+    const mayHaveMoved = (): boolean => {
+      const texts = [sql, ...this.views.all.map(({ query }) => query)];
+      return [...this.tables].some(([name, { moves }]) => moves !== before.get(name) && texts.some((text) => mayReadLatest(text, name)));
+    };
+    return EngineCursor.open(this.supervisor, sql, options, this.views.adopt, mayHaveMoved);
   }
 
   columnsOf(sql: string, mayDownload: boolean, signal: AbortSignal): Promise<Column[] | null> {
@@ -223,24 +237,12 @@ class Client implements Engine {
   }
 }
 
-function unreadable(name: string, error: unknown): TableInfo {
-  return { name, columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false, error: causeOf(error) };
+/** A guess from the words, which errs towards yes: a procedure takes a table's name inside a string. */
+function mayReadLatest(sql: string, table: string): boolean {
+  const word = table.match(/[\p{L}\p{N}_]+/gu)?.at(-1) ?? "";
+  return new RegExp(`(?<![\\p{L}\\p{N}_])${word}(?![\\p{L}\\p{N}_]|.?\\s+VERSION AS OF \\d)`, "iu").test(sql);
 }
 
-async function openLogged(cluster: Cluster, args: Argument[], options?: CallOptions<TableInfo | null>): Promise<TableInfo> {
-  const table = await cluster.call(Operation.openLogged, args, options);
-  if (!table) throw new EngineError(`${String(args.at(-1))}: its _delta_log or metadata folder is gone, or holds no log`);
-  return table;
-}
-
-/** A combined table is rebuilt from its sources, since the tables that it was made of may be closed. */
-async function reopen(cluster: Cluster, name: string, { sources, combinedAs }: OpenTable): Promise<TableInfo> {
-  if (combinedAs === undefined) return cluster.call(Operation.open, [name, ...sources.flat()]);
-  const parts = sources.map((_, i) => `${name}\0${String(i)}`);
-  try {
-    await Promise.all(sources.map((listing, i) => cluster.call(Operation.open, [parts[i] ?? "", ...listing])));
-    return await cluster.call(Operation.combine, [name, combinedAs, parts.length, ...parts]);
-  } finally {
-    await Promise.allSettled(parts.map((part) => cluster.call(Operation.closeTable, [part])));
-  }
+function unreadable(name: string, error: string | undefined): TableInfo {
+  return { name, columns: [], files: 0, filesLoaded: 0, rows: 0, bytes: 0, loading: false, skipped: [], notices: [], versioned: false, error };
 }

@@ -1,3 +1,4 @@
+import { type StartedWorker, startWorker } from "../workers/start";
 import type { Files } from "./files";
 import {
   type Argument,
@@ -59,7 +60,7 @@ export class Cluster {
   failure: Error | null = null;
 
   /** Those that have been started. */
-  private readonly workers: Worker[] = [];
+  private readonly workers: StartedWorker<ToWorker>[] = [];
   private readonly calls = new Map<number, Call>();
   private readonly measuring: ((bytes: number) => void)[][];
   private unstarted: (() => void)[] = [];
@@ -86,14 +87,8 @@ export class Cluster {
 
   private spawn(id: number): void {
     if (this.failure || this.workers[id]) return;
-    const worker = new Worker(this.options.workerUrl, { name: id === COORDINATOR ? "coordinator" : `worker ${String(id)}` });
-    worker.onmessage = (event: MessageEvent<FromWorker>) => {
-      this.receive(id, event.data);
-    };
-    worker.onerror = (event) => {
-      this.die(event.message || "its script did not load");
-    };
-    this.workers[id] = worker;
+    const name = id === COORDINATOR ? "coordinator" : `worker ${id}`;
+    this.workers[id] = startWorker(this.options.workerUrl, name, (message: FromWorker) => this.receive(id, message), (cause) => this.die(cause));
   }
 
   /** Gives each pair of instances a channel of its own, so that batches never pass through the page. */
@@ -114,11 +109,10 @@ export class Cluster {
   };
 
   private post(to: number, message: ToWorker, transfer: Transferable[] = []): void {
-    this.workers[to]?.postMessage(message, transfer);
+    this.workers[to]?.post(message, transfer);
   }
 
   private receive(from: number, message: FromWorker): void {
-    if (this.failure) return;
     switch (message.kind) {
       case "started":
         if (from !== COORDINATOR) break;
@@ -138,9 +132,6 @@ export class Cluster {
         break;
       case "measured":
         this.measuring[from]?.shift()?.(message.bytes);
-        break;
-      case "died":
-        this.die(message.cause);
         break;
     }
   }
@@ -181,7 +172,7 @@ export class Cluster {
   private stop(failure: Error): void {
     if (this.failure) return;
     this.failure = failure;
-    for (const worker of this.workers) worker.terminate();
+    for (const worker of this.workers) worker.end();
     void sweepScratch();
     this.onFailed(this.failure);
     for (const call of this.calls.values()) call.reject(this.failure);

@@ -35,6 +35,9 @@ type OnChange = (change: ViewChange) => void;
 /** The engine changed its build after some rows of a stream had been taken. */
 export class Interrupted extends EngineError {}
 
+/** The engine was started again, and would now give other rows than the result has given. */
+export class Outdated extends EngineError {}
+
 function release(cluster: Cluster, id: number): void {
   // A cluster that has died holds nothing.
   cluster.call(Operation.closeQuery, [id]).catch(() => undefined);
@@ -80,17 +83,19 @@ export class EngineCursor implements Cursor {
   private reopening: Promise<void> | undefined;
   private users = 1;
 
-  static async open(supervisor: Supervisor, sql: string, options: QueryOptions, onChange: OnChange): Promise<Cursor> {
+  /** `mayHaveMoved` says whether a table that the statement reads has had another version or other files since. */
+  static async open(supervisor: Supervisor, sql: string, options: QueryOptions, onChange: OnChange, mayHaveMoved: () => boolean): Promise<Cursor> {
     const opened = await supervisor.run((cluster) => open(cluster, sql, options, onChange), options.signal);
     // A statement with an effect must not run again. All that is left of it is its answer.
     const [again, parameters] = opened.change ? ["SELECT :result AS result", { result: opened.change.rows[0][0] }] : [sql, { ...options.parameters }];
-    return new EngineCursor(supervisor, options.preview ? { ...opened, extent: 0 } : opened, (cluster) => open(cluster, again, { parameters }));
+    return new EngineCursor(supervisor, options.preview ? { ...opened, extent: 0 } : opened, (cluster) => open(cluster, again, { parameters }), () => !opened.change && mayHaveMoved());
   }
 
   private constructor(
     private readonly supervisor: Supervisor,
     private opened: Opened,
     private readonly reopen: (cluster: Cluster) => Promise<Opened>,
+    private readonly mayHaveMoved: () => boolean,
   ) {
     this.columns = opened.columns;
     this.notices = opened.notices;
@@ -157,9 +162,9 @@ export class EngineCursor implements Cursor {
     try {
       const opened = await this.reopen(cluster);
       const { extent } = this.opened;
-      const same = JSON.stringify(opened.columns) === JSON.stringify(this.columns) && (extent === 0 || extent === opened.extent);
+      const same = JSON.stringify(opened.columns) === JSON.stringify(this.columns) && (extent === 0 || extent === opened.extent) && !this.mayHaveMoved();
       if (this.closed || !same) release(opened.cluster, opened.id);
-      if (!same) throw new EngineError("The engine was restarted and the table has changed since; run the query again.");
+      if (!same) throw new Outdated("The engine was restarted and the table has changed since; run the query again.");
       this.opened = opened;
     } finally {
       this.reopening = undefined;

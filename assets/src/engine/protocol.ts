@@ -92,5 +92,4 @@ export type FromWorker =
   | { kind: "needsWorkers" }
   | { kind: "message"; bytes: Uint8Array<ArrayBuffer> }
   | { kind: "ask"; batch: number; question: Question; folder: string | null; paths: string[] }
-  | { kind: "measured"; bytes: number }
-  | { kind: "died"; cause: string };
+  | { kind: "measured"; bytes: number };

@@ -1,6 +1,6 @@
 // Temporary files in the origin-private file system, for rows that do not fit in memory.
 // A file is named after its owner, an engine instance, which holds the Web Lock of that name for as long as it lives.
-import { asError } from "../errors";
+import { asError, isStorageFull } from "../errors";
 
 /** Workers alone have it, so the DOM's types lack it. */
 interface SyncAccessHandle {
@@ -32,7 +32,7 @@ export class Scratch {
   async create(): Promise<number> {
     const folder = await privateFolder();
     const id = ++this.last;
-    const name = `${await (this.owner ??= becomeOwner())}.${String(id)}`;
+    const name = `${await (this.owner ??= becomeOwner(new Promise(() => undefined)))}.${String(id)}`;
     try {
       const file = (await folder.getFileHandle(name, { create: true })) as FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncAccessHandle> };
       this.files.set(id, { folder, name, handle: await file.createSyncAccessHandle() });
@@ -84,12 +84,15 @@ async function privateFolder(): Promise<FileSystemDirectoryHandle> {
   }
 }
 
-function becomeOwner(): Promise<string> {
+function becomeOwner(until: Promise<void>): Promise<string> {
   void sweepScratch();
   const owner = prefix + crypto.randomUUID();
   return new Promise((resolve, reject) => {
-    const holdForEver = (): Promise<never> => new Promise(() => resolve(owner));
-    navigator.locks.request(owner, holdForEver).catch(reject);
+    const hold = (): Promise<void> => {
+      resolve(owner);
+      return until;
+    };
+    navigator.locks.request(owner, hold).catch(reject);
   });
 }
 
@@ -102,15 +105,21 @@ export interface PageFile {
 
 export async function createPageFile(): Promise<PageFile> {
   const folder = await privateFolder();
-  const name = await becomeOwner();
-  const handle = await folder.getFileHandle(name, { create: true });
-  const writable = await handle.createWritable();
-  return { handle, writable, remove: () => writable.abort().catch(() => undefined).then(() => remove(folder, name)) };
+  const owning = Promise.withResolvers<undefined>();
+  const name = await becomeOwner(owning.promise);
+  const letGo = (): Promise<void> => remove(folder, name).then(() => owning.resolve(undefined));
+  try {
+    const handle = await folder.getFileHandle(name, { create: true });
+    const writable = await handle.createWritable();
+    return { handle, writable, remove: () => writable.abort().then(letGo, letGo) };
+  } catch (error) {
+    void letGo();
+    throw error;
+  }
 }
 
 export function describe(error: unknown, full = fullForSpills): string {
-  const { name, message } = asError(error);
-  return name === "QuotaExceededError" ? full : `the browser's storage for temporary files failed: ${message}`;
+  return isStorageFull(error) ? full : `the browser's storage for temporary files failed: ${asError(error).message}`;
 }
 
 async function remove(folder: FileSystemDirectoryHandle, name: string): Promise<void> {

@@ -8,6 +8,13 @@ import { type Diagnostics, EngineError } from "./types";
 /** The address of each build's module. */
 export type Builds = Record<Diagnostics["build"], string>;
 
+/** What a new cluster must be given. */
+export interface SessionState {
+  restore(cluster: Cluster): Promise<void>;
+  /** Tries again what `restore` had to leave out, if the error may be for want of it. Resolves to whether anything came back. */
+  mend(cluster: Cluster, error: unknown): Promise<boolean>;
+}
+
 /** Keeps a cluster running. When one dies, or the full build is needed, the next is given the same state. */
 export class Supervisor {
   readonly ready: Promise<void>;
@@ -28,8 +35,8 @@ export class Supervisor {
   private connecting = 0;
   private restarts = 0;
 
-  constructor(private readonly builds: Builds, private readonly options: ClusterOptions, private readonly restore: (cluster: Cluster) => Promise<void>) {
-    this.module = WebAssembly.compileStreaming(fetch(builds.lean));
+  constructor(private readonly builds: Builds, private readonly options: ClusterOptions, private readonly state: SessionState) {
+    this.module = this.downloadLean();
     this.cluster = new Cluster(this.module, options);
     this.ready = this.restored = this.cluster.ready;
     void sweepScratch();
@@ -47,7 +54,7 @@ export class Supervisor {
         return await work(this.cluster === this.connected && !this.cluster.failure && this.connecting === 0 ? this.cluster : await this.connect());
       } catch (error) {
         if (error instanceof NeedsFull) await this.changeBuild(signal);
-        else if (!(error instanceof Superseded)) throw error;
+        else if (!(error instanceof Superseded) && !(await this.state.mend(this.cluster, error))) throw error;
       }
     }
   }
@@ -55,9 +62,10 @@ export class Supervisor {
   private async connect(): Promise<Cluster> {
     if (this.cluster.failure) {
       if (!(this.cluster.failure instanceof Superseded)) this.restarts++;
+      this.module = this.module.catch(() => this.downloadLean());
       const next = new Cluster(this.module, this.options);
       this.cluster = next;
-      this.restored = next.ready.then(() => this.restore(next));
+      this.restored = next.ready.then(() => this.state.restore(next));
     }
     const { cluster } = this;
     this.connecting++;
@@ -77,6 +85,10 @@ export class Supervisor {
     this.build = "full";
     this.module = module;
     this.cluster.retire();
+  }
+
+  private downloadLean(): Promise<WebAssembly.Module> {
+    return WebAssembly.compileStreaming(fetch(this.builds.lean));
   }
 
   private downloadFull(): Promise<WebAssembly.Module> {

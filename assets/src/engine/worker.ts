@@ -1,9 +1,9 @@
 // One engine instance. It only carries bytes: wasm/engine is the other side.
-import "go-wasm-exec";
+import { runGo } from "../workers/run-go";
 import { listenForEasing } from "./easing";
 import { Locator } from "./locator";
 import { COORDINATOR, type FromWorker, type InstanceSettings, PAGE, type ToWorker } from "./protocol";
-import { causeOf, readRange, refusalOf, resolveAt } from "./reader";
+import { readRange, refusalOf, resolveAt } from "./reader";
 import { Scratch } from "./scratch";
 import type { Refusal } from "./types";
 
@@ -101,7 +101,7 @@ function hostFor(settings: InstanceSettings, peers: (MessagePort | null)[]): obj
   };
 }
 
-async function start(settings: InstanceSettings, module: WebAssembly.Module, peers: (MessagePort | null)[]): Promise<void> {
+function start(settings: InstanceSettings, module: WebAssembly.Module, peers: (MessagePort | null)[]): void {
   peers.forEach((port, from) => {
     if (port) {
       port.onmessage = (event: MessageEvent<Uint8Array>) => {
@@ -110,25 +110,13 @@ async function start(settings: InstanceSettings, module: WebAssembly.Module, pee
     }
   });
   Object.assign(globalThis, { lakeglassWorker: hostFor(settings, peers) });
-  const go = new Go();
-  // Go cannot recover from running out of memory: it exits.
-  go.exit = () => {
-    tell({ kind: "died", cause: "it may have run out of memory" });
-  };
-  const instance = await WebAssembly.instantiate(module, go.importObject);
-  memory = instance.exports.mem as WebAssembly.Memory;
-  await go.run(instance);
+  runGo(module, (own) => (memory = own));
 }
-
-// A trap inside the engine surfaces here when a finished read resumed it.
-addEventListener("unhandledrejection", (event) => {
-  tell({ kind: "died", cause: causeOf(event.reason) });
-});
 
 onmessage = ({ data }: MessageEvent<ToWorker>) => {
   switch (data.kind) {
     case "start":
-      void start(data.settings, data.module, data.peers);
+      start(data.settings, data.module, data.peers);
       break;
     case "message":
       receive(PAGE, data.bytes);

@@ -24,5 +24,4 @@ export type ToViews =
 
 export type FromViews =
   | { kind: "query"; render: number; query: number; sql: string }
-  | { kind: "rendered"; render: number; outcome: Rendered | Failure }
-  | { kind: "died"; cause: string };
+  | { kind: "rendered"; render: number; outcome: Rendered | Failure };

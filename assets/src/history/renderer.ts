@@ -1,6 +1,7 @@
 import type { Engine, WorkOptions } from "../engine/types";
 import { asError } from "../errors";
 import { download } from "../files/sources";
+import { type StartedWorker, startWorker } from "../workers/start";
 import type { Failure, FromViews, QueryResult, Rendered, ToViews } from "./protocol";
 
 /** A view's statements have limits of their own, far below this. */
@@ -15,7 +16,7 @@ interface Job {
 
 /** Renders the routes of the History and Changes tabs in a worker, which starts on first use. */
 export class Renderer {
-  private worker: Promise<Worker> | null = null;
+  private worker: Promise<StartedWorker<ToViews>> | null = null;
   private readonly jobs = new Map<number, Job>();
   private last = 0;
 
@@ -27,7 +28,7 @@ export class Renderer {
       this.jobs.set(render, { work, settle });
       work.signal.addEventListener("abort", () => settle(cancelled));
       (this.worker ??= this.start()).then(
-        (worker) => post(worker, { kind: "render", render, route }),
+        (worker) => worker.post({ kind: "render", render, route }),
         (error: unknown) => this.stop(asError(error).message),
       );
     });
@@ -36,20 +37,14 @@ export class Renderer {
     throw Object.assign(new Error(), outcome);
   }
 
-  private async start(): Promise<Worker> {
+  private async start(): Promise<StartedWorker<ToViews>> {
     const module = await WebAssembly.compileStreaming(download(this.wasmUrl, "the history views"));
-    const worker = new Worker(this.workerUrl, { name: "views" });
-    const die = (cause: string): void => {
-      worker.terminate();
-      this.stop(`The history views stopped (${cause}).`);
+    const receive = (message: FromViews): void => {
+      if (message.kind === "rendered") this.jobs.get(message.render)?.settle(message.outcome);
+      else void this.answer(message.render, message.sql).then((outcome) => worker.post({ kind: "rows", query: message.query, outcome }));
     };
-    worker.onerror = (event) => die(event.message || "their script did not load");
-    worker.onmessage = ({ data }: MessageEvent<FromViews>) => {
-      if (data.kind === "died") die(data.cause);
-      else if (data.kind === "rendered") this.jobs.get(data.render)?.settle(data.outcome);
-      else void this.answer(data.render, data.sql).then((outcome) => post(worker, { kind: "rows", query: data.query, outcome }));
-    };
-    post(worker, { kind: "start", module });
+    const worker = startWorker<ToViews>(this.workerUrl, "views", receive, (cause) => this.stop(`The history views stopped (${cause}).`));
+    worker.post({ kind: "start", module });
     return worker;
   }
 
@@ -74,7 +69,3 @@ export class Renderer {
 }
 
 const cancelled: Failure = { name: "AbortError", message: "The work was cancelled." };
-
-function post(worker: Worker, message: ToViews): void {
-  worker.postMessage(message);
-}

@@ -1,6 +1,6 @@
 // Runs wasm/views, which asks the page for rows and gives back HTML.
-import "go-wasm-exec";
 import { asError } from "../errors";
+import { runGo } from "../workers/run-go";
 import type { Failure, FromViews, QueryResult, Rendered, ToViews } from "./protocol";
 
 type Render = (route: string, query: (sql: string) => Promise<QueryResult>) => Promise<Rendered>;
@@ -11,12 +11,6 @@ const started = new Promise<Render>((resolve) => Object.assign(globalThis, { lak
 
 function tell(message: FromViews): void {
   postMessage(message);
-}
-
-async function start(module: WebAssembly.Module): Promise<void> {
-  const go = new Go();
-  await go.run(await WebAssembly.instantiate(module, go.importObject));
-  tell({ kind: "died", cause: "it may have run out of memory" });
 }
 
 async function ask(render: number, sql: string): Promise<QueryResult> {
@@ -36,12 +30,8 @@ async function run(render: number, route: string): Promise<void> {
   tell({ kind: "rendered", render, outcome });
 }
 
-addEventListener("unhandledrejection", (event) => {
-  tell({ kind: "died", cause: asError(event.reason).message });
-});
-
 onmessage = ({ data }: MessageEvent<ToViews>) => {
-  if (data.kind === "start") void start(data.module);
+  if (data.kind === "start") runGo(data.module);
   else if (data.kind === "render") void run(data.render, data.route);
   else queries.get(data.query)?.(data.outcome);
 };

@@ -57,7 +57,7 @@ function save(views: Views, { removed, added }: ViewChange): void {
   }
   for (const view of added) {
     const obstacle = view.temporary ? null : write(view);
-    if (obstacle) showWarning(`The view ${view.name} will be gone after a reload: ${obstacle}.`);
+    if (obstacle) showWarning(`The view ${view.name} will ${typeof read(keyOf(view.name)) === "object" ? "have its old query" : "be gone"} after a reload: ${obstacle}.`);
   }
 }
 

@@ -62,7 +62,7 @@ export class Explorer implements ViewControl {
   private readonly status: StatusLine;
   private readonly stage: HTMLElement;
   private readonly notices = element("ul", { class: "answer-notices", "aria-live": "polite", "aria-label": "Notices" });
-  private readonly message = new AnswerMessage((error, sql) => this.events.onFailure?.(error, sql));
+  private readonly message = new AnswerMessage((error, sql) => this.events.onFailure?.(error, sql), () => this.reloadInPlace());
   private readonly exporter = exportButton("quiet", () => {
     const { answer } = this;
     return answer && { name: this.events.exportName?.() ?? "query", open: (signal) => answer.share(signal) };
