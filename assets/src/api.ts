@@ -35,10 +35,9 @@ export function makeApi(engine: Engine, openItems: (items: Openable[]) => Promis
       checkCount("offset", offset);
       checkCount("limit", limit);
       signal?.throwIfAborted();
-      const options = signal ? { signal } : {};
-      const cursor = await engine.query(sql, { ...options, parameters, mayChangeViews: true });
+      const cursor = await engine.query(sql, { signal, parameters, mayChangeViews: true });
       try {
-        const { rows, stats } = await cursor.rows(offset, limit, options);
+        const { rows, stats } = await cursor.rows(offset, limit, { signal });
         return { columns: cursor.columns.map(({ name, type }) => ({ name, type })), rows, stats, notices: cursor.notices };
       } finally {
         cursor.close();

@@ -27,3 +27,8 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 export function lackedTable(message = ""): string | undefined {
   return /(?:^|: )no table "((?:[^"\\]|\\.)*)"(?:;|$| is open$)/.exec(message)?.[1]?.replace(/\\(["\\])/g, "$1");
 }
+
+/** For an error in a statement that the user does not see. */
+export function withoutPlace({ message }: Error): string {
+  return message.replace(/^line \d+, column \d+: /, "");
+}

@@ -17,7 +17,7 @@ import { showProfileList } from "./shares/profile-list";
 import { type Profile, Profiles } from "./shares/profiles";
 import { hasSpark, startSpark } from "./spark/access";
 import { keepViews } from "./tables/saved-views";
-import { assetUrl, byId } from "./ui/dom";
+import { assetUrl, byId, isGuest } from "./ui/dom";
 import { showError, showNote, showUntil } from "./ui/notices";
 import { startThemeSwitch } from "./ui/theme";
 import { Workspace } from "./workspace";
@@ -30,12 +30,12 @@ function setting(name: string): number | undefined {
   return Number.isSafeInteger(value) && value > 0 ? value : undefined;
 }
 
-const [workers, mebibytes] = [setting("workers"), setting("memory")];
+const mebibytes = setting("memory");
 const engine = startEngine({
   workerUrl: assetUrl("worker"),
   builds: { lean: assetUrl("engine"), full: assetUrl("full-engine") },
-  ...(workers && { workers }),
-  ...(mebibytes && { memoryBytes: mebibytes * 2 ** 20 }),
+  workers: setting("workers"),
+  memoryBytes: mebibytes && mebibytes * 2 ** 20,
 });
 engine.ready.catch(showError);
 engine.onDownload((ended) => void showUntil("Loading the full engine…", ended));
@@ -101,10 +101,10 @@ function startForGuest(): Page {
   return { started, open: refuse };
 }
 
-const { started, open } = has("guest") ? startForGuest() : startForOwner();
+const { started, open } = isGuest() ? startForGuest() : startForOwner();
 acceptDrops((dropped) => void open(dropped));
 acceptPicks((picked) => void open(picked));
-offerPageCommands(workspace, profiles, has("guest"));
+offerPageCommands(workspace, profiles, isGuest());
 
 const ready = engine.ready.then(() => started);
 // The failure is already on show. Scripts that wait for `ready` still get it.

@@ -1,7 +1,8 @@
+import { isNumber } from "../engine/families";
 import type { Column } from "../engine/types";
 import { button, element, fill, icon, setText } from "../ui/dom";
 import { moveFocusWithArrows, showPopover } from "../ui/popover";
-import { aggregates, type ChartSpec, columnAt, fitsX, isKey, isNumber, kinds, mostSeries, placesOf, splitOf } from "./spec";
+import { aggregates, type ChartSpec, columnAt, fitsX, isKey, kinds, mostSeries, placesOf, splitOf } from "./spec";
 
 /** The choices above a chart. They offer only what the result's columns allow. */
 export class ChartControls {

@@ -1,4 +1,4 @@
-import { type Cells, rowsOf } from "../editor/pane-work";
+import { allRows, type Cells } from "../engine/rows";
 import type { Column, Cursor, Engine, Parameters } from "../engine/types";
 import { hintOf } from "../spark/hint";
 import { formatCount, plural } from "../ui/format";
@@ -98,7 +98,7 @@ function checkSeries({ columns }: Source, spec: ChartSpec, count: number): void 
 }
 
 async function thin(engine: Engine, source: Source, spec: ChartSpec, signal: AbortSignal): Promise<Marks> {
-  const ask = (sql: string): Promise<Cells[]> => rowsOf(engine, sql + hintOf(source.sql), source.parameters, 1_000_000, signal);
+  const ask = (sql: string): Promise<Cells[]> => allRows(engine, sql + hintOf(source.sql), { signal }, source.parameters);
   const measures = measureNames(spec, source.columns).length;
   const isSplit = splitOf(spec) !== null;
   const marks: Mark[] = [];

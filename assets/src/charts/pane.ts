@@ -1,8 +1,10 @@
 import type { Outcome } from "../editor/outcome";
-import { blank, firstRows, PaneWork } from "../editor/pane-work";
+import { PaneWork } from "../editor/pane-work";
 import type { Pane } from "../editor/result-modes";
-import { withoutPlace } from "../editor/sheet";
+import { firstRows } from "../engine/rows";
 import type { Column, Engine } from "../engine/types";
+import { withoutPlace } from "../errors";
+import { blank } from "../ui/blank";
 import { button, element, fill, icon } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import { showError } from "../ui/notices";
@@ -70,7 +72,7 @@ export class ChartPane implements Pane {
     const { columns } = source;
     const make = async (signal: AbortSignal): Promise<Figure | null> => {
       const kept = asked ?? (chosen && this.customised ? carryOver(chosen.spec, chosen.columns, columns) : null);
-      const spec = kept ?? suggestSpec(columns, (await firstRows(source.share(signal), mostCategories + 1, signal, [0])).length <= mostCategories);
+      const spec = kept ?? suggestSpec(columns, (await firstRows(source.share(signal), mostCategories + 1, { signal, columns: [0] })).length <= mostCategories);
       signal.throwIfAborted();
       this.customised &&= kept !== null;
       this.controls.element.hidden = !spec;

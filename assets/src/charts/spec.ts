@@ -1,3 +1,4 @@
+import { isComparable, isNumber } from "../engine/families";
 import type { Column } from "../engine/types";
 
 export const kinds = { bar: "Bar", line: "Line", scatter: "Scatter" };
@@ -18,17 +19,13 @@ export interface ChartSpec {
 export const mostSeries = 10;
 export const mostCategories = 200;
 
-export function isNumber({ family }: Column): boolean {
-  return family === "integer" || family === "decimal" || family === "float";
-}
-
 export function isMoment({ family }: Column): boolean {
   return family === "date" || family === "timestamp";
 }
 
 /** Whether a column can be an axis, or divide rows into series. */
 export function isKey(column: Column): boolean {
-  return column.sortable && column.family !== "nested" && !column.type.startsWith("interval");
+  return isComparable(column) && !column.type.startsWith("interval");
 }
 
 export function fitsX(kind: ChartSpec["kind"], column: Column): boolean {

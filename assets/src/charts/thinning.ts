@@ -1,5 +1,5 @@
 // The SQL that chooses, of too many points, those that decide how a chart looks. Each is a real point of the result.
-import type { Cells } from "../editor/pane-work";
+import type { Cells } from "../engine/rows";
 import type { Column } from "../engine/types";
 import { quoteString } from "../view/quote";
 import type { ChartSpec } from "./spec";

@@ -1,6 +1,7 @@
 import type { TableInfo } from "../engine/types";
 import type { Catalog } from "../tables/catalog";
 import type { Provenance } from "../tables/origin";
+import { isGuest } from "../ui/dom";
 import { formatBytes } from "../ui/format";
 
 /** Beyond these, the grid's header waits to be asked. Text is parsed anew for each column. */
@@ -42,7 +43,7 @@ export class Access {
 
 /** The server's own files count as local only where the server is on this device, and belongs to this user. */
 function isRemote({ origin, sources }: Provenance): boolean {
-  const ownServer = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) && !document.body.hasAttribute("data-guest");
+  const ownServer = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) && !isGuest();
   if (origin.kind === "server" && !ownServer) return true;
   return sources.some((source) => ("logged" in source ? source.logged.remote : source.files.some((file) => "url" in file && (file.remote === true || !ownServer))));
 }

@@ -1,8 +1,9 @@
 import { element, fill, setAttribute } from "../ui/dom";
+import { oneLine } from "../ui/format";
 import { type Bar, type Condition, joinBars } from "./bars";
 import type { Picture } from "./picture";
 import { hideTip, showTip } from "./tooltip";
-import { countAndShare, oneLine } from "./wording";
+import { countAndShare } from "./wording";
 
 let chartsMade = 0;
 

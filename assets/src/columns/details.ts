@@ -1,11 +1,10 @@
 import { button, element, fill, setAttribute } from "../ui/dom";
-import { formatCount } from "../ui/format";
+import { formatCount, formatShare, oneLine } from "../ui/format";
 import type { Bar } from "./bars";
 import { Chart } from "./chart";
 import type { ProfileActions } from "./figures";
 import { pictureOf } from "./picture";
 import { Depth, type Profile } from "./profile";
-import { formatShare, oneLine } from "./wording";
 
 /** A column that the user has opened: a large histogram, the most frequent values, and every figure in full. */
 export class Details {

@@ -1,11 +1,11 @@
+import { isComparable } from "../engine/families";
 import { button, element, fill } from "../ui/dom";
-import { formatCount, plural } from "../ui/format";
-import { isComparable } from "../view/filter";
+import { formatCount, formatShare, oneLine, plural } from "../ui/format";
 import type { Condition } from "./bars";
 import { Chart } from "./chart";
 import { type Picture, pictureOf } from "./picture";
 import { Depth, type Profile } from "./profile";
-import { distinctText, formatShare, oneLine } from "./wording";
+import { distinctText } from "./wording";
 
 export interface ProfileActions {
   /** Null where the grid's version has no such column. */

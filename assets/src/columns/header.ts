@@ -1,5 +1,6 @@
 import type { ChartSlot } from "../grid/header-charts";
 import { element, oncePerFrame, setAttribute } from "../ui/dom";
+import { formatShare, oneLine } from "../ui/format";
 import { Chart } from "./chart";
 import { type Context, keepRows, shownSide } from "./context";
 import type { Range } from "./cuts";
@@ -7,7 +8,7 @@ import { type Picture, pictureOf } from "./picture";
 import { Depth, type Profile } from "./profile";
 import { Profiler } from "./profiler";
 import { Study } from "./study";
-import { distinctText, formatShare, oneLine } from "./wording";
+import { distinctText } from "./wording";
 
 /** Longer than the gaps that scrolling and typing leave. */
 const lullMs = 300;

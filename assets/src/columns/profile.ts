@@ -1,6 +1,7 @@
+import { isComparable, isNumber } from "../engine/families";
+import type { Cells } from "../engine/rows";
 import type { Column, Family } from "../engine/types";
 import { asError } from "../errors";
-import { isComparable } from "../view/filter";
 import { quoteName } from "../view/quote";
 import { type Bar, type Bin, countedAs, rangeBins, valueBin } from "./bars";
 import type { Range } from "./cuts";
@@ -19,12 +20,10 @@ export interface Scope {
   stated: boolean;
 }
 
-type Row = (string | null)[];
-
 /** Runs statements. Cells are cut at `maxCellBytes`. */
 export interface Asker {
-  rows(sql: string, limit: number): Promise<{ rows: Row[]; total: number }>;
-  glance(sql: string): Promise<Row | null>;
+  rows(sql: string, limit: number): Promise<{ rows: Cells[]; total: number }>;
+  glance(sql: string): Promise<Cells | null>;
 }
 
 /** One statement's worth of work. Steps of a lesser depth go first. */
@@ -41,7 +40,6 @@ const topCount = 10;
 const groupedUnasked = { chart: 1_000_000, figures: 10_000_000 };
 const probe = { rows: 100_000, distinct: 20_000 };
 
-const numbers: Family[] = ["integer", "decimal", "float"];
 const times: Family[] = ["date", "time", "timestamp"];
 const oddFloats = ["-Infinity", "Infinity", "NaN"];
 const encoder = new TextEncoder();
@@ -73,7 +71,7 @@ export class Profile {
 
   constructor(readonly column: Column, private readonly scope: Scope) {
     this.name = quoteName(column.name);
-    if (!numbers.includes(column.family) && !times.includes(column.family)) this.histogram = null;
+    if (!isNumber(column) && !times.includes(column.family)) this.histogram = null;
   }
 
   /** Whether there are values, and the engine can tell equal ones. */
@@ -98,7 +96,7 @@ export class Profile {
     if (chart || depth === Depth.chart) return chart;
     const figures = this.nextOfSummary(isComparable(this.column), Depth.figures) ?? this.nextOfValues(depth, Depth.figures);
     if (figures || depth === Depth.figures) return figures;
-    return numbers.includes(this.column.family) && this.mean === undefined ? this.step(Depth.details, "findMean") : null;
+    return isNumber(this.column) && this.mean === undefined ? this.step(Depth.details, "findMean") : null;
   }
 
   private step(depth: Depth, work: "glance" | "count" | "summarize" | "findFinite" | "countBins" | "probeValues" | "groupValues" | "findMean"): Step {
@@ -133,7 +131,7 @@ export class Profile {
     return `SELECT ${items} FROM ${this.scope.from}${conditions.length > 0 ? ` WHERE ${conditions.join(" AND ")}` : ""}`;
   }
 
-  private async row(asker: Asker, items: string, ...more: string[]): Promise<Row> {
+  private async row(asker: Asker, items: string, ...more: string[]): Promise<Cells> {
     return (await asker.rows(this.select(items, ...more), 1)).rows[0] ?? [];
   }
 
@@ -150,13 +148,13 @@ export class Profile {
     return this.column.family === "float" ? [`${this.name} > '-Infinity'`, `${this.name} < 'Infinity'`] : [];
   }
 
-  private learnCounts([rows, values]: Row): void {
+  private learnCounts([rows, values]: Cells): void {
     this.rows = Number(rows);
     this.nulls = Number(rows) - Number(values);
     if (this.values === 0) [this.distinct, this.range, this.finite] = [0, null, null];
   }
 
-  private learnBounds(row: Row): void {
+  private learnBounds(row: Cells): void {
     this.range = rangeOf(row);
     if (this.column.family !== "float" || !row.some((bound) => oddFloats.includes(bound ?? ""))) this.finite = this.range;
   }
@@ -195,7 +193,7 @@ export class Profile {
   private bins(): Bin[] | null {
     const sides = [this, ...(this.peer ? [this.peer] : [])];
     const bounds = sides.flatMap(({ finite }) => (finite ? [finite.min, finite.max] : []));
-    const cuts = bounds.length === 0 ? undefined : numbers.includes(this.column.family) ? cutNumbers(this.column, bounds) : cutTimes(this.column, bounds);
+    const cuts = bounds.length === 0 ? undefined : isNumber(this.column) ? cutNumbers(this.column, bounds) : cutTimes(this.column, bounds);
     if (cuts === null) return null;
     const odd = sides.some(({ range, finite }) => range !== finite) ? oddFloats.map((value) => valueBin(value, "odd")) : [];
     return [...odd.slice(0, 1), ...(cuts ? rangeBins(cuts) : []), ...odd.slice(1)];
@@ -229,7 +227,7 @@ export class Profile {
   }
 }
 
-function rangeOf([min, max]: Row): Range | null {
+function rangeOf([min, max]: Cells): Range | null {
   return typeof min === "string" && typeof max === "string" ? { min, max } : null;
 }
 

@@ -1,5 +1,6 @@
 import type { TableInfo } from "../engine/types";
-import { button, element, fill, icon, iconButton, oncePerFrame, setText } from "../ui/dom";
+import { blank } from "../ui/blank";
+import { button, element, fill, icon, iconButton, oncePerFrame, searchField, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import { showError } from "../ui/notices";
 import { matchingColumns } from "../view/column-picker";
@@ -20,7 +21,7 @@ export class Tab {
   private other: TableInfo | null = null;
   private study: Study | null = null;
   private readonly opened = new Set<string>();
-  private readonly search = element("input", { type: "search", placeholder: "Find a column", "aria-label": "Find a column", spellcheck: "false" });
+  private readonly search = searchField("Find a column");
   private readonly count = element("span", { class: "hint" });
   private readonly rows = element("span", { class: "hint profiled-rows", role: "status" });
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters" });
@@ -85,7 +86,7 @@ export class Tab {
       resume: () => this.paint(),
     };
     const definition = view && element("dl", { class: "about" }, element("dt", {}, "Query"), element("dd", {}, element("code", { class: "query" }, view.query)));
-    const nothing = found.length === 0 && element("div", { class: "blank" }, element("p", {}, every.length > 0 ? "No column matches" : "No columns"));
+    const nothing = found.length === 0 && blank(every.length > 0 ? "No column matches" : "No columns");
     this.list.show([definition, detail && this.search.value === "" && aboutTable(detail), nothing], found, control);
   }
 

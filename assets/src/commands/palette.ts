@@ -1,5 +1,5 @@
 import { element, fill, icon, setAttribute, setText } from "../ui/dom";
-import { formatCount } from "../ui/format";
+import { listNote } from "../ui/format";
 import { showModal } from "../ui/modal";
 import { tabInFront } from "../ui/tabs";
 import { keyCaps } from "./keys";
@@ -41,7 +41,7 @@ class Palette {
     fill(this.list, ...this.found.map((command, index) => this.option(command, index)));
     this.list.hidden = all.length === 0;
     this.field.ariaExpanded = String(all.length > 0);
-    setText(this.note, all.length === 0 ? "No command matches. A tab has its own, once it is in front." : all.length > maxListed ? `${formatCount(all.length - maxListed)} more. Type to narrow the list.` : "");
+    setText(this.note, listNote(all.length, maxListed, "No command matches. A tab has its own, once it is in front."));
     this.activate(0);
   }
 

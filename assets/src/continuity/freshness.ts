@@ -54,7 +54,10 @@ export class Freshness {
   async takeBack(item: Openable): Promise<string[]> {
     const itemsOf = ({ name }: TableInfo): Openable[] => this.catalog.provenance(name)?.items ?? [];
     const tables = this.catalog.tables.filter((table) => this.hasFiles(table));
-    const waiting = tables.filter((table) => [this.watchOf(table)].some((watch) => watch?.stale === true || watch?.asked));
+    const waiting = tables.filter((table) => {
+      const watch = this.watchOf(table);
+      return watch?.stale === true || watch?.asked;
+    });
     const old = waiting.flatMap(itemsOf).find(({ origin, findAgain }) => !findAgain && sameOrigin(origin, item.origin));
     if (!old) return [];
     // A workbook's other sheets, and a table combined from the file, have changed with it.

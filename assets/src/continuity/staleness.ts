@@ -1,7 +1,7 @@
 // Tells whether a table has moved on since it was opened. None of this goes through the engine, so it changes no answer.
 import type { LoggedFolder, PlainSource, SourceFile } from "../engine/types";
 import type { Version } from "../engine/version";
-import { type Found, isHidden, sourceNamed } from "../files/discover";
+import { commitPath, type Found, isHidden, isIcebergMetadata, sourceNamed } from "../files/discover";
 import type { Openable } from "../files/sources";
 import { askServer } from "../server";
 import type { Provenance } from "../tables/origin";
@@ -66,7 +66,7 @@ async function isUnreadable(file: SourceFile): Promise<boolean> {
 
 export async function hasCommitAfter(folder: LoggedFolder, version: Version | undefined): Promise<boolean> {
   const next = version === undefined ? 0n : BigInt(version) + 1n;
-  const [modified] = await folder.ask("modified", [`_delta_log/${String(next).padStart(20, "0")}.json`]);
+  const [modified] = await folder.ask("modified", [commitPath(next)]);
   return typeof modified === "number";
 }
 
@@ -80,5 +80,5 @@ export async function latestSharedVersion(url: string): Promise<bigint> {
 export async function metadataFiles(folder: LoggedFolder): Promise<string[]> {
   const [names] = await folder.ask("list", ["metadata"]);
   if (!Array.isArray(names)) throw new Error("the table's metadata cannot be listed");
-  return names.filter((name) => /\.metadata\.json(\.gz)?$/.test(name) && !isHidden(name));
+  return names.filter((name) => isIcebergMetadata(name) && !isHidden(name));
 }

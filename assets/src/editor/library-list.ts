@@ -1,4 +1,4 @@
-import { button, element, fill, iconButton } from "../ui/dom";
+import { button, element, fill, iconButton, searchField } from "../ui/dom";
 import { formatCount } from "../ui/format";
 import { moveFocusWithArrows, showPopover } from "../ui/popover";
 import type { Library } from "./library";
@@ -17,7 +17,7 @@ export function showLibrary(library: Library, kind: keyof typeof kinds, anchor: 
   const shelf = library[kind];
   // Made here, since the first use of Intl would slow the page's start.
   const when = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-  const search = element("input", { type: "search", placeholder: searchLabel, "aria-label": searchLabel, spellcheck: "false" });
+  const search = searchField(searchLabel);
   const list = element("ul", { class: "picker-list" });
   const count = element("span", { class: "hint", role: "status" });
   const clear = button({ class: "button small quiet" }, () => remove(shelf.all, "Cleared the query history."), "Clear history");

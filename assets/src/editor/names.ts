@@ -1,3 +1,4 @@
+import { allRows, type Cells } from "../engine/rows";
 import type { Column, Engine } from "../engine/types";
 import { spark } from "../spark/access";
 import type { Catalog } from "../tables/catalog";
@@ -12,7 +13,7 @@ export type Field = Pick<Column, "name" | "type">;
 
 /** The tables and columns that SQL can name. Those that are not open, such as a profile's, are asked of the engine. */
 export class Names {
-  private readonly answers = new Map<string, Promise<(string | null)[][]>>();
+  private readonly answers = new Map<string, Promise<Cells[]>>();
 
   constructor(private readonly engine: Engine, private readonly catalog: Catalog) {
     for (const changes of [engine.tableChanges, engine.views.changes]) changes.listen(() => this.answers.clear());
@@ -45,12 +46,8 @@ export class Names {
   }
 
   /** A name that means nothing just has no completions. A failure is not kept, since it may pass. */
-  private ask(sql: string): Promise<(string | null)[][]> {
-    const read = async (): Promise<(string | null)[][]> => {
-      const cursor = await this.engine.query(sql);
-      return (await cursor.rows(0, cursor.total ?? 100_000).finally(() => cursor.close())).rows;
-    };
-    const answer = this.answers.get(sql) ?? read();
+  private ask(sql: string): Promise<Cells[]> {
+    const answer = this.answers.get(sql) ?? allRows(this.engine, sql, {});
     this.answers.set(sql, answer);
     return answer.catch(() => {
       this.answers.delete(sql);

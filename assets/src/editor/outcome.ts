@@ -2,11 +2,14 @@ import type { Column, Engine } from "../engine/types";
 import { lackedTable } from "../errors";
 import type { Scene, Statement } from "../links/format";
 import { hasSpark, spark } from "../spark/access";
+import { blank } from "../ui/blank";
 import { element } from "../ui/dom";
 import { showWarning } from "../ui/notices";
-import { Explorer, type ExplorerEvents, type Subject, unambiguous } from "../view/explorer";
+import { unambiguous } from "../view/column-choice";
+import { Explorer, type ExplorerEvents } from "../view/explorer";
 import { asSubquery, isPlainQuery } from "../view/quote";
 import { plainSpec, resolveView, specOf } from "../view/spec";
+import type { Subject } from "../view/subject";
 import { isPlain } from "../view/view";
 import { sameQuery } from "./library";
 
@@ -100,7 +103,7 @@ export class Outcome {
   }
 
   private showBlank(title = "Results appear here", hint = "The dialect is Spark SQL. Any open table or view can be queried by its name."): void {
-    this.replace(element("div", { class: "blank" }, element("p", {}, title), element("span", { class: "hint" }, hint)));
+    this.replace(blank(title, hint));
   }
 
   private replace(content: HTMLElement): void {

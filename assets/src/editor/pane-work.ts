@@ -1,23 +1,6 @@
-import type { Cursor, Engine, Parameters } from "../engine/types";
 import { asError } from "../errors";
 import { userWork } from "../result/user-work";
 import { button, element } from "../ui/dom";
-
-export type Cells = (string | null)[];
-
-/** Takes rows from a cursor, and closes it. */
-export async function firstRows(opening: Promise<Cursor>, limit: number, signal: AbortSignal, columns?: number[]): Promise<Cells[]> {
-  const cursor = await opening;
-  return (await cursor.rows(0, limit, { signal, ...(columns && { columns }) }).finally(() => cursor.close())).rows;
-}
-
-export function rowsOf(engine: Engine, sql: string, parameters: Parameters | undefined, limit: number, signal: AbortSignal): Promise<Cells[]> {
-  return firstRows(engine.query(sql, { parameters, signal }), limit, signal);
-}
-
-export function blank(title: string, hint?: string, action?: HTMLElement): HTMLElement {
-  return element("div", { class: "blank" }, element("p", {}, title), hint && element("span", { class: "hint" }, hint), action);
-}
 
 /** A pane's one piece of work, with the means to cancel it. Starting another ends the one before. */
 export class PaneWork {

@@ -14,7 +14,7 @@ export interface Pane {
   close?(): void;
 }
 
-export const modeLabels: Record<Mode, string> = { rows: "Rows", chart: "Chart", plan: "Plan" };
+const modeLabels: Record<Mode, string> = { rows: "Rows", chart: "Chart", plan: "Plan" };
 export const modes = Object.keys(modeLabels) as Mode[];
 
 const loaders = {

@@ -1,4 +1,5 @@
 import { EngineError } from "../engine/types";
+import { withoutPlace } from "../errors";
 import type { Span } from "./tokens";
 
 export interface Fault extends Span {
@@ -22,8 +23,4 @@ export interface Editor {
 export function faultOf(error: unknown, offset: number): Fault | null {
   if (!(error instanceof EngineError) || !error.place) return null;
   return { start: offset + error.place.start, end: offset + error.place.end, message: withoutPlace(error) };
-}
-
-export function withoutPlace({ message }: Error): string {
-  return message.replace(/^line \d+, column \d+: /, "");
 }

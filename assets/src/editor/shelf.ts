@@ -1,5 +1,6 @@
 // Query tabs, history and saved queries are stored formats: every later release must read them. docs/editor.md defines them.
 // Each item has a key of its own, so a page never writes over items that it has not changed.
+import { isGuest } from "../ui/dom";
 import { withStorage } from "../ui/storage";
 
 const formatVersion = 1;
@@ -17,7 +18,7 @@ export interface StoredQuery {
 export class Shelf {
   private readonly prefix: string;
   /** A guest's page leaves nothing in the browser, and sees nothing of what is there. */
-  private readonly unstored = document.body.hasAttribute("data-guest") ? new Map<string, string>() : null;
+  private readonly unstored = isGuest() ? new Map<string, string>() : null;
 
   constructor(kind: "tab" | "history" | "saved") {
     this.prefix = `lakeglass.sql.${kind}.`;

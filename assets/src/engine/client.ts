@@ -166,7 +166,7 @@ class Client implements Engine {
         const onLate = (late: TableInfo | null): void => {
           if (late) cluster.call(Operation.closeTable, [late.name]).catch(() => undefined);
         };
-        return open(cluster, { ...(signal && { signal }), onLate });
+        return open(cluster, { signal, onLate });
       }, signal);
       this.tables.set(info.name, table);
       this.noteVersion(info);
@@ -180,14 +180,14 @@ class Client implements Engine {
 
   async tableAt(table: string, point: Point, signal?: AbortSignal): Promise<TableInfo> {
     const place = "time" in point ? [PointKind.time, point.time] : [typeof point.version === "number" ? PointKind.number : PointKind.text, point.version];
-    return this.supervisor.run((cluster) => cluster.call(Operation.tableAt, [table, ...place], { ...(signal && { signal }) }), signal);
+    return this.supervisor.run((cluster) => cluster.call(Operation.tableAt, [table, ...place], { signal }), signal);
   }
 
   async refresh(table: string, signal?: AbortSignal): Promise<TableInfo> {
     const onLate = (late: TableInfo): void => this.report(late);
     const known = this.tables.get(table);
     if (known?.shared) known.shared.read = true;
-    const info = await this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { ...(signal && { signal }), onLate }), signal);
+    const info = await this.supervisor.run((cluster) => cluster.call(Operation.refresh, [table], { signal, onLate }), signal);
     // One of Spark's tables has no source, and is opened by its name.
     if (!known) this.tables.set(table, { files: [], sources: [] });
     this.noteVersion(info);

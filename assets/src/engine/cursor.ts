@@ -48,7 +48,7 @@ async function open(cluster: Cluster, sql: string, options: QueryOptions, onChan
   let id = 0;
   try {
     const result = await cluster.call<Planned>(Operation.query, [sql, preview, mayChangeViews, ...parameterArguments(parameters)], {
-      ...(signal && { signal }),
+      signal,
       onSent: (call) => (id = call),
       onLate: ({ change }) => {
         if (change) onChange?.(change);

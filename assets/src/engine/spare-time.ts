@@ -1,9 +1,8 @@
 import { isAbort } from "../errors";
 import { type Cluster, Superseded } from "./cluster";
 import { Operation } from "./protocol";
+import type { Cells } from "./rows";
 import type { Rows } from "./types";
-
-type Cells = Rows["rows"];
 
 export interface SpareOptions {
   /** Longer cells are cut. */
@@ -42,7 +41,7 @@ export class SpareTime {
   }
 
   /** A statement's first rows, and how many it has. */
-  rows(sql: string, limit: number, options: SpareOptions): Promise<{ rows: Cells; total: number }> {
+  rows(sql: string, limit: number, options: SpareOptions): Promise<{ rows: Cells[]; total: number }> {
     return this.run(options, async (cluster, signal) => {
       let id = 0;
       const close = (): void => void cluster.call(Operation.closeQuery, [id]).catch(() => undefined);
@@ -57,9 +56,9 @@ export class SpareTime {
   }
 
   /** The row of a statement that aggregates one table, if footers and logs state it, and otherwise null. It reads no data page. */
-  glance(sql: string, options: SpareOptions): Promise<Cells[number] | null> {
+  glance(sql: string, options: SpareOptions): Promise<Cells | null> {
     return this.run(options, async (cluster, signal) => {
-      const answer = await cluster.call<{ rows?: Cells } | null>(Operation.query, [sql, false, false, 0, options.maxCellBytes], { signal });
+      const answer = await cluster.call<{ rows?: Cells[] } | null>(Operation.query, [sql, false, false, 0, options.maxCellBytes], { signal });
       return answer?.rows?.[0] ?? null;
     });
   }

@@ -1,4 +1,5 @@
 import type { PlainSource, TableSource } from "../engine/types";
+import type { Version } from "../engine/version";
 import { type Folder, type ListedFile, loggedFolder } from "./folder";
 
 const logName = "_delta_log";
@@ -72,7 +73,15 @@ async function survey(folder: Folder, hidden: boolean, signal: AbortSignal): Pro
 
 async function hasIcebergMetadata(folders: Folder[], signal: AbortSignal): Promise<boolean> {
   const listed = await folders.find(({ name }) => name === "metadata")?.list(signal);
-  return listed?.files.some(({ name }) => /\.metadata\.json(\.gz)?$/.test(name)) ?? false;
+  return listed?.files.some(({ name }) => isIcebergMetadata(name)) ?? false;
+}
+
+export function isIcebergMetadata(name: string): boolean {
+  return /\.metadata\.json(\.gz)?$/.test(name);
+}
+
+export function commitPath(version: Version | bigint): string {
+  return `${logName}/${String(version).padStart(20, "0")}.json`;
 }
 
 function plainSource(root: Tree): PlainSource {

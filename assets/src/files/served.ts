@@ -1,4 +1,5 @@
 // The sources that `lakeglass serve` was started with. server/catalog.go and server/folders.go are the other side.
+import { decodeBase64 } from "../base64";
 import { lost } from "../engine/reader";
 import type { LoggedFolder, PlainSource } from "../engine/types";
 import { download, type Openable, openable } from "./sources";
@@ -45,11 +46,4 @@ function servedFolder(base: string): LoggedFolder {
       });
     },
   };
-}
-
-function decodeBase64(text: string): Uint8Array {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return bytes;
 }

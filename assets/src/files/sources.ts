@@ -29,7 +29,7 @@ export function openableFile(file: File, again?: () => Promise<File>): Openable 
   return { ...openable(source(file), { kind: "file", name: file.name }), file, findAgain };
 }
 
-export function openableFolder(folder: Folder): Openable {
+function openableFolder(folder: Folder): Openable {
   const find = (signal: AbortSignal): Promise<Found> => discover(folder, signal);
   return { name: folder.name, origin: { kind: "folder", name: folder.name }, find, findAgain: folder.live ? find : undefined };
 }

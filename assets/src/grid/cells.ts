@@ -1,6 +1,8 @@
+import { isNumber } from "../engine/families";
 import type { Column } from "../engine/types";
 import type { Cell } from "../result/blocks";
 import { element, fill, icon, setAttribute, setText } from "../ui/dom";
+import { oneLine } from "../ui/format";
 import type { View } from "../view/view";
 
 const firstIndexes = new WeakMap<Element, number>();
@@ -51,9 +53,10 @@ export function placeCell(target: HTMLElement, box: string): void {
   target.style.cssText = box;
 }
 
-function kindOf({ family, preformatted }: Column): string {
+function kindOf(column: Column): string {
+  const { family, preformatted } = column;
   if (preformatted) return "preformatted";
-  if (family === "integer" || family === "decimal" || family === "float") return "number";
+  if (isNumber(column)) return "number";
   return family === "nested" || family === "binary" ? family : "text";
 }
 
@@ -64,7 +67,7 @@ export function paintCell(target: Element, column: Column, cell: Cell | undefine
   const state = cell === undefined ? " waiting" : cell === null ? " null" : cell === "" ? " empty" : "";
   setAttribute(target, "class", kindOf(column) + state);
   setAttribute(target, "aria-description", cell === null ? "no value" : null);
-  const text = cell === null ? "NULL" : (cell ?? "").replace(/\r?\n/g, "↵");
+  const text = cell === null ? "NULL" : oneLine(cell ?? "");
   const match = cell ? sought?.exec(text) : null;
   if (match) {
     const key = `${match[0]}\n${text}`;

@@ -1,11 +1,9 @@
+import { everyRow } from "../engine/rows";
 import type { Engine, WorkOptions } from "../engine/types";
 import { asError } from "../errors";
 import { download } from "../files/sources";
 import { type StartedWorker, startWorker } from "../workers/start";
 import type { Failure, FromViews, QueryResult, Rendered, ToViews } from "./protocol";
-
-/** A view's statements have limits of their own, far below this. */
-const allRows = 2 ** 31;
 
 type Work = WorkOptions & { signal: AbortSignal };
 
@@ -59,7 +57,7 @@ export class Renderer {
     if (!work) return cancelled;
     try {
       const cursor = await this.engine.query(sql, { signal: work.signal });
-      const { rows } = await cursor.rows(0, allRows, work).finally(() => cursor.close());
+      const { rows } = await cursor.rows(0, everyRow, work).finally(() => cursor.close());
       return { columns: cursor.columns, rows, notices: cursor.notices };
     } catch (error) {
       const { name, message } = asError(error);

@@ -54,7 +54,3 @@ export class Work {
     this.onCancel();
   }
 }
-
-export function blankView(title: string, hint: string, action?: HTMLElement | false): HTMLElement {
-  return element("div", { class: "blank" }, element("p", {}, title), element("span", { class: "hint" }, hint), action);
-}

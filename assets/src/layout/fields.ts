@@ -1,7 +1,7 @@
+import { count, type Row } from "../engine/rows";
 import { showValue } from "../history/parts";
 import { element } from "../ui/dom";
 import { formatBytes, formatCount, plural } from "../ui/format";
-import { count, type Row } from "./rows";
 
 /** A column of a list. */
 export interface Field {

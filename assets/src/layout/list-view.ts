@@ -1,13 +1,13 @@
+import { allNamedRows, count, namedRows, type Row } from "../engine/rows";
 import type { Cursor, Engine } from "../engine/types";
 import { exportButton } from "../exports/dialog";
 import { longestValue, pager, pageRows } from "../history/parts";
-import { button, element, fill, icon } from "../ui/dom";
+import { button, element, fill, icon, searchField } from "../ui/dom";
 import { plural } from "../ui/format";
 import { quoteString } from "../view/quote";
 import type { List } from "./lists";
 import { legend, tilesSql, treemap } from "./picture";
 import { callOf, type Place } from "./place";
-import { count, fewRows, namedRows, type Row } from "./rows";
 import { sheet, type Sort } from "./sheet";
 
 /** What a list is of, and how it reaches the rest of the tab. */
@@ -38,7 +38,7 @@ export class ListView {
 
   constructor(private readonly list: List, private readonly setting: Setting) {
     const label = `Find a ${list.noun}`;
-    this.search = element("input", { type: "search", placeholder: label, "aria-label": label, spellcheck: "false" });
+    this.search = searchField(label);
     this.search.addEventListener("input", () => {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(() => this.turnTo(0), typingMs);
@@ -62,7 +62,7 @@ export class ListView {
   async load(width: number, signal: AbortSignal): Promise<void> {
     const { list, setting } = this;
     if (!list.nested && !list.weightless) {
-      const tiles = await fewRows(setting.engine, tilesSql(list, this.rows), { signal }, this.parameters);
+      const tiles = await allNamedRows(setting.engine, tilesSql(list, this.rows), { signal }, this.parameters);
       const pictureHeight = 220;
       if (tiles.some((tile) => count(tile, "size") > 0)) fill(this.figure, treemap(list, tiles, width / pictureHeight, this.openTile), setting.reads !== null && legend());
     }

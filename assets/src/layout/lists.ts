@@ -1,7 +1,7 @@
+import { count, type Row } from "../engine/rows";
 import { blank, bytes, type Field, name, number, ratio, some, value, words } from "./fields";
 import type { Overview } from "./overview";
 import type { Place } from "./place";
-import { count, type Row } from "./rows";
 
 /** One way to divide up the bytes of a place. Its strings are SQL, over the rows of `source`. */
 export interface List {

@@ -1,9 +1,9 @@
+import { count, type Row } from "../engine/rows";
 import type { Stats } from "../engine/types";
 import { element } from "../ui/dom";
-import { formatBytes, formatCount, plural } from "../ui/format";
+import { formatBytes, formatCount, formatShare, plural } from "../ui/format";
 import type { Footprint } from "./last-query";
 import { strip } from "./picture";
-import { count, formatShare, type Row } from "./rows";
 
 /** What is known of some files as a whole. */
 export interface Overview {

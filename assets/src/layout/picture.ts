@@ -1,7 +1,7 @@
+import { count, type Row } from "../engine/rows";
 import { element } from "../ui/dom";
-import { formatBytes, plural } from "../ui/format";
+import { formatBytes, formatShare, plural } from "../ui/format";
 import type { List } from "./lists";
-import { count, formatShare, type Row } from "./rows";
 
 /** Past this many parts, neighbours that are each under a hundredth of the bytes share a tile. */
 const mostTiles = 120;

@@ -1,10 +1,10 @@
+import { count, type Row } from "../engine/rows";
 import { scroller } from "../history/parts";
 import { button, element, icon } from "../ui/dom";
-import { formatBytes } from "../ui/format";
+import { formatBytes, formatShare } from "../ui/format";
 import { blank, bytes, type Field } from "./fields";
 import type { List } from "./lists";
 import { bar } from "./picture";
-import { count, formatShare, type Row } from "./rows";
 
 export interface Sort {
   by: string;

@@ -1,8 +1,10 @@
 import styles from "../../styles/layout.css" with { type: "text" };
+import { allNamedRows, count } from "../engine/rows";
 import type { Engine, TableInfo } from "../engine/types";
-import { blankView, Work } from "../history/work";
+import { Work } from "../history/work";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice } from "../tables/origin";
+import { blank } from "../ui/blank";
 import { button, element, fill } from "../ui/dom";
 import { plural } from "../ui/format";
 import { adoptStyles } from "../ui/styles";
@@ -12,7 +14,6 @@ import { ListView } from "./list-view";
 import { type List, listsAt, needsFooters } from "./lists";
 import { describeFiles, filesSql, formatsOf, type Overview, readsCard, sectionsCard } from "./overview";
 import { callOf, type Place, titleOf } from "./place";
-import { count, fewRows } from "./rows";
 
 adoptStyles(styles);
 
@@ -75,10 +76,10 @@ export class LayoutView {
   private draw(focus?: string): void {
     const { table } = this;
     if (!table) this.show(null);
-    else if (table.view) this.show(blankView(`${table.name} has no layout`, "It is a view, and stores nothing. Choose one of the tables that it reads."));
-    else if (this.catalog.onSpark(table.name)) this.show(blankView(`${table.name} has no layout here`, "Spark reads its files, and sends only rows. Open its folder to see how it is stored."));
-    else if (table.error !== undefined) this.show(blankView(`${table.name} cannot be read`, table.error));
-    else if (table.loading) this.show(blankView(`${table.name} is still opening`, "Its layout appears once its files have been looked at."));
+    else if (table.view) this.show(blank(`${table.name} has no layout`, "It is a view, and stores nothing. Choose one of the tables that it reads."));
+    else if (this.catalog.onSpark(table.name)) this.show(blank(`${table.name} has no layout here`, "Spark reads its files, and sends only rows. Open its folder to see how it is stored."));
+    else if (table.error !== undefined) this.show(blank(`${table.name} cannot be read`, table.error));
+    else if (table.loading) this.show(blank(`${table.name} is still opening`, "Its layout appears once its files have been looked at."));
     else this.run((signal) => this.load(table, focus, signal));
   }
 
@@ -92,11 +93,11 @@ export class LayoutView {
     const key = JSON.stringify([files, this.allFooters]);
     if (this.overview?.key === key) return this.overview.value;
     const [reads, parameters] = [this.footprint !== null, this.footprint ? { reads: this.footprint.reads } : undefined];
-    const [all = {}] = await fewRows(this.engine, filesSql(callOf("files", this.from, files, reads), reads), { signal }, parameters);
+    const [all = {}] = await allNamedRows(this.engine, filesSql(callOf("files", this.from, files, reads), reads), { signal }, parameters);
     const origin = this.catalog.provenance(table.name)?.origin;
     const footers = count(all, "inspectable");
     const inspects = footers > 0 && (this.allFooters || footers <= footersUnasked[origin && (isOnThisDevice(origin) || origin.kind === "sample") ? "local" : "remote"]);
-    const sections = inspects ? await fewRows(this.engine, `SELECT * FROM ${callOf("sections", this.from, files, reads)}`, { signal }, parameters) : null;
+    const sections = inspects ? await allNamedRows(this.engine, `SELECT * FROM ${callOf("sections", this.from, files, reads)}`, { signal }, parameters) : null;
     signal.throwIfAborted();
     return (this.overview = { key, value: { files: all, sections } }).value;
   }
@@ -105,7 +106,7 @@ export class LayoutView {
     const step = this.trail.at(-1) ?? { place: {} };
     const overview = await this.overviewOf(table, step.place, signal);
     if (count(overview.files, "files") === 0) {
-      this.show(blankView(`${table.name} has no data files`, "This version of it has no rows."));
+      this.show(blank(`${table.name} has no data files`, "This version of it has no rows."));
       return;
     }
     const lists = listsAt(step.place, overview);

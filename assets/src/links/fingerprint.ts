@@ -1,7 +1,7 @@
 // Fingerprints are stored in links, so how they are computed is part of the format. See docs/links.md.
 import type { LoggedFolder, PlainSource, SourceFile, TableInfo } from "../engine/types";
 import { readVersion, type Version } from "../engine/version";
-import { isHidden } from "../files/discover";
+import { commitPath, isHidden } from "../files/discover";
 import type { Catalog } from "../tables/catalog";
 import { isOnThisDevice, type Provenance } from "../tables/origin";
 
@@ -76,7 +76,7 @@ export function fingerprintVersion(fingerprint: string): Version | null {
 }
 
 async function ofCommit(folder: LoggedFolder, version: Version): Promise<string | null> {
-  const [answer] = await folder.ask("locate", [`_delta_log/${String(version).padStart(20, "0")}.json`]);
+  const [answer] = await folder.ask("locate", [commitPath(version)]);
   return typeof answer === "object" && "file" in answer ? `v${version}-${hash([await tail(answer.file)])}` : null;
 }
 

@@ -1,3 +1,4 @@
+import { isMac } from "../commands/keys";
 import { button, element, icon, setText } from "../ui/dom";
 
 /** A link that can be copied by hand too: pages on plain http have no clipboard. */
@@ -35,7 +36,7 @@ export class LinkField {
       await navigator.clipboard.writeText(this.field.value);
       setText(this.outcome, "Copied to the clipboard.");
     } catch {
-      setText(this.outcome, `The browser does not let this page copy. Select the link and press ${navigator.userAgent.includes("Mac OS") ? "⌘" : "Ctrl+"}C.`);
+      setText(this.outcome, `The browser does not let this page copy. Select the link and press ${isMac ? "⌘" : "Ctrl+"}C.`);
     }
   }
 }

@@ -4,8 +4,9 @@ import type { Cell } from "../result/blocks";
 import { type ReadOptions, sameOptions } from "../tables/reading";
 import { byId, element, setAttribute, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
-import { Explorer, type ExplorerEvents, type Subject } from "../view/explorer";
+import { Explorer, type ExplorerEvents } from "../view/explorer";
 import { quoteName } from "../view/quote";
+import type { Subject } from "../view/subject";
 import { isPlain, plainView, viewSql } from "../view/view";
 
 type OnRowHistory = (table: string, version: Version, columns: readonly Column[], cells: Cell[]) => void;

@@ -5,9 +5,10 @@ import { exportButton } from "../exports/dialog";
 import type { Comparer } from "../history/compare/comparer";
 import type { Renderer } from "../history/renderer";
 import { type HistoryTab, isComparison, routeTo, sectionOf } from "../history/routes";
-import { blankView, Work } from "../history/work";
+import { Work } from "../history/work";
 import type { Catalog } from "../tables/catalog";
-import { button, byId, element, fill, icon, setText } from "../ui/dom";
+import { blank } from "../ui/blank";
+import { button, byId, element, fill, icon, isGuest, setText } from "../ui/dom";
 import { type TabName, tabLabel } from "../ui/tabs";
 
 export interface HistoryEvents {
@@ -52,7 +53,7 @@ export class HistoryPanel {
     byId("versions", HTMLElement).prepend(this.back);
     this.content.addEventListener("click", this.followLink);
     this.content.addEventListener("submit", this.submit);
-    if (tab === "changes") offerCommands(() => [{ group: "Changes", label: "Compare two tables", ...(this.table && mayCompare() && { run: this.startComparing }) }]);
+    if (tab === "changes") offerCommands(() => [{ group: "Changes", label: "Compare two tables", ...(this.table && !isGuest() && { run: this.startComparing }) }]);
   }
 
   /** Whether a comparison in front waits for a table, so that opening one should leave it there. */
@@ -67,8 +68,8 @@ export class HistoryPanel {
     this.noteTables();
     this.showWayBack();
     if (!table || this.panel.hidden) return;
-    if (oneVersion) fill(this.content, blankView("This guest link has no history or changes", "It is to one version of the table. Ask its sender for a link to every version."));
-    else if (table.versioned || (this.tab === "changes" && mayCompare())) this.load(false);
+    if (oneVersion) fill(this.content, blank("This guest link has no history or changes", "It is to one version of the table. Ask its sender for a link to every version."));
+    else if (table.versioned || (this.tab === "changes" && !isGuest())) this.load(false);
     else fill(this.content, noHistory(table, this.compareButton()));
   }
 
@@ -89,7 +90,7 @@ export class HistoryPanel {
   private readonly startComparing = (): void => this.events.onRoute(routeTo(this.table?.name ?? "", "compare"), this.tab);
 
   private compareButton(): HTMLElement | false {
-    return mayCompare() && button({ class: "button small" }, this.startComparing, "Compare with another table");
+    return !isGuest() && button({ class: "button small" }, this.startComparing, "Compare with another table");
   }
 
   /** Adds a step. The panel renders it once it is in front. */
@@ -233,13 +234,8 @@ export class HistoryPanel {
   };
 }
 
-/** A guest has one table. */
-function mayCompare(): boolean {
-  return !document.body.hasAttribute("data-guest");
-}
-
 function noHistory({ name, error, view }: TableInfo, compare: HTMLElement | false): HTMLElement {
-  if (view) return blankView(`${name} has no history`, "It is a view. Choose one of the tables that it reads.", compare);
-  if (error !== undefined) return blankView(`${name} cannot be read`, error);
-  return blankView(`${name} has no history`, "Plain files keep none. Open a Delta or Iceberg table to see its versions, and the rows that each one changed.", compare);
+  if (view) return blank(`${name} has no history`, "It is a view. Choose one of the tables that it reads.", compare);
+  if (error !== undefined) return blank(`${name} cannot be read`, error);
+  return blank(`${name} has no history`, "Plain files keep none. Open a Delta or Iceberg table to see its versions, and the rows that each one changed.", compare);
 }

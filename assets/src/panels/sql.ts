@@ -1,3 +1,4 @@
+import { isMac } from "../commands/keys";
 import { type Command, offerCommands } from "../commands/registry";
 import { SqlBox } from "../editor/box";
 import { Library } from "../editor/library";
@@ -120,7 +121,7 @@ export class SqlPanel {
   }
 
   private makeForm(): HTMLElement {
-    const keys = element("span", { class: "hint keys" }, element("kbd", {}, navigator.userAgent.includes("Mac OS") ? "⌘" : "Ctrl"), element("kbd", {}, "Enter"));
+    const keys = element("span", { class: "hint keys" }, element("kbd", {}, isMac ? "⌘" : "Ctrl"), element("kbd", {}, "Enter"));
     const run = element("button", { id: "run-sql", type: "submit", class: "button primary" }, icon("play"), "Run");
     const form = element(
       "form",
@@ -167,7 +168,7 @@ export class SqlPanel {
       };
       return { group: "SQL", label, run };
     };
-    const here = (label: string, run: () => void, keys?: string): Command => ({ group: "SQL", label, ...(keys && { keys }), ...(inFront && { run }) });
+    const here = (label: string, run: () => void, keys?: string): Command => ({ group: "SQL", label, keys, ...(inFront && { run }) });
     const saving = [
       here("Save the query", () => this.save(), "Mod+S"),
       ...this.library.saved.all.map((query) => anywhere(`Open the saved query ${query.name}`, () => this.open(query))),

@@ -1,9 +1,10 @@
-import { blank, PaneWork } from "../editor/pane-work";
+import { PaneWork } from "../editor/pane-work";
 import type { QueryTab } from "../editor/query-tab";
 import type { Pane } from "../editor/result-modes";
-import { withoutPlace } from "../editor/sheet";
 import type { Engine, Parameters } from "../engine/types";
+import { withoutPlace } from "../errors";
 import { describeFailure } from "../result/failure";
+import { blank } from "../ui/blank";
 import { button, element, fill, icon } from "../ui/dom";
 import { explained, planOf, type Step } from "./steps";
 import { drawTree } from "./tree";

@@ -1,5 +1,5 @@
-import { type Cells, firstRows } from "../editor/pane-work";
 import { tokenize } from "../editor/tokens";
+import { allNamedRows } from "../engine/rows";
 import type { Engine, Parameters } from "../engine/types";
 
 /** A row of EXPLAIN STEPS. A figure is null where it does not apply, or was not measured. */
@@ -37,11 +37,9 @@ export function explained(sql: string): string {
 
 /** With `measure`, it runs the whole statement. */
 export async function planOf(engine: Engine, sql: string, parameters: Parameters | undefined, measure: boolean, signal: AbortSignal): Promise<Step> {
-  const cursor = await engine.query(`EXPLAIN ${measure ? "ANALYZE " : ""}STEPS ${sql}`, { parameters, signal });
-  const places = new Map(cursor.columns.map(({ name }, index) => [name, index]));
   const steps = new Map<string | null, Step>();
-  for (const row of await firstRows(Promise.resolve(cursor), cursor.total ?? 100_000, signal)) {
-    const cell = (name: string): Cells[number] => row[places.get(name) ?? -1] ?? null;
+  for (const row of await allNamedRows(engine, `EXPLAIN ${measure ? "ANALYZE " : ""}STEPS ${sql}`, { signal }, parameters)) {
+    const cell = (name: string): string | null => row[name] ?? null;
     const step = stepOf(cell);
     steps.get(cell("parent"))?.inputs.push(step);
     steps.set(cell("id"), step);
@@ -51,7 +49,7 @@ export async function planOf(engine: Engine, sql: string, parameters: Parameters
   return root;
 }
 
-function stepOf(cell: (name: string) => Cells[number]): Step {
+function stepOf(cell: (name: string) => string | null): Step {
   const figure = (name: string): number | null => (cell(name) === null ? null : Number(cell(name)));
   const share = (name: string): Share => ({ read: figure(`${name}_read`) ?? 0, skipped: figure(`${name}_skipped`) ?? 0 });
   const list = (name: string): string[] => JSON.parse(cell(name) ?? "[]") as string[];

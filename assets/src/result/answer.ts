@@ -117,7 +117,7 @@ export class Answer {
     const cached = this.cell(row, column);
     if (cached !== undefined && !cached?.endsWith("…")) return cached;
     if (!this.cursor) throw new Error("The result has no rows yet.");
-    const { rows } = await this.cursor.rows(row, 1, { columns: [column], maxCellBytes, ...(signal && { signal }) });
+    const { rows } = await this.cursor.rows(row, 1, { columns: [column], maxCellBytes, signal });
     return rows[0]?.[0] ?? null;
   }
 

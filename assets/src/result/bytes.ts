@@ -1,3 +1,4 @@
+import { decodeBase64 } from "../base64";
 import { element } from "../ui/dom";
 
 const bytesPerLine = 8;
@@ -12,7 +13,7 @@ const imageTypes: [RegExp, string][] = [
   [/^424d.{8}00000000/, "bmp"],
 ];
 
-export function bytesOf(hex: string): Uint8Array<ArrayBuffer> {
+function bytesOf(hex: string): Uint8Array<ArrayBuffer> {
   const digit = (at: number): number => (hex.charCodeAt(at) & 15) + (hex.charCodeAt(at) >> 6) * 9;
   const bytes = new Uint8Array(hex.length >> 1);
   for (let index = 0; index < bytes.length; index++) bytes[index] = digit(2 * index) * 16 + digit(2 * index + 1);
@@ -52,7 +53,7 @@ export function imageView(text: string): (() => HTMLElement) | null {
       caption.textContent = `It starts like a ${type.toUpperCase()} image, but cannot be drawn.`;
     };
     try {
-      const bytes = inUrl ? bytesOfBase64(text.slice(text.indexOf(",") + 1)) : bytesOf(text);
+      const bytes = inUrl ? decodeBase64(text.slice(text.indexOf(",") + 1)) : bytesOf(text);
       image.src = URL.createObjectURL(new Blob([bytes], { type: `image/${type}` }));
       void image
         .decode()
@@ -63,11 +64,4 @@ export function imageView(text: string): (() => HTMLElement) | null {
     }
     return element("figure", {}, image.src !== "" && image, caption);
   };
-}
-
-function bytesOfBase64(base64: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
 }

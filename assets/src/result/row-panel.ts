@@ -4,7 +4,7 @@ import { copyArea } from "../exports/copy";
 import { paintCell } from "../grid/cells";
 import type { Place } from "../grid/keys";
 import { copy } from "../ui/clipboard";
-import { button, element, fill, icon, iconButton, setAttribute, setText } from "../ui/dom";
+import { button, element, fill, icon, iconButton, searchField, setAttribute, setText } from "../ui/dom";
 import { formatCount, plural } from "../ui/format";
 import type { Answer } from "./answer";
 import type { Cell } from "./blocks";
@@ -34,7 +34,7 @@ export class RowPanel {
   private readonly title = element("h2");
   private readonly previous = iconButton("up", "Previous row", () => this.step(-1));
   private readonly next = iconButton("down", "Next row", () => this.step(1));
-  private readonly search = element("input", { type: "search", placeholder: "Find a field", "aria-label": "Find a field", autocomplete: "off", spellcheck: "false" });
+  private readonly search = searchField("Find a field");
   private readonly list = element("ul", { class: "fields" });
   private readonly rest = element("p", { class: "hint" });
   private readonly value = element("div", { class: "field-value" });

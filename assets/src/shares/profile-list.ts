@@ -1,6 +1,6 @@
 import type { Catalog } from "../tables/catalog";
-import { button, byId, element, fill, icon, iconButton, oncePerFrame, setAttribute } from "../ui/dom";
-import { formatCount } from "../ui/format";
+import { button, byId, element, fill, icon, iconButton, oncePerFrame, searchField, setAttribute } from "../ui/dom";
+import { listNote } from "../ui/format";
 import { showError } from "../ui/notices";
 import { moveFocusWithArrows } from "../ui/popover";
 import type { Profile, Profiles, SharedTable } from "./profiles";
@@ -46,7 +46,7 @@ class ProfileSection {
     const title = dropped ? `${name}: in the server's memory, for this browser session only` : name;
     const head = element("header", {}, icon("share"), element("h3", { title }, name), forget);
     this.element = element("section", { class: "profile", "aria-label": `Profile ${name}` }, head, this.body);
-    this.filter = element("input", { type: "search", placeholder: "Find a table", "aria-label": `Find a table of ${name}`, autocomplete: "off", spellcheck: "false" });
+    this.filter = searchField(`Find a table of ${name}`, "Find a table");
     this.filter.addEventListener("input", () => this.drawTables());
     this.filter.addEventListener("keydown", (event) => {
       if (event.key === "Enter") this.list.querySelector("button")?.click();
@@ -83,7 +83,7 @@ class ProfileSection {
     const found = (this.profile.tables ?? []).filter(({ path }) => path.toLowerCase().includes(sought));
     this.entries = new Map(found.slice(0, maxListed).map((table) => [table.name, this.entry(table)]));
     const none = sought === "" ? "The provider shares no tables." : "No table matches.";
-    const note = found.length === 0 ? none : found.length > maxListed && `${formatCount(found.length - maxListed)} more. Type to narrow the list.`;
+    const note = listNote(found.length, maxListed, none);
     fill(this.list, ...Array.from(this.entries.values(), (entry) => element("li", {}, entry)), note && element("li", { class: "hint" }, note));
     this.markCurrent();
   }

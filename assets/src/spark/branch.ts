@@ -1,7 +1,6 @@
-import { withoutPlace } from "../editor/sheet";
-import { asError } from "../errors";
-import { button, element, fill, icon, setAttribute } from "../ui/dom";
-import { formatCount } from "../ui/format";
+import { asError, withoutPlace } from "../errors";
+import { button, element, fill, icon, searchField, setAttribute } from "../ui/dom";
+import { listNote } from "../ui/format";
 import type { Catalogs } from "./catalogs";
 import { nounWithin, tableDepth, tableName } from "./names";
 
@@ -31,7 +30,7 @@ export class Branch {
     this.noun = nounWithin(path);
     this.toggle = button({ class: "spark-entry", "aria-expanded": "false", title: label }, () => this.unfold(this.body.hidden !== false), icon("next"), element("span", {}, label));
     this.list = element("ul", { "aria-label": `The ${this.noun}s of ${label}` });
-    this.filter = element("input", { type: "search", placeholder: `Find a ${this.noun}`, "aria-label": `Find a ${this.noun} of ${label}`, autocomplete: "off", spellcheck: "false" });
+    this.filter = searchField(`Find a ${this.noun} of ${label}`, `Find a ${this.noun}`);
     this.filter.addEventListener("input", () => this.draw());
     this.filter.addEventListener("keydown", (event) => {
       if (event.key === "Enter") this.list.querySelector("button")?.click();
@@ -99,7 +98,7 @@ export class Branch {
     const sought = this.filter.value.trim().toLowerCase();
     const found = (this.names ?? []).filter((name) => name.toLowerCase().includes(sought));
     const none = sought === "" ? `No ${this.noun}s` : `No ${this.noun} matches`;
-    const note = found.length === 0 ? none : found.length > maxListed && `${formatCount(found.length - maxListed)} more. Type to narrow the list.`;
+    const note = listNote(found.length, maxListed, none);
     this.tables = new Map();
     fill(this.list, ...found.slice(0, maxListed).map((name) => this.itemOf(name)), note && element("li", { class: "hint" }, note));
     this.markCurrent();

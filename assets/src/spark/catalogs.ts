@@ -1,9 +1,8 @@
-import { rowsOf } from "../editor/pane-work";
+import { allRows } from "../engine/rows";
 import type { Engine } from "../engine/types";
 import { quoteName } from "../view/quote";
 import { nounWithin, tableDepth } from "./names";
 
-const everyRow = 2 ** 31;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** The names on the cluster, for the tree and for completion. Each level is listed when it is first wanted. */
@@ -30,7 +29,7 @@ export class Catalogs {
   private async list(path: readonly string[]): Promise<string[]> {
     if (path.length >= tableDepth) return [];
     const sql = `SHOW ${nounWithin(path).toUpperCase()}S IN ${["spark", ...path.map(quoteName)].join(".")}`;
-    const rows = await rowsOf(this.engine, sql, undefined, everyRow, new AbortController().signal);
+    const rows = await allRows(this.engine, sql, {});
     // A table's row starts with its schema.
     return rows.map((row) => row[path.length === tableDepth - 1 ? 1 : 0] ?? "").sort(collator.compare);
   }

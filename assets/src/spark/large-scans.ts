@@ -1,7 +1,6 @@
-import { firstRows } from "../editor/pane-work";
-import { withoutPlace } from "../editor/sheet";
+import { allNamedRows, type Row } from "../engine/rows";
 import type { Engine, Parameters } from "../engine/types";
-import { asError, unlessAborted } from "../errors";
+import { asError, unlessAborted, withoutPlace } from "../errors";
 import type { Catalog } from "../tables/catalog";
 import { button, element, icon } from "../ui/dom";
 import { formatBytes } from "../ui/format";
@@ -46,11 +45,10 @@ export class LargeScans {
     return place === "spark" ? onSparkHint : "";
   }
 
-  private async explain(sql: string, parameters: Parameters | undefined, signal: AbortSignal): Promise<Partial<Record<string, string | null>> | Error> {
+  private async explain(sql: string, parameters: Parameters | undefined, signal: AbortSignal): Promise<Row | Error> {
     try {
-      const cursor = await this.engine.query(`EXPLAIN COST ${sql}`, { parameters, signal });
-      const [row] = await firstRows(Promise.resolve(cursor), 1, signal);
-      return Object.fromEntries(cursor.columns.map(({ name }, index) => [name, row?.[index]]));
+      const [row = {}] = await allNamedRows(this.engine, `EXPLAIN COST ${sql}`, { signal }, parameters);
+      return row;
     } catch (error) {
       signal.throwIfAborted();
       return asError(error);

@@ -1,3 +1,5 @@
+import { quoteName } from "../view/quote";
+
 /** A catalog, a schema and a table. */
 export const tableDepth = 3;
 
@@ -8,7 +10,7 @@ export function nounWithin(path: readonly string[]): string {
 
 /** The engine's name for the table at a path. */
 export function tableName(path: readonly string[]): string {
-  return ["spark", ...path].map((part) => (/[.`]/.test(part) ? "`" + part.replaceAll("`", "``") + "`" : part)).join(".");
+  return ["spark", ...path].map((part) => (/[.`]/.test(part) ? quoteName(part) : part)).join(".");
 }
 
 export function isRoot(part: string | undefined): boolean {

@@ -1,3 +1,4 @@
+import { allRows } from "../engine/rows";
 import type { Engine } from "../engine/types";
 import { readVersion, type Version } from "../engine/version";
 import { quoteName } from "../view/quote";
@@ -17,19 +18,13 @@ export class Branches {
   private constructor(private readonly commits: Commit[]) {}
 
   static async of(engine: Engine, table: string, signal: AbortSignal): Promise<Branches> {
-    const cursor = await engine.query(`SELECT version, parentVersion, isCurrentAncestor, refs FROM (DESCRIBE HISTORY ${quoteName(table)})`, { signal });
-    try {
-      const { total } = await cursor.count({ signal });
-      const { rows } = await cursor.rows(0, total, { signal });
-      return new Branches(rows.map(([version, parent, current, refs]) => ({
-        version: readVersion(version ?? ""),
-        parent: parent ? readVersion(parent) : null,
-        current: current === "true",
-        refs: JSON.parse(refs ?? "{}") as Commit["refs"],
-      })));
-    } finally {
-      cursor.close();
-    }
+    const rows = await allRows(engine, `SELECT version, parentVersion, isCurrentAncestor, refs FROM (DESCRIBE HISTORY ${quoteName(table)})`, { signal });
+    return new Branches(rows.map(([version, parent, current, refs]) => ({
+      version: readVersion(version ?? ""),
+      parent: parent ? readVersion(parent) : null,
+      current: current === "true",
+      refs: JSON.parse(refs ?? "{}") as Commit["refs"],
+    })));
   }
 
   /** The parent, if the table still has it. */

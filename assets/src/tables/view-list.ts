@@ -1,6 +1,6 @@
 import { Broadcast } from "../broadcast";
 import type { Column, Engine, TableInfo, ViewDefinition } from "../engine/types";
-import { asError } from "../errors";
+import { asError, withoutPlace } from "../errors";
 import { hasSpark } from "../spark/access";
 import { plural } from "../ui/format";
 import { quoteName } from "../view/quote";
@@ -77,7 +77,7 @@ export class ViewList {
     const { signal } = this.planning;
     const info = await this.engine.columnsOf(`SELECT * FROM ${quoteName(view.name)}`, mayDownload, signal).then(
       (columns) => this.describe(view, columns ?? [], undefined, columns !== null),
-      (error: unknown) => this.describe(view, [], asError(error).message.replace(/^line \d+, column \d+: /, ""), true),
+      (error: unknown) => this.describe(view, [], withoutPlace(asError(error)), true),
     );
     if (signal.aborted) return;
     this.byName.set(view.name, info);

@@ -39,6 +39,15 @@ export function iconButton(name: string, label: string, onClick: (self: HTMLButt
   return button({ class: "icon-button", "aria-label": label, title: label }, onClick, icon(name));
 }
 
+export function searchField(label: string, placeholder = label): HTMLInputElement {
+  return element("input", { type: "search", placeholder, "aria-label": label, autocomplete: "off", spellcheck: "false" });
+}
+
+/** A guest has one table, and leaves nothing in the browser. */
+export function isGuest(): boolean {
+  return document.body.hasAttribute("data-guest");
+}
+
 /** A part of the shell. */
 export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
   const found = document.getElementById(id);

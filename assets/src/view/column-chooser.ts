@@ -1,6 +1,6 @@
 import type { Column } from "../engine/types";
-import { button, element, fill, setText } from "../ui/dom";
-import { formatCount } from "../ui/format";
+import { button, element, fill, searchField, setText } from "../ui/dom";
+import { formatCount, listNote } from "../ui/format";
 import { moveFocusWithArrows, showPopover } from "../ui/popover";
 import { choiceOf, chosenNames, type ColumnChoice } from "./column-choice";
 import { matchingColumns } from "./column-picker";
@@ -10,7 +10,7 @@ const maxListed = 100;
 /** Lets the user tick the columns to show. */
 export function chooseColumns(choice: ColumnChoice, columns: readonly Column[], anchor: DOMRect, onApply: (choice: ColumnChoice) => void): void {
   const shown = chosenNames(choice, columns);
-  const search = element("input", { type: "search", placeholder: "Find a column", "aria-label": "Find a column", autocomplete: "off", spellcheck: "false" });
+  const search = searchField("Find a column");
   const list = element("div", { class: "picker-list" });
   const count = element("span", { class: "hint", role: "status" });
   const apply = element("button", { type: "submit", class: "button primary small" }, "Apply");
@@ -30,7 +30,7 @@ export function chooseColumns(choice: ColumnChoice, columns: readonly Column[], 
   };
   const refresh = (): void => {
     const found = matchingColumns(columns, search.value);
-    const note = found.length === 0 ? "No column matches." : found.length > maxListed && `${formatCount(found.length - maxListed)} more. Type to narrow the list.`;
+    const note = listNote(found.length, maxListed, "No column matches.");
     fill(list, ...found.slice(0, maxListed).map(item), note && element("p", { class: "hint" }, note));
   };
   const tickFound = (label: string, on: boolean): HTMLElement =>

@@ -1,6 +1,6 @@
 import type { Column } from "../engine/types";
-import { button, element, fill } from "../ui/dom";
-import { formatCount } from "../ui/format";
+import { button, element, fill, searchField } from "../ui/dom";
+import { listNote } from "../ui/format";
 import { moveFocusWithArrows, showPopover } from "../ui/popover";
 
 const maxListed = 100;
@@ -12,7 +12,7 @@ export function matchingColumns(columns: readonly Column[], text: string): Colum
 
 /** Lets the user choose a column from a searchable list. Enter takes the best match. */
 export function pickColumn(label: string, columns: readonly Column[], anchor: DOMRect, onPick: (column: Column) => void): void {
-  const search = element("input", { type: "search", placeholder: `${label}…`, "aria-label": "Find a column", autocomplete: "off", spellcheck: "false" });
+  const search = searchField("Find a column", `${label}…`);
   const list = element("div", { class: "picker-list" });
   const item = (column: Column): HTMLElement => {
     const pick = (): void => {
@@ -25,7 +25,7 @@ export function pickColumn(label: string, columns: readonly Column[], anchor: DO
     const sought = search.value.trim().toLowerCase();
     const rank = ({ name }: Column): number => Number(name.toLowerCase() !== sought) + Number(!name.toLowerCase().startsWith(sought));
     const found = matchingColumns(columns, sought).sort((a, b) => rank(a) - rank(b));
-    const note = found.length === 0 ? "No column matches." : found.length > maxListed && `${formatCount(found.length - maxListed)} more. Type to narrow the list.`;
+    const note = listNote(found.length, maxListed, "No column matches.");
     fill(list, ...found.slice(0, maxListed).map(item), note && element("p", { class: "hint" }, note));
   };
   refresh();

@@ -121,7 +121,7 @@ offerCommands((): Command[] => {
     ...(Object.keys(listed) as Action[]).map((action): Command => {
       const [label, keys]: [string, string?] = listed[action];
       const run = actions[action];
-      return { group: "Data", label, ...(keys && { keys }), ...(run && { run }) };
+      return { group: "Data", label, keys, run };
     }),
     ...gridKeys.map(([label, keys]) => ({ group: "Data", label, keys })),
     ...(parts ? columnCommands(parts) : []),

@@ -29,8 +29,6 @@ import type { FilteredRows, Subject } from "./subject";
 import { Toolbar } from "./toolbar";
 import { applicable, filterSql, plainView, rowConditions, type View, withFilter, withNextSort, withPivotSort } from "./view";
 
-export { type FilteredRows, type Subject, unambiguous };
-
 export interface ExplorerEvents {
   onEditSql(sql: string): void;
   /** The view or the row in sight may have changed. */

@@ -1,3 +1,4 @@
+import { isComparable } from "../engine/families";
 import type { Column } from "../engine/types";
 import { plural } from "../ui/format";
 import { literal, quoteString } from "./quote";
@@ -72,11 +73,6 @@ const order = [comparison("ge", "is at least", ">="), comparison("gt", "is more 
 const searches = [search("contains", "contains", "contains"), containsInAnyCase, search("starts", "starts with", "startswith")];
 const truth = [test("true", "is true", "= TRUE"), test("false", "is false", "= FALSE")];
 const presence = [isNull, isNotNull];
-
-/** Whether a cell's text can be written back as a literal and compared. */
-export function isComparable(column: Column): boolean {
-  return column.sortable && column.family !== "nested";
-}
 
 /** The first is the default. */
 export function operatorsFor(column: Column): Operator[] {

@@ -1,3 +1,4 @@
+import { isComparable, isNumber } from "../engine/families";
 import type { Column, Family } from "../engine/types";
 import { quoteName } from "./quote";
 
@@ -19,14 +20,6 @@ export interface Measure {
   name: string;
 }
 
-export function isNumber({ family }: Column): boolean {
-  return family === "integer" || family === "decimal" || family === "float";
-}
-
-function isOrdered({ sortable, family }: Column): boolean {
-  return sortable && family !== "nested";
-}
-
 function call(id: string, label: string, takes: Aggregate["takes"], family: Aggregate["family"]): Aggregate {
   return { id, label, takes, family, sql: (argument) => `${id}(${argument})` };
 }
@@ -36,9 +29,9 @@ export const aggregates: readonly Aggregate[] = [
   call("avg", "Mean", isNumber, ({ family }) => (family === "decimal" ? family : "float")),
   call("median", "Median", isNumber, () => "float"),
   call("stddev", "Standard deviation", isNumber, () => "float"),
-  call("min", "Least", isOrdered, ({ family }) => family),
-  call("max", "Greatest", isOrdered, ({ family }) => family),
-  { id: "distinct", label: "Count of distinct values", takes: isOrdered, family: () => "integer", sql: (argument) => `count(DISTINCT ${argument})` },
+  call("min", "Least", isComparable, ({ family }) => family),
+  call("max", "Greatest", isComparable, ({ family }) => family),
+  { id: "distinct", label: "Count of distinct values", takes: isComparable, family: () => "integer", sql: (argument) => `count(DISTINCT ${argument})` },
   call("count", "Count of values that are not NULL", () => true, () => "integer"),
 ];
 

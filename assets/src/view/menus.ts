@@ -1,3 +1,4 @@
+import { isComparable } from "../engine/families";
 import type { Column } from "../engine/types";
 import { copyItems } from "../exports/copy";
 import type { Place } from "../grid/keys";
@@ -8,7 +9,7 @@ import { type MenuItem, showMenu } from "../ui/popover";
 import { withPin } from "./arrangement";
 import { withColumn } from "./column-choice";
 import type { ViewControl } from "./control";
-import { isComparable, keeping } from "./filter";
+import { keeping } from "./filter";
 import { editFilter } from "./filter-editor";
 import { insideGroup, type View, withFilter, withGroup, withoutGroup, withoutMeasure, withoutSort, withPivot, withSort } from "./view";
 

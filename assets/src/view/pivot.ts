@@ -34,7 +34,7 @@ export async function planPivot(engine: Engine, view: View, key: Column, source:
   const bytes = key.family === "string" ? `CAST(${name} AS binary)` : "NULL";
   const grouped = clausesSql({ select: [`${name} AS value`, "count(*) AS n", `${bytes} AS bytes`], from: source.from, where: rowConditions(view, source.columns), groups: [name] });
   const ask = async (sql: string): Promise<{ rows: (string | null)[][]; total: number }> => {
-    const cursor = await engine.query(`SELECT value, bytes FROM (${sql}) ORDER BY value NULLS LAST${source.hint}`, { parameters: source.parameters, ...(work.signal && { signal: work.signal }) });
+    const cursor = await engine.query(`SELECT value, bytes FROM (${sql}) ORDER BY value NULLS LAST${source.hint}`, { parameters: source.parameters, signal: work.signal });
     try {
       const { total } = await cursor.count(work);
       return { total, rows: total > mostValues ? [] : (await cursor.rows(0, mostValues, work)).rows };

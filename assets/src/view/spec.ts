@@ -1,8 +1,9 @@
+import { isComparable } from "../engine/families";
 import type { Column } from "../engine/types";
 import { asError } from "../errors";
 import type { Arrangement } from "./arrangement";
 import { allColumns, applicableChoice, type ColumnChoice } from "./column-choice";
-import { type Filter, isComparable, operatorFor } from "./filter";
+import { type Filter, operatorFor } from "./filter";
 import { aggregateFor } from "./measures";
 import { filterSql, isTotal, plainView, type SortKey, type View, withGroup, withMeasure } from "./view";
 

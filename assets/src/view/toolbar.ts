@@ -1,10 +1,10 @@
-import { button, element, fill, icon } from "../ui/dom";
+import { isComparable } from "../engine/families";
+import { button, element, fill, icon, searchField } from "../ui/dom";
 import { showMenu } from "../ui/popover";
 import { chipsOf } from "./chips";
 import { chooseColumns } from "./column-chooser";
 import { pickColumn } from "./column-picker";
 import type { ViewControl } from "./control";
-import { isComparable } from "./filter";
 import { editFilter } from "./filter-editor";
 import { aggregates } from "./measures";
 import { isTotal, withGroup, withMeasure, withPivot, withSort } from "./view";
@@ -17,7 +17,7 @@ export class Toolbar {
   readonly element: HTMLElement;
   readonly buttons: Record<"filter" | "sort" | "group" | "aggregate" | "pivot" | "columns" | "rowHistory" | "editSql", HTMLElement>;
   private readonly chips = element("ul", { class: "chips", "aria-label": "Filters, groups and sort order" });
-  private readonly search = element("input", { type: "search", placeholder: "Search", "aria-label": "Search all columns", autocomplete: "off", spellcheck: "false" });
+  private readonly search = searchField("Search all columns", "Search");
   private searched = "";
   private searching: number | undefined;
 

@@ -1,7 +1,8 @@
+import { isComparable } from "../engine/families";
 import type { Column } from "../engine/types";
 import { arrangedList, type Arrangement } from "./arrangement";
 import { allColumns, applicableChoice, unambiguous } from "./column-choice";
-import { type Filter, isComparable, keeping } from "./filter";
+import { type Filter, keeping } from "./filter";
 import { type Aggregate, freeName, type Measure, measureSql } from "./measures";
 import { quoteName } from "./quote";
 import { searchSql } from "./search";

@@ -1,9 +1,10 @@
+import { allNamedRows, count } from "../../engine/rows";
 import type { Cursor, Engine, WorkOptions } from "../../engine/types";
-import { asError } from "../../errors";
+import { asError, withoutPlace } from "../../errors";
 import { exportButton } from "../../exports/dialog";
-import { count, fewRows } from "../../layout/rows";
+import { pick, type Picker } from "../../files/pickers";
 import type { Catalog } from "../../tables/catalog";
-import { button, element } from "../../ui/dom";
+import { button, element, isGuest } from "../../ui/dom";
 import { plural } from "../../ui/format";
 import { pager, pageRows } from "../parts";
 import { columnsOf, compareForm } from "./form";
@@ -49,7 +50,7 @@ export class Comparer {
       return await this.compare(table, request, form, work);
     } catch (error) {
       work.signal.throwIfAborted();
-      return intro(form, element("p", { class: "callout problem", role: "alert" }, asError(error).message.replace(/^line \d+, column \d+: /, "")));
+      return intro(form, element("p", { class: "callout problem", role: "alert" }, withoutPlace(asError(error))));
     }
   }
 
@@ -67,8 +68,8 @@ export class Comparer {
   private async summarize(request: Request, work: Work): Promise<Summary> {
     const call = callOf("summary", request);
     if (this.summary?.call === call) return this.summary.value;
-    const columns = await fewRows(this.engine, `SELECT * FROM ${callOf("columns", request)}`, work);
-    const [totals = {}] = await fewRows(this.engine, `SELECT * FROM ${call}`, work);
+    const columns = await allNamedRows(this.engine, `SELECT * FROM ${callOf("columns", request)}`, work);
+    const [totals = {}] = await allNamedRows(this.engine, `SELECT * FROM ${call}`, work);
     work.signal.throwIfAborted();
     return (this.summary = { call, value: { totals, columns } }).value;
   }
@@ -118,10 +119,7 @@ function view(title: string, about: string, actions: HTMLElement[], ...parts: Pa
 
 /** A guest's page has no pickers. */
 function invitation(text: string): HTMLElement {
-  const picker = (id: string, label: string): Part => {
-    const input = document.getElementById(id);
-    return input !== null && !document.body.hasAttribute("data-guest") && button({ class: "button small" }, () => input.click(), label);
-  };
+  const picker = (id: Picker, label: string): Part => !isGuest() && button({ class: "button small" }, () => pick(id), label);
   const pickers = [picker("open-files", "Choose a file"), picker("open-folder", "Choose a folder")];
   return element("div", { class: "nothing" }, element("p", {}, text, pickers.some(Boolean) && " Drop it anywhere on the page."), element("div", { class: "actions" }, ...pickers));
 }

@@ -1,5 +1,6 @@
+import { isNumber } from "../../engine/families";
+import type { Row } from "../../engine/rows";
 import type { Cursor, WorkOptions } from "../../engine/types";
-import type { Row } from "../../layout/rows";
 import { element } from "../../ui/dom";
 import { plural } from "../../ui/format";
 import { longestValue, pageRows, scroller, showDifference, showValue } from "../parts";
@@ -20,7 +21,8 @@ export async function rowsSheet(cursor: Cursor, columns: Row[], page: number, la
   const outputs = [...new Set(shown.flatMap((column) => [column.old_output ?? [], column.new_output ?? []].flat()))];
   const { rows } = await cursor.rows(page * pageRows, pageRows, { ...work, columns: outputs.map((name) => places.get(name) ?? 0), maxCellBytes: longestValue });
 
-  const alignment = (column: Row): string | false => ["integer", "decimal", "float"].includes(cursor.columns[places.get(column.new_output ?? column.old_output ?? "") ?? 0]?.family ?? "") && "number";
+  const numbers = new Set(cursor.columns.filter(isNumber).map(({ name }) => name));
+  const alignment = (column: Row): string | false => numbers.has(column.new_output ?? column.old_output ?? "") && "number";
   const heading = (column: Row): HTMLElement => {
     const type = column.new_type ?? column.old_type ?? "";
     const note = { key: "key", only_old: "old only", only_new: "new only" }[column.role ?? ""];

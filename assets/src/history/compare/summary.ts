@@ -1,4 +1,4 @@
-import { count, type Row } from "../../layout/rows";
+import { count, type Row } from "../../engine/rows";
 import { element } from "../../ui/dom";
 import { formatCount, plural } from "../../ui/format";
 import { showDifference, spoken } from "../parts";
