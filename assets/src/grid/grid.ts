@@ -1,16 +1,14 @@
 import { askForRoom } from "../engine/easing";
 import type { Column } from "../engine/types";
 import { type Answer, type Area, range } from "../result/answer";
-import { element, oncePerFrame, setAttribute, setText } from "../ui/dom";
+import { element, oncePerFrame, setAttribute } from "../ui/dom";
 import { formatCount } from "../ui/format";
-import type { View } from "../view/view";
-import { makeCell, makeHeader, makeRow, paintCell, paintHeader, placeCell, slideChildren } from "./cells";
 import { ColumnLayout } from "./column-layout";
-import type { ChartSlot, HeaderCharts } from "./header-charts";
+import type { HeaderCharts } from "./header-charts";
 import { type GridActions, listenForInput } from "./input";
 import type { Place } from "./keys";
-import { type RowJob, RowQueue } from "./row-queue";
-import { areaBetween, holds } from "./selection";
+import { type Look, Painter } from "./painter";
+import { areaBetween } from "./selection";
 import { VerticalScroll } from "./vertical-scroll";
 
 // grid.css has the same two heights.
@@ -26,24 +24,11 @@ const blankMs = 400;
 
 /** While a query keeps every core busy, laying out a whole screen of new cells in one frame would hold up the user's scrolling. */
 const frameBudgetMs = 3;
-const scrollRestMs = 120;
 const widthStep = 24;
 /** Pinned columns stay in sight only while they leave the rest room. */
 const mostFrozenShare = 0.6;
 
-let gridsMade = 0;
-
-/** How a grid shows an answer. */
-export interface Look {
-  /** Null for a column that cannot be sorted, filtered or grouped. */
-  viewOf(column: Column): View | null;
-  /** How many leading columns stay in sight. */
-  pinned: number;
-  /** Text to mark in the cells. */
-  search: string;
-}
-
-/** An ARIA grid that holds elements only for the cells in sight. */
+/** An ARIA grid: where it is scrolled to, what is selected, and which cells that needs. */
 export class Grid {
   readonly element: HTMLElement;
   readonly layout = new ColumnLayout();
@@ -51,28 +36,17 @@ export class Grid {
   /** The pinned columns that there is room for. */
   frozen = 0;
 
-  private readonly activeId = `active-cell-${++gridsMade}`;
-  private readonly head = makeRow();
-  private readonly body = element("div", { class: "grid-body", role: "rowgroup" });
-  private readonly frame = element("div", { class: "grid-frame" }, this.head, this.body);
-  private readonly canvas = element("div", { class: "grid-canvas" }, this.frame);
+  private readonly painter = new Painter(this.layout, () => this.repaint());
+  private readonly canvas = element("div", { class: "grid-canvas" }, this.painter.element);
   private readonly scroll: VerticalScroll;
   private answer: Answer | null = null;
   private columns: readonly Column[] = [];
-  private look: Look = { viewOf: () => null, pinned: 0, search: "" };
-  private sought: RegExp | null = null;
+  private pinned = 0;
   /** The rows of the answer before, which hold the place until this one's are counted. */
   private expectedRows = 0;
-  private paintedFrozen = 0;
-  private paintedColumn = 0;
   private paintedLeft = 0;
   private paintedTop = 0;
   private rowsWait = false;
-  /** Set until sideways scrolling has come to rest. */
-  private sliding: number | undefined;
-  private answersShown = 0;
-  private readonly queue = new RowQueue();
-  private charts: HeaderCharts | null = null;
   private gutter = 0;
   private holdUntil = 0;
   /** How far the answer had come when the grid last acted on it. */
@@ -100,15 +74,13 @@ export class Grid {
     };
     // Cells are made in a task apart from the frame's, unless the frame needs them. Sideways, the browser moves the old ones itself.
     const catchingUp = this.rowsWait && this.scroll.position === this.paintedTop;
-    if (catchingUp || this.sliding !== undefined || this.element.scrollLeft !== this.paintedLeft) setTimeout(paint);
+    if (catchingUp || this.painter.sliding || this.element.scrollLeft !== this.paintedLeft) setTimeout(paint);
     else paint();
     [this.paintedLeft, this.paintedTop] = [this.element.scrollLeft, this.scroll.position];
   });
 
   constructor(label: string, private readonly actions: GridActions, private readonly onPaint: () => void) {
     this.element = element("div", { class: "grid", role: "grid", tabindex: 0, "aria-label": label, "aria-readonly": "true", "aria-multiselectable": "true" }, this.canvas);
-    this.head.ariaRowIndex = "1";
-    this.head.className = "grid-head";
     this.scroll = new VerticalScroll(this.element, this.canvas, rowHeight, this.repaint);
     listenForInput(this, actions);
     this.element.addEventListener("wheel", () => {
@@ -161,14 +133,12 @@ export class Grid {
   }
 
   private get headerHeight(): number {
-    return titleHeight + (this.charts?.height ?? 0);
+    return titleHeight + this.painter.chartHeight;
   }
 
   showCharts(charts: HeaderCharts | null): void {
-    if (charts === this.charts) return;
-    this.charts = charts;
-    this.element.style.setProperty("--chart-height", `${charts?.height ?? 0}px`);
-    for (const slot of this.head.querySelectorAll(".chart-slot")) slot.replaceChildren();
+    if (!this.painter.showCharts(charts)) return;
+    this.element.style.setProperty("--chart-height", `${this.painter.chartHeight}px`);
     this.repaint();
   }
 
@@ -176,18 +146,16 @@ export class Grid {
   show(answer: Answer, look: Look, keep: "nothing" | "columns" | "place"): void {
     this.expectedRows = keep === "place" ? this.rows : 0;
     this.answer = answer;
-    this.answersShown++;
     this.reached = "asked";
-    this.look = look;
-    this.sought = look.search === "" ? null : new RegExp(look.search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu");
+    this.pinned = look.pinned;
+    this.painter.begin(look);
     this.soughtRow = this.range = null;
     this.element.ariaBusy = "true";
     const patience = keep === "nothing" ? blankMs : holdMs;
     this.holdUntil = performance.now() + patience;
     setTimeout(this.repaint, patience);
     if (keep === "nothing") {
-      this.body.replaceChildren();
-      for (const header of this.head.querySelectorAll("[aria-colindex]")) header.remove();
+      this.painter.clear();
       this.layout.forget();
       this.setColumns([]);
       this.active = { row: 0, column: 0 };
@@ -299,7 +267,7 @@ export class Grid {
   /** Where the active cell is on the screen. */
   activeBox(): DOMRect {
     this.paint();
-    return (document.getElementById(this.activeId) ?? this.head).getBoundingClientRect();
+    return (this.painter.activeCell ?? this.painter.head).getBoundingClientRect();
   }
 
   private setColumns(columns: readonly Column[]): void {
@@ -316,9 +284,9 @@ export class Grid {
     const { rows, layout } = this;
     this.gutter = Math.max(52, layout.textWidth(formatCount(rows)) + 18);
     const room = this.element.clientWidth * mostFrozenShare - this.gutter;
-    this.frozen = Math.min(this.look.pinned, layout.at(room));
+    this.frozen = Math.min(this.pinned, layout.at(room));
     this.canvas.style.width = `${this.gutter + this.layout.totalWidth}px`;
-    this.frame.style.height = `${this.element.clientHeight}px`;
+    this.painter.element.style.height = `${this.element.clientHeight}px`;
     // Until the new answer is planned its length is unknown, and shrinking would lose the place.
     if (this.answer?.columns || this.answer?.error) this.scroll.resize(Math.max(0, rows * rowHeight - this.bodyHeight));
   }
@@ -364,16 +332,19 @@ export class Grid {
     const { firstRow, endRow, firstColumn, endColumn } = this.askForCells(answer);
     const awaited = !answer.started && !answer.cancelled && !answer.error;
     const held = !answer.started && performance.now() < this.holdUntil;
-    if (held && this.body.firstChild) return;
+    if (held && this.painter.hasRows) return;
 
     const lastRow = held ? 0 : Math.min(endRow, awaited && answer.total === null ? endRow : answer.started || awaited ? answer.known : 0);
-    const { whole, waiting } = this.paintCells(answer, firstRow, Math.max(0, lastRow - firstRow), firstColumn, endColumn, deadline);
+    const { columns, frozen, gutter, active, selectedRange: selected } = this;
+    const top = Math.round(firstRow * rowHeight - this.scroll.position);
+    const sight = { firstRow, endRow: Math.max(firstRow, lastRow), firstColumn, endColumn, columns, frozen, gutter, top, active, selected };
+    const { whole, waiting } = this.painter.paint(answer, sight, deadline);
     setAttribute(this.element, "aria-busy", waiting || ((awaited || !whole) && !answer.cancelled && !answer.error));
     this.rowsWait = waiting;
     if (waiting) this.repaint();
     setAttribute(this.element, "aria-rowcount", answer.total === null ? -1 : answer.total + 1);
     setAttribute(this.element, "aria-colcount", this.columns.length);
-    setAttribute(this.element, "aria-activedescendant", document.getElementById(this.activeId) && this.activeId);
+    setAttribute(this.element, "aria-activedescendant", this.painter.activeCell?.id ?? null);
   }
 
   private visibleColumns(): [first: number, end: number] {
@@ -400,68 +371,6 @@ export class Grid {
     this.measure();
     scroller.scrollLeft = atRightEnd ? scroller.scrollWidth : scrollTo(first) + intoFirst;
     this.repaint();
-  }
-
-  private paintCells(answer: Answer, firstRow: number, rows: number, firstColumn: number, endColumn: number, deadline: number): ReturnType<RowQueue["run"]> {
-    const { frozen, layout } = this;
-    const indexes = [...range(0, frozen), ...range(firstColumn, endColumn)];
-    if (frozen !== this.paintedFrozen) {
-      this.paintedFrozen = frozen;
-      for (const cell of this.frame.querySelectorAll("[aria-colindex]")) cell.remove();
-    }
-    const boxes = indexes.map((index) => `left: ${this.gutter + layout.left(index)}px; width: ${layout.width(index)}px`);
-    this.body.style.translate = `0 ${Math.round(firstRow * rowHeight - this.scroll.position)}px`;
-
-    const paintRow = (parent: HTMLElement, row: number, make: () => HTMLElement, paint: (target: Element, column: Column, index: number) => void): void => {
-      placeCell(parent.firstElementChild as HTMLElement, `width: ${this.gutter}px`);
-      while (parent.childElementCount <= frozen) parent.append(make());
-      slideChildren(parent, 1 + frozen, firstColumn, endColumn - firstColumn, make);
-      indexes.forEach((index, offset) => {
-        const [column, target] = [this.columns[index], parent.children[1 + offset] as HTMLElement];
-        placeCell(target, boxes[offset] ?? "");
-        if (index < frozen) setAttribute(target, "data-pinned", index === frozen - 1 ? "last" : "");
-        setAttribute(target, "aria-colindex", index + 1);
-        setAttribute(target, "id", row === this.active.row && index === this.active.column ? this.activeId : null);
-        setAttribute(target, "aria-selected", this.range && holds(this.range.area, { row, column: index }));
-        if (column) paint(target, column, index);
-      });
-    };
-    if (firstColumn !== this.paintedColumn) {
-      this.paintedColumn = firstColumn;
-      clearTimeout(this.sliding);
-      this.sliding = window.setTimeout(() => {
-        this.sliding = undefined;
-        this.repaint();
-      }, scrollRestMs);
-    }
-    const slots: ChartSlot[] = [];
-    paintRow(this.head, -1, makeHeader, (target, column, index) => {
-      paintHeader(target, column, this.look.viewOf(column));
-      const slot = this.charts && target.querySelector<HTMLElement>(".chart-slot");
-      if (slot && (this.sliding === undefined || slot.firstChild)) slots.push({ column, slot, width: this.layout.width(index) });
-    });
-    this.charts?.paint(slots);
-    const paintBodyRow = (parent: HTMLElement, row: number): boolean => {
-      let whole = true;
-      setAttribute(parent, "class", row === this.active.row ? "current" : null);
-      if (parent.firstElementChild) setText(parent.firstElementChild, row < answer.known ? formatCount(row + 1) : "");
-      paintRow(parent, row, makeCell, (target, column, index) => {
-        const cell = answer.cell(row, index);
-        whole &&= cell !== undefined;
-        paintCell(target, column, cell, this.sought);
-      });
-      return whole;
-    };
-    const look = JSON.stringify([frozen, firstColumn, boxes, this.range?.area]);
-    const jobs = slideChildren(this.body, 0, firstRow, indexes.length > 0 ? rows : 0, makeRow).map((parent, offset): RowJob => {
-      const row = firstRow + offset;
-      const active = row === this.active.row;
-      setAttribute(parent, "aria-rowindex", row + 2);
-      // The active cell's id must never be in two places.
-      const urgent = active || parent.className === "current";
-      return { element: parent, identity: `${this.answersShown} ${row}`, look: active ? `${look} ${this.active.column}` : look, urgent, paint: () => paintBodyRow(parent, row) };
-    });
-    return this.queue.run(jobs, deadline);
   }
 }
 

@@ -1,19 +1,12 @@
 import { Broadcast } from "../broadcast";
 import type { Column, Cursor, Engine, Parameters } from "../engine/types";
-import { copyArea } from "../exports/copy";
 import { exportButton } from "../exports/dialog";
-import { Grid } from "../grid/grid";
 import type { HeaderCharts } from "../grid/header-charts";
-import type { GridActions } from "../grid/input";
 import type { Place } from "../grid/keys";
 import type { Answer } from "../result/answer";
-import { AnswerMessage } from "../result/message";
-import { RangeTotals } from "../result/range-totals";
-import { RowDock } from "../result/row-dock";
-import { StatusLine } from "../result/status-line";
-import { element, fill, icon, iconButton } from "../ui/dom";
-import { formatCount, plural } from "../ui/format";
-import { showError, showWarning } from "../ui/notices";
+import { AnswerView } from "../result/answer-view";
+import { element, iconButton } from "../ui/dom";
+import { showError } from "../ui/notices";
 import { showMenu } from "../ui/popover";
 import { shownPins, withMove } from "./arrangement";
 import { chosenNames, unambiguous, withColumn } from "./column-choice";
@@ -38,7 +31,7 @@ export interface ExplorerEvents {
   exportName?(): string | undefined;
 }
 
-/** A grid with its toolbar, row panel and status line. It turns view changes into queries. */
+/** A subject under a view. It turns changes of the view into queries, and shows their answers below its toolbar. */
 export class Explorer implements ViewControl {
   readonly element: HTMLElement;
   /** Sent when `filtered` or `result` may have changed. */
@@ -49,70 +42,42 @@ export class Explorer implements ViewControl {
   private subject: Subject | null = null;
   private current: ViewRun | null = null;
   private planned: Answer | null = null;
-  /** Where to go once the answer reaches that far. */
-  private sought: { row: number; quietly?: boolean } | { column: string } | null = null;
   private usable = new Set<Column>();
-  private readonly grid: Grid;
+  private readonly shown: AnswerView;
   private readonly toolbar: Toolbar;
-  private readonly dock: RowDock;
-  private readonly totals = new RangeTotals();
   private readonly columnFinder = iconButton("columns", "Go to a column", () => this.findColumn());
-  private readonly status: StatusLine;
-  private readonly stage: HTMLElement;
-  private readonly notices = element("ul", { class: "answer-notices", "aria-live": "polite", "aria-label": "Notices" });
-  private readonly message = new AnswerMessage((error, sql) => this.events.onFailure?.(error, sql), () => this.reloadInPlace());
   private readonly exporter = exportButton("quiet", () => {
     const { answer } = this;
     return answer && { name: this.events.exportName?.() ?? "query", open: (signal) => answer.share(signal) };
   });
 
   constructor(private readonly engine: Engine, label: string, private readonly events: ExplorerEvents) {
-    const actions: GridActions = {
-      onMove: (place) => {
-        this.sought = null;
-        if (this.dock.open) this.viewCell(place);
-      },
+    const shown = (this.shown = new AnswerView(label, this.columnFinder, {
       onSort: this.sortBy,
       onMenu: this.showMenu,
-      onView: this.viewCell,
-      onCopy: this.copySelection,
       placesOf: this.placesOf,
       onReorder: this.reorder,
-    };
-    this.grid = new Grid(label, actions, this.paintAroundGrid);
+      onPaint: () => events.onChange(),
+      onFailure: (error, sql) => events.onFailure?.(error, sql),
+      runAnew: () => this.reloadInPlace(),
+      emptyText: () => emptyText(this.applied),
+    }));
     const editSql = (): void => {
       if (this.answer?.sql) events.onEditSql(this.answer.sql);
     };
     this.toolbar = new Toolbar(this, editSql, () => this.focus());
-    this.dock = new RowDock({
-      onMove: (place) => this.grid.moveTo(place),
-      onAsked: () => {
-        this.grid.moveTo({ row: Math.max(0, this.grid.rowInSight), column: this.grid.active.column });
-        this.viewCell(this.grid.active);
-      },
-      onOpened: () => this.grid.revealActive(),
-      onClose: () => {
-        this.dock.hide();
-        this.focus();
-      },
-    });
-    this.status = new StatusLine(this.totals.element, [this.columnFinder, this.dock.toggle], (row) => this.focus({ row: Math.max(0, row) }));
-    this.stage = element("div", { class: "stage" }, this.grid.element, this.message.blank, this.dock.element);
-    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, this.notices, this.message.failure, this.stage, this.status.element);
+    this.element = element("div", { class: "explorer", hidden: true }, this.toolbar.element, ...shown.elements);
     offerAbilities(this.element, {
       control: this,
-      grid: this.grid,
+      grid: shown.grid,
       toolbar: this.toolbar,
-      status: this.status,
-      buttons: { ...this.toolbar.buttons, export: this.exporter, rowPanel: this.dock.toggle, findColumn: this.columnFinder },
+      status: shown.status,
+      buttons: { ...this.toolbar.buttons, export: this.exporter, rowPanel: shown.dock.toggle, findColumn: this.columnFinder },
       columns: () => this.answer?.columns ?? null,
-      copy: this.copySelection,
+      copy: shown.copySelection,
     });
     this.element.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape") return;
-      if (this.dock.open) this.dock.hide();
-      else if (!this.grid.unselect()) this.cancel();
-      this.focus();
+      if (event.key === "Escape") shown.escape();
     });
   }
 
@@ -135,13 +100,13 @@ export class Explorer implements ViewControl {
   }
 
   get row(): number {
-    return this.sought && "row" in this.sought ? this.sought.row : this.grid.rowInSight;
+    return this.shown.row;
   }
 
   get showRowHistory(): ((row?: number) => void) | null {
     const onRowHistory = this.subject?.onRowHistory;
     if (!onRowHistory || this.applied.counter !== null) return null;
-    return (row = Math.max(0, this.grid.active.row)) => void this.current?.wholeRow(row).then(onRowHistory, showError);
+    return (row = Math.max(0, this.shown.grid.active.row)) => void this.current?.wholeRow(row).then(onRowHistory, showError);
   }
 
   get sourceColumns(): readonly Column[] {
@@ -178,7 +143,7 @@ export class Explorer implements ViewControl {
   /** The charts rest while the view is grouped. */
   showCharts(charts: HeaderCharts | null): void {
     this.charts = charts;
-    this.grid.showCharts(this.applied.counter === null ? charts : null);
+    this.shown.grid.showCharts(this.applied.counter === null ? charts : null);
   }
 
   /** Adds a filter by the name that links give its operator, in place of one like it. It throws if that cannot apply to the column. */
@@ -206,12 +171,11 @@ export class Explorer implements ViewControl {
   reloadInPlace(): void {
     const { row } = this;
     this.reload();
-    if (row > 0) this.sought = { row, quietly: true };
+    if (row > 0) this.shown.seek({ row, quietly: true });
   }
 
   showNotices(): void {
-    const notices = [...new Set([...(this.subject?.notices ?? []), ...(this.current?.notices ?? [])])];
-    if (notices.join("") !== this.notices.textContent) fill(this.notices, ...notices.map((text) => element("li", {}, icon("info"), text)));
+    this.shown.showNotices([...(this.subject?.notices ?? []), ...(this.current?.notices ?? [])]);
   }
 
   /** Swaps first rows for the whole table, in place. Other views were answered from all footers, but may have to name more columns. */
@@ -231,7 +195,7 @@ export class Explorer implements ViewControl {
     if (!this.subject) return;
     this.subject.view = view;
     this.run("place");
-    if (active !== undefined) this.sought = { column: active };
+    if (active !== undefined) this.shown.seek({ column: active });
     if (document.activeElement === document.body) this.focus();
   };
 
@@ -252,8 +216,8 @@ export class Explorer implements ViewControl {
   };
 
   readonly selectColumn = (column: number): void => {
-    this.focus({ column });
-    this.grid.selectColumns();
+    this.shown.focus({ column });
+    this.shown.grid.selectColumns();
   };
 
   /** Takes a link's view and row. What is on show already is not asked for again. */
@@ -263,18 +227,15 @@ export class Explorer implements ViewControl {
       this.subject.view = view;
       this.run("columns");
     }
-    if (row === null || row === this.row) return;
-    this.sought = { row };
-    this.grid.repaint();
+    if (row !== null && row !== this.row) this.shown.seek({ row });
   }
 
   cancel(): void {
     this.answer?.cancel();
   }
 
-  focus(place?: Partial<Place>): void {
-    this.grid.element.focus({ preventScroll: true });
-    if (place) this.grid.moveTo({ ...this.grid.active, ...place });
+  focus(): void {
+    this.shown.focus();
   }
 
   focusColumn(name: string): void {
@@ -283,39 +244,25 @@ export class Explorer implements ViewControl {
       this.rearrange({ ...this.view, columns: withColumn(applied.columns, sourceColumns, name, true) });
     }
     this.focus();
-    this.sought = { column: name };
-    this.grid.repaint();
-  }
-
-  private goToSought({ columns, known, total }: Answer): void {
-    const { sought } = this;
-    if (!sought || !columns || this.grid.element.clientHeight === 0) return;
-    if ("column" in sought) {
-      this.sought = null;
-      const column = columns.findIndex(({ name }) => name === sought.column);
-      if (column >= 0) this.grid.moveToColumn(column);
-    } else if (sought.row < known || total !== null) {
-      this.grid.jumpTo(sought.row);
-      if (!sought.quietly && sought.row > 0 && sought.row >= known) showWarning(`The link is to row ${formatCount(sought.row + 1)}, but this view has only ${plural(known, "row")}.`);
-    }
+    this.shown.seek({ column: name });
   }
 
   private run(keep: "nothing" | "columns" | "place"): void {
     const { subject } = this;
     this.current?.close();
-    this.current = this.sought = null;
+    this.current = null;
     this.usable = new Set();
-    this.dock.hide();
-    this.totals.clear();
+    this.shown.clear();
     this.element.hidden = !subject;
     if (!subject) {
       this.changes.send();
       return;
     }
     const { applied } = this;
-    this.current = new ViewRun(this.engine, subject, applied, this.stage, this.refresh);
+    this.current = new ViewRun(this.engine, subject, applied, this.shown.stage, this.refresh);
     const pinned = applied.counter === null ? shownPins(applied).length : applied.pivot ? applied.groups.length : 0;
-    this.grid.show(this.current.answer, { viewOf: (column) => (this.usable.has(column) ? applied : null), pinned, search: applied.counter === null ? applied.search : "" }, keep);
+    const viewOf = (column: Column): View | null => (this.usable.has(column) ? applied : null);
+    this.shown.show(this.current.answer, this.current.source, { viewOf, pinned, search: applied.counter === null ? applied.search : "" }, keep);
     this.showCharts(this.charts);
     this.toolbar.refresh();
     this.events.onChange();
@@ -342,23 +289,11 @@ export class Explorer implements ViewControl {
     }
     this.toolbar.element.hidden = subject.from === null || (subject.columns === null && !answer.busy);
     // A result that can have no view has no toolbar.
-    const home = this.toolbar.element.hidden ? this.status.element : this.toolbar.element;
+    const home = this.toolbar.element.hidden ? this.shown.status.element : this.toolbar.element;
     if (this.exporter.parentElement !== home) home.append(this.exporter);
     this.exporter.hidden = answer.columns === null && (!answer.busy || this.toolbar.element.hidden);
     this.showNotices();
-    this.grid.repaint();
-  };
-
-  /** Painted with the grid, so that they never describe rows that it does not show yet. */
-  private readonly paintAroundGrid = (): void => {
-    if (!this.answer) return;
-    // A far row is found by counting, and not block by block.
-    if (Math.max(this.row, this.grid.active.row + 1) >= this.answer.known) this.answer.countAll();
-    this.goToSought(this.answer);
-    this.status.show(this.answer);
-    this.totals.show(this.answer, this.grid.selectedRange);
-    this.message.show(this.answer, () => emptyText(this.applied));
-    this.events.onChange();
+    this.shown.grid.repaint();
   };
 
   private readonly sortBy = (index: number, keepOthers: boolean): void => {
@@ -372,24 +307,14 @@ export class Explorer implements ViewControl {
     if (place.row < 0) {
       showMenu(column.name, anchor, ...columnActions(this, column, place.column, () => anchor));
     } else if (place.row < this.answer.known) {
-      showCellMenu(this, this.answer, place, this.grid.selection, anchor, () => this.viewCell(place));
+      showCellMenu(this, this.answer, place, this.shown.grid.selection, anchor, () => this.shown.viewCell(place));
     }
-  };
-
-  private readonly viewCell = ({ row, column }: Place): void => {
-    const { answer } = this;
-    if (answer && row >= 0 && row < answer.known) this.dock.show(answer, { row, column }, answer.usedSpark ? null : (this.current?.source ?? null));
   };
 
   private readonly findColumn = (): void => {
     const { applied, sourceColumns, answer } = this;
     const columns = applied.counter === null && this.usable.size > 0 ? sourceColumns : (answer?.columns ?? []);
     pickColumn("Go to a column", columns, this.columnFinder.getBoundingClientRect(), ({ name }) => this.focusColumn(name));
-  };
-
-  private readonly copySelection = (): void => {
-    const { selection } = this.grid;
-    if (this.answer?.columns?.length && selection.firstRow < this.answer.known) copyArea(this.answer, selection);
   };
 }
 
