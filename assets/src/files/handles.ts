@@ -11,7 +11,6 @@ declare global {
   }
   interface Window {
     showOpenFilePicker?(options: { multiple: boolean }): Promise<FileSystemFileHandle[]>;
-    showDirectoryPicker?(): Promise<FileSystemDirectoryHandle>;
   }
 }
 
@@ -26,7 +25,19 @@ export async function mayRead(handle: FileSystemHandle, ask: boolean): Promise<b
   return (await state?.catch(() => "prompt")) === "granted";
 }
 
-/** A folder that was picked, or kept from an earlier visit. */
+/** Chromium's handles pass over such a file or folder in silence, on every system. "vendor=Acme Inc." is one. */
+const unsafeName = /["*:<>?\\|\p{Cc}\p{Cf}\p{Noncharacter_Code_Point}]|^[\s~]|[\s.~]$|\.(lnk|scf|url|\{.*\})$|^(con|prn|aux|nul|com\d|lpt\d|clock\$)(\.|$)/iu;
+
+export function isHiddenFromHandles(path: string): boolean {
+  return path.split("/").some((name) => unsafeName.test(name));
+}
+
+function explainRefusal(error: unknown): null {
+  if (error instanceof TypeError) throw new Error("the browser withholds this name from a folder that it has reopened; close the table, and drop its folder again", { cause: error });
+  return nullIfAbsent(error);
+}
+
+/** A folder that was kept from an earlier visit. */
 export class HandleFolder implements Folder {
   readonly live = true;
 
@@ -47,10 +58,10 @@ export class HandleFolder implements Folder {
   }
 
   folder(name: string): Promise<Folder | null> {
-    return this.handle.getDirectoryHandle(name).then((inner) => new HandleFolder(inner), nullIfAbsent);
+    return this.handle.getDirectoryHandle(name).then((inner) => new HandleFolder(inner), explainRefusal);
   }
 
   file(name: string): Promise<File | null> {
-    return this.handle.getFileHandle(name).then((inner) => inner.getFile()).catch(nullIfAbsent);
+    return this.handle.getFileHandle(name).then((inner) => inner.getFile()).catch(explainRefusal);
   }
 }

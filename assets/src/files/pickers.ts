@@ -23,10 +23,13 @@ export function acceptPicks(onPick: (picked: Openable[]) => void): void {
   }
 }
 
-/** Prefers the dialog that gives handles. An input's files can be neither kept nor read again once they have changed. */
+/**
+ * For files it prefers the dialog that gives handles, since an input's files can be neither kept nor read again once they have changed.
+ * A folder's handle would leave some of its files out, with no way to tell.
+ */
 export function pick(id: Picker): void {
   const useInput = (): void => byId(id, HTMLElement).click();
-  const picked = id === "open-files" ? window.showOpenFilePicker?.({ multiple: true }) : window.showDirectoryPicker?.().then((folder) => [folder]);
+  const picked = id === "open-files" ? window.showOpenFilePicker?.({ multiple: true }) : undefined;
   if (!picked) useInput();
   picked?.then(
     (handles: FileSystemHandle[]) => Promise.all(handles.map(openableHandle)).then(deliver, showError),

@@ -3,7 +3,7 @@ import type { Origin } from "../tables/origin";
 import { discover, type Found } from "./discover";
 import { DroppedFolder, openFile } from "./dropped-folder";
 import { type Folder, ListedFolder } from "./folder";
-import { HandleFolder, handleOf } from "./handles";
+import { HandleFolder, handleOf, isHiddenFromHandles } from "./handles";
 
 /** A file or folder to open. Listing or fetching it takes a while, so that starts on demand. */
 export interface Openable {
@@ -34,6 +34,18 @@ function openableFolder(folder: Folder): Openable {
   return { name: folder.name, origin: { kind: "folder", name: folder.name }, find, findAgain: folder.live ? find : undefined };
 }
 
+/** Its handle is kept only while that would show every file, or a reload would bring back fewer rows. */
+function openableDroppedFolder(entry: FileSystemDirectoryEntry, handle: Openable["handle"]): Openable {
+  const whole = openableFolder(new DroppedFolder(entry));
+  const find = async (signal: AbortSignal): Promise<Found> => {
+    const found = await whole.find(signal);
+    if (found.sources.some((source) => "files" in source && source.files.some(({ path }) => isHiddenFromHandles(path)))) item.handle = undefined;
+    return found;
+  };
+  const item: Openable = { ...whole, find, findAgain: find, handle };
+  return item;
+}
+
 export async function openableHandle(handle: FileSystemHandle): Promise<Openable> {
   const getFile = (): Promise<File> => (handle as FileSystemFileHandle).getFile();
   const item = handle.kind === "file" ? openableFile(await getFile(), getFile) : openableFolder(new HandleFolder(handle as FileSystemDirectoryHandle));
@@ -44,7 +56,7 @@ export async function openableHandle(handle: FileSystemHandle): Promise<Openable
 export function openableItems({ items }: DataTransfer): Openable[] {
   return [...items].flatMap((item) => {
     const entry = item.webkitGetAsEntry();
-    if (entry?.isDirectory) return [{ ...openableFolder(new DroppedFolder(entry as FileSystemDirectoryEntry)), handle: handleOf(item) }];
+    if (entry?.isDirectory) return [openableDroppedFolder(entry as FileSystemDirectoryEntry, handleOf(item))];
     const file = item.getAsFile();
     if (!file) return [];
     return entry ? [{ ...openableFile(file, () => openFile(entry as FileSystemFileEntry)), handle: handleOf(item) }] : [openableFile(file)];
