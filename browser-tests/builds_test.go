@@ -2,15 +2,11 @@ package browser_test
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
-	"github.com/go-rod/rod/lib/proto"
 )
 
 // fullOnly is a statement that the lean build cannot run. It gives one row.
@@ -25,20 +21,19 @@ func (b *tab) build() (name string) {
 // gatedTab answers each request for the full engine once it is told whether to give it or to refuse.
 func gatedTab(t *testing.T) (b *tab, give chan<- bool, requests *atomic.Int32) {
 	t.Helper()
-	target, err := url.Parse(server.URL)
-	check(t, err)
-	forward, verdicts, requests := httputil.NewSingleHostReverseProxy(target), make(chan bool, 1), new(atomic.Int32)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	verdicts, requests := make(chan bool, 1), new(atomic.Int32)
+	b = proxiedTab(t, server.URL, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if strings.HasSuffix(r.URL.Path, "/engine-full.wasm") {
 			if requests.Add(1); !<-verdicts {
 				http.Error(w, "down for repairs", http.StatusServiceUnavailable)
 				return
 			}
 		}
-		forward.ServeHTTP(w, r)
-	}))
-	t.Cleanup(func() { close(verdicts); proxy.Close() })
-	return openTab(t, server.URL+"?workers=2", proto.TargetCreateBrowserContext{ProxyServer: proxy.URL, ProxyBypassList: "<-loopback>"}), verdicts, requests
+		next.ServeHTTP(w, r)
+	})
+	t.Cleanup(func() { close(verdicts) })
+	b.load(server.URL + "?workers=2")
+	return b, verdicts, requests
 }
 
 func TestFullEngineTakesOverUnnoticed(t *testing.T) {

@@ -2,8 +2,6 @@ package browser_test
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"slices"
 	"strings"
@@ -111,20 +109,17 @@ func TestEditorLoadsCompletesAndMarksFaults(t *testing.T) {
 // tabWithLateEditor checks that what is typed while the editor loads can be run, and is kept with its cursor.
 func tabWithLateEditor(t *testing.T) *tab {
 	t.Helper()
-	target, err := url.Parse(server.URL)
-	check(t, err)
-	forward, release := httputil.NewSingleHostReverseProxy(target), make(chan struct{})
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	release := make(chan struct{})
+	b := proxiedTab(t, server.URL, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if strings.Contains(r.URL.Path, "/code-editor") {
 			select {
 			case <-release:
 			case <-t.Context().Done():
 			}
 		}
-		forward.ServeHTTP(w, r)
-	}))
-	t.Cleanup(proxy.Close)
-	b := openTab(t, server.URL, proto.TargetCreateBrowserContext{ProxyServer: proxy.URL, ProxyBypassList: "<-loopback>"})
+		next.ServeHTTP(w, r)
+	})
+	b.load(server.URL)
 	b.open(smallOrders(t), "orders")
 	b.click("[role=tab]", "SQL")
 	check(t, b.find("#sql textarea", "").SelectAllText())
@@ -223,9 +218,7 @@ func TestStoredQueriesSurviveOtherPagesAndBadStorage(t *testing.T) {
 	other.write("Later")
 	other.press(input.Enter)
 	other.warned("Later was not saved")
-	other.eval(nil, `() => {
-		for (let size = 1 << 23, key = 0; size > 0; ) try { localStorage.setItem(key++, "x".repeat(size)); } catch { size >>= 1; }
-	}`)
+	other.fillLocalStorage()
 	other.runSQL("SELECT 'longer than what was stored'")
 	other.warned("blocked or full")
 	equal(t, "an answer with full storage", other.answer().Rows, [][]string{{"longer than what was stored"}})

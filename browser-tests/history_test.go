@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 )
@@ -31,13 +30,7 @@ func (b *tab) texts(selector string) (texts []string) {
 // follow scrolls to a link of a view and clicks it.
 func (b *tab) follow(selector, text string) {
 	b.t.Helper()
-	b.clickFound(func() *rod.Element {
-		link := b.find(shown+selector, "^"+regexp.QuoteMeta(text))
-		check(b.t, link.WaitStableRAF())
-		_, err := link.Eval(`() => this.scrollIntoViewIfNeeded()`)
-		check(b.t, err)
-		return link
-	})
+	b.reach(shown+selector, regexp.QuoteMeta(text))
 }
 
 func (b *tab) showRowHistory(cell string) {

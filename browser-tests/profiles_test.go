@@ -73,8 +73,7 @@ func (b *tab) barAt(name, label string) proto.Point {
 
 func (b *tab) middleOf(selector string) proto.Point {
 	b.t.Helper()
-	box := b.box(b.find(selector, ""))
-	return proto.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2}
+	return middleOf(b.box(b.find(selector, "")))
 }
 
 func (b *tab) brush(from, to proto.Point) {
@@ -83,10 +82,6 @@ func (b *tab) brush(from, to proto.Point) {
 	check(b.t, b.page.Mouse.Down(proto.InputMouseButtonLeft, 1))
 	check(b.t, b.page.Mouse.MoveLinear(to, 2))
 	check(b.t, b.page.Mouse.Up(proto.InputMouseButtonLeft, 1))
-}
-
-func ordersWhere(rows []order, wanted func(order) bool) []order {
-	return slices.DeleteFunc(slices.Clone(rows), func(o order) bool { return !wanted(o) })
 }
 
 func cityBars(rows []order) (bars [][2]any) {
@@ -173,7 +168,7 @@ func TestProfilesFilterAndFollowTheFilter(t *testing.T) {
 	b.click("[role=tab]", "Columns")
 	equal(t, "cities", b.profileOf("city").Bars, cityBars(rows))
 	b.brush(b.barAt("units", "300 to under 350"), b.barAt("units", "100 to under 150"))
-	brushed := ordersWhere(rows, func(o order) bool { return o.Units >= 100 && o.Units < 350 })
+	brushed := keep(rows, func(o order) bool { return o.Units >= 100 && o.Units < 350 })
 	equal(t, "the range under the filter", b.profileOf("units").Range, []string{"100", "349"})
 	equal(t, "cities under the filter", b.profileOf("city").Bars, cityBars(brushed))
 
@@ -195,7 +190,7 @@ func TestProfilesFilterAndFollowTheFilter(t *testing.T) {
 	b.click("[role=tab]", "Data")
 	s := b.answer()
 	equal(t, "chips", s.Chips, []string{"WHERE `units` >= 120 AND `units` < 160"})
-	showsOrders(t, s, ordersWhere(rows, func(o order) bool { return o.Units >= 120 && o.Units < 160 }))
+	showsOrders(t, s, keep(rows, func(o order) bool { return o.Units >= 120 && o.Units < 160 }))
 
 	b.filter("id", "is", "0")
 	b.find("[role=columnheader] [data-left='no rows']", "")
@@ -226,7 +221,7 @@ func TestProfilesCompareTwoVersions(t *testing.T) {
 		// Only version 4 has the 4242, but both get its bars.
 		equal(t, "bars", len(profile.Bars), 22)
 		for i, bar := range profile.Bars {
-			equal(t, fmt.Sprint(bar[0]), bar[1], any(float64(len(ordersWhere(rows, func(o order) bool { return int(o.Units)/200 == i })))))
+			equal(t, fmt.Sprint(bar[0]), bar[1], any(float64(len(keep(rows, func(o order) bool { return int(o.Units)/200 == i })))))
 		}
 	}
 	b.accessible("a comparison")

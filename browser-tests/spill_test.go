@@ -151,8 +151,7 @@ func TestQueryThatCannotSpillFailsAndTheTabLives(t *testing.T) {
 	fails(b, "plain http")
 
 	b = openTab(t, server.URL+tight, proto.TargetCreateBrowserContext{})
-	quota := float64(4 << 20)
-	check(t, proto.StorageOverrideQuotaForOrigin{Origin: strings.TrimSuffix(server.URL, "/"), QuotaSize: &quota}.Call(b.page))
+	b.limitStorage(new(4e6))
 	fails(b, "storage for this site is full")
 	b.awaitPrivateFiles()
 }

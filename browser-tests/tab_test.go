@@ -230,6 +230,17 @@ func (b *tab) click(selector, text string) {
 	b.clickFound(func() *rod.Element { return b.find(selector, "^"+regexp.QuoteMeta(text)) })
 }
 
+// reach scrolls to the element whose text starts with a pattern, and clicks it.
+func (b *tab) reach(selector, pattern string) {
+	b.t.Helper()
+	b.clickFound(func() *rod.Element {
+		target := b.find(selector, "^"+pattern)
+		check(b.t, target.WaitStableRAF())
+		b.eval(nil, `(target) => target.scrollIntoViewIfNeeded()`, target.Object)
+		return target
+	})
+}
+
 // press presses the keys in order and then lets them all go.
 func (b *tab) press(keys ...input.Key) {
 	b.t.Helper()

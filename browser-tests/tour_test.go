@@ -1,7 +1,6 @@
 package browser_test
 
 import (
-	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 )
@@ -25,16 +24,6 @@ func (b *tab) takeTour(see func(name string)) {
 	visitor.habits()
 	visitor.files()
 	visitor.comparison()
-}
-
-// reach clicks something that a narrow screen may have to scroll to.
-func (b tour) reach(selector, text string) {
-	b.t.Helper()
-	b.clickFound(func() *rod.Element {
-		target := b.find(selector, "^"+text)
-		b.eval(nil, `(target) => target.scrollIntoView({block: "nearest", inline: "nearest"})`, target.Object)
-		return target
-	})
 }
 
 // popup visits the dialog or menu that has just been asked for, and closes it.

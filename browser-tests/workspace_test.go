@@ -109,6 +109,29 @@ func TestReloadJustAfterADropKeepsTheFile(t *testing.T) {
 	showsOrders(t, b.awaitTable("orders"), orders(1, 100))
 }
 
+// Chromium's handles do not show these names.
+func TestFolderIsNotReopenedWithFewerFiles(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "sales")
+	writeFile(t, dir, "vendor=Plain/a.parquet", encode(t, orders(1, 4)))
+	writeFile(t, dir, "vendor=Acme Inc./a.parquet", encode(t, orders(5, 2)))
+	d := newDeltaTable(t, filepath.Join(t.TempDir(), "logged"))
+	d.commit("CREATE TABLE", protocolAction(), orderSchema(), d.add("at=12:00/a.parquet", 3, encode(t, orders(1, 3))))
+	b := newTab(t)
+	b.open(dir, "sales")
+	b.open(d.dir, "logged")
+	b.awaitSaved("lakeglass.handle.", `"shown":"v=1&table=logged`)
+	b.reload()
+	b.saysOf("a.parquet", "drop its folder again")
+	b.find("#awaited button", "^salesChoose the folder sales again")
+
+	// The button must open the dialog that lists every file.
+	choose, err := b.page.HandleFileDialog()
+	check(t, err)
+	b.click("#awaited button", "sales")
+	check(t, choose([]string{dir}))
+	equal(t, "the rows", b.awaitTable("sales").Total, 6)
+}
+
 // These texts were saved by the first release that saved any. Every later release must read them.
 func TestSavedWorkspaceKeepsItsFormat(t *testing.T) {
 	const (
