@@ -42,11 +42,7 @@ const countStored = `async () => {
 
 func heapOf(t *testing.T, client proto.Client) int {
 	t.Helper()
-	// A search for objects collects the garbage first. HeapProfiler.collectGarbage never answers in an idle worker.
-	prototype, err := proto.RuntimeEvaluate{Expression: "({})"}.Call(client)
-	check(t, err)
-	_, err = proto.RuntimeQueryObjects{PrototypeObjectID: prototype.Result.ObjectID}.Call(client)
-	check(t, err)
+	check(t, proto.HeapProfilerCollectGarbage{}.Call(client))
 	usage, err := proto.RuntimeGetHeapUsage{}.Call(client)
 	check(t, err)
 	return int(usage.UsedSize)
@@ -57,15 +53,22 @@ func (b *tab) holdings() (h holdings) {
 	// The grid's timers hold its last answer a little longer.
 	b.eval(nil, `() => new Promise((resolve) => setTimeout(resolve, 500))`)
 	b.eval(&h, countStored)
-	for _, id := range b.workers() {
-		attached, err := proto.TargetAttachToTarget{TargetID: id, Flatten: true}.Call(browser)
-		check(b.t, err)
-		h.WorkerHeaps += heapOf(b.t, browser.PageFromSession(attached.SessionID))
-		h.Workers++
-		check(b.t, proto.TargetDetachFromTarget{SessionID: attached.SessionID}.Call(browser))
+	page := b.page.Timeout(patience)
+	defer page.CancelTimeout()
+	h.Workers = len(b.workers())
+	// A worker answers only a session that came through its page.
+	var sessions []proto.TargetSessionID
+	wait := page.EachEvent(func(e *proto.TargetAttachedToTarget) bool {
+		sessions = append(sessions, e.SessionID)
+		return len(sessions) == h.Workers
+	})
+	check(b.t, proto.TargetSetAutoAttach{AutoAttach: true, Flatten: true}.Call(page))
+	wait()
+	for _, session := range sessions {
+		h.WorkerHeaps += heapOf(b.t, browser.Context(page.GetContext()).PageFromSession(session))
 	}
-	check(b.t, proto.HeapProfilerCollectGarbage{}.Call(b.page))
-	h.PageHeap = heapOf(b.t, b.page)
+	check(b.t, proto.TargetSetAutoAttach{Flatten: true}.Call(page))
+	h.PageHeap = heapOf(b.t, page)
 	counters, err := proto.MemoryGetDOMCounters{}.Call(b.page)
 	check(b.t, err)
 	h.Nodes, h.Listeners = counters.Nodes, counters.JsEventListeners
@@ -122,9 +125,9 @@ func TestMemoryStaysFlat(t *testing.T) {
 	}
 	run(0, warmUp)
 	early := b.holdings()
+	t.Logf("after %d cycles: %+v", warmUp, early)
 	run(warmUp, *cycles)
 	late := b.holdings()
-	t.Logf("after %d cycles: %+v", warmUp, early)
 	t.Logf("after %d more: %+v", *cycles, late)
 
 	equal(t, "workers", late.Workers, early.Workers)
