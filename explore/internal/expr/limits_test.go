@@ -62,12 +62,12 @@ func TestHugeResultsAreRefused(t *testing.T) {
 }
 
 func TestTypesCannotGrowWithoutBound(t *testing.T) {
-	for step, times := range map[string]int{"struct(a%[1]d AS x, a%[1]d AS y)": 60, "a%[1]d * a%[1]d": 60, "array(a%d)": 1100} {
+	for step, times := range map[string]int{"struct(a%[1]d AS x, a%[1]d AS y)": 60, "a%[1]d * a%[1]d": 60, "array(array(array(a%d, NULL)), if(b, NULL, NULL))": 340} {
 		statement := "SELECT CAST(1 AS decimal(40,0)) AS a0"
 		for i := range times {
 			statement += fmt.Sprintf(", %s AS a%d", fmt.Sprintf(step, i), i+1)
 		}
-		if _, err := plan.Build(context.Background(), statement, catalog{}, plan.Engine{}); err == nil || !strings.Contains(err.Error(), "the type is too large") {
+		if _, err := plan.Build(context.Background(), statement+" FROM t", catalog{}, plan.Engine{}); err == nil || !strings.Contains(err.Error(), "the type is too large") {
 			t.Errorf("%s: got %.200v", step, err)
 		}
 	}
