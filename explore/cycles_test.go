@@ -69,6 +69,9 @@ func expectFlat(t *testing.T, sessions []*explore.Session, cycle func(number int
 }
 
 func TestSessionCyclesLeaveMemoryFlat(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("in a browser, sessions are reached only through instances")
+	}
 	store := &testenv.Store{Files: labFiles(t)}
 	synctest.Test(t, func(t *testing.T) {
 		session, disk := setup{options: explore.Options{Workers: 2}, knobs: explore.Knobs{Spill: true}}.session(t, store, delta.New(), csv.New()), &faultyDisk{}

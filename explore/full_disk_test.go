@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -160,6 +161,9 @@ func (q spillingQuery) readAll(t *testing.T, result *explore.Result) error {
 }
 
 func TestAFailingDiskGivesTheAnswerOrItsCauseAndLeavesNothing(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("the native run covers the same code")
+	}
 	for _, q := range spillingQueries() {
 		if q.tight.Memory > 0 {
 			t.Run(q.name, func(t *testing.T) { q.meetEachFault(t, q.tight, false, 3) })

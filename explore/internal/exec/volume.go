@@ -59,7 +59,7 @@ func (n *Node) Volume(ctx context.Context, table *TableScan, filter []*expr.Expr
 	sizes := make([]int64, len(sample))
 	err = pace.Parallel(ctx, len(sample), measuringAtATime, func(ctx context.Context, i int) error {
 		file, err := n.env.OpenFile(sample[i], columns, 0)
-		defer file.Close()
+		defer func() { file.Close() }() // there is a file even with an error
 		if err == nil {
 			sizes[i], err = file.StoredBytes(ctx, chunks[sample[i]])
 		}
