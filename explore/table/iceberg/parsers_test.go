@@ -3,8 +3,8 @@ package iceberg
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -34,13 +34,10 @@ func TestDecompressedMetadataHasALimit(t *testing.T) {
 }
 
 func TestASchemaHasALimitOnColumns(t *testing.T) {
-	fields := []byte(`[{"id":0,"name":"l","type":{"type":"list","element":"int"}}`)
-	for id := range source.MaxColumns - 2 {
-		fields = fmt.Appendf(fields, `,{"id":%d,"name":"%[1]d","type":"int"}`, id+1)
-	}
-	for more, want := range map[string]error{"]": nil, `,{"id":0,"name":"x","type":"int"}]`: source.ErrTooManyColumns} {
-		if _, err := (&schema{Fields: append(fields, more...)}).root(); !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
+	list := []any{jsonObject{"id": json.Number("1"), "name": "l", "type": jsonObject{"type": "list", "element": "int"}}}
+	for before, want := range map[int]error{source.MaxColumns - 2: nil, source.MaxColumns - 1: source.ErrTooManyColumns} {
+		if err := (&resolver{columns: before}).members(&column{}, list, 0); !errors.Is(err, want) {
+			t.Errorf("after %d columns: got %v, want %v", before, err, want)
 		}
 	}
 }
