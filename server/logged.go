@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -125,9 +124,7 @@ func (f diskFolder) serveRange(w http.ResponseWriter, request *http.Request, pat
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusForbidden)
 	default:
-		defer file.Close()
-		w.Header().Set("Content-Type", "application/octet-stream")
-		http.ServeContent(w, request, "", time.Time{}, file)
+		sendFile(w, request, file)
 	}
 }
 

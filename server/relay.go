@@ -115,16 +115,14 @@ func (r *relay) serveFile(w http.ResponseWriter, request *http.Request, handle s
 		// The cause alone keeps local paths out of the page.
 		http.Error(w, "the server cannot read the file: "+localfiles.Cause(err).Error(), http.StatusInternalServerError)
 	default:
-		defer file.Close()
-		w.Header().Set("Content-Type", "application/octet-stream")
-		http.ServeContent(w, request, "", time.Time{}, file)
+		sendFile(w, request, file)
 	}
 }
 
 var errChanged = errors.New("the file changed on disk after it was opened; reload the page to read it again")
 
 func (v version) open() (*os.File, error) {
-	file, err := os.Open(v.location)
+	file, err := os.OpenFile(v.location, localfiles.ReadFlags, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -116,9 +115,4 @@ func bodyOf(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
 		http.Error(w, "the request did not arrive whole", http.StatusBadRequest)
 	}
 	return body, err == nil
-}
-
-func sendJSON(w http.ResponseWriter, value any) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // the client has gone
 }

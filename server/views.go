@@ -110,3 +110,35 @@ func (v *viewRoutes) sharedView(ctx context.Context, name string, table resolver
 		return queryAll(ctx, session, statement)
 	})
 }
+
+func queryAll(ctx context.Context, session *explore.Session, statement string) (all views.Result, err error) {
+	result, err := session.Query(ctx, statement)
+	if err != nil {
+		return all, err
+	}
+	defer result.Close()
+	for _, column := range result.Columns() {
+		all.Columns = append(all.Columns, views.Column{Name: column.Name, Type: column.Type})
+	}
+	var text []byte
+	for batch, err := range result.Batches(ctx) {
+		if err != nil {
+			return all, err
+		}
+		for row := range batch.Len() {
+			cells := make([]views.Cell, len(all.Columns))
+			for column := range cells {
+				if batch.IsNull(row, column) {
+					cells[column].Null = true
+				} else if text, err = batch.AppendText(text[:0], row, column); err != nil {
+					return all, err
+				} else {
+					cells[column].Text = string(text)
+				}
+			}
+			all.Rows = append(all.Rows, cells)
+		}
+	}
+	all.Notices = result.Notices()
+	return all, nil
+}

@@ -95,7 +95,7 @@ func ParseProfile(text []byte) (*Profile, error) {
 		err = fields.check()
 	}
 	if err == nil {
-		p.endpoint, err = parseAddress("endpoint", strings.TrimRight(strings.TrimSpace(fields.Endpoint), "/"))
+		p.endpoint, err = parseEndpoint(strings.TrimRight(strings.TrimSpace(fields.Endpoint), "/"))
 	}
 	if err == nil && fields.Type == bearerType && fields.ExpirationTime != "" {
 		p.expires, err = parseExpiry(fields.ExpirationTime)
@@ -172,13 +172,13 @@ func isWeb(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
 }
 
-func parseAddress(name, text string) (*url.URL, error) {
+func parseEndpoint(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	switch {
 	case err != nil || !isWeb(address):
-		return nil, fmt.Errorf("its %s is not an http or https address", name)
+		return nil, errors.New("its endpoint is not an http or https address")
 	case address.User != nil || strings.ContainsAny(text, "?#"):
-		return nil, fmt.Errorf("its %s may have only a host and a path", name)
+		return nil, errors.New("its endpoint may have only a host and a path")
 	}
 	return address, nil
 }

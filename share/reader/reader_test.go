@@ -39,6 +39,9 @@ func TestRecordsKeepEveryDigit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if columns := r.Columns(); len(columns) != 2 || columns[0].Name != "id" || columns[0].Type != "bigint" {
+			t.Errorf("the columns are %v", columns)
+		}
 		first, _ := r.Read()
 		rest, _ := r.ReadN(5)
 		text, _ := json.Marshal([]any{first, rest})

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"lakeglass/internal/localfiles"
 	"lakeglass/internal/site"
 	"lakeglass/internal/tablename"
+	"lakeglass/web/views"
 )
 
 // viewsOf names a catalog's tables as the page's engine does, without reading them.
@@ -48,4 +50,25 @@ func (c *catalog) hasHistory(ctx context.Context, location string) (bool, error)
 	}
 	folder, err := c.logged(ctx, location)
 	return folder != nil, err
+}
+
+func (v *viewRoutes) localView(ctx context.Context, t *livetable.Table, route string) views.View {
+	if versioned, err := t.HasHistory(ctx); err != nil {
+		return views.Unreadable(t.Name, err)
+	} else if !versioned {
+		return views.NoHistory(t.Name)
+	}
+	if err := t.Refresh(ctx); err != nil {
+		return views.Unreadable(t.Name, err)
+	}
+	return views.Load(ctx, route, views.OnServer, func(ctx context.Context, statement string) (views.Result, error) {
+		result, err := queryAll(ctx, v.session, statement)
+		if err != nil {
+			return views.Result{}, errors.New(t.LessLocation(err.Error()))
+		}
+		for i, notice := range result.Notices {
+			result.Notices[i] = t.LessLocation(notice)
+		}
+		return result, nil
+	})
 }
