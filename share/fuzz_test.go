@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,8 @@ func FuzzProfile(f *testing.F) {
 	} {
 		f.Add([]byte(text))
 	}
+	// A host may end in a colon without a port, which a request leaves out.
+	place := func(u *url.URL) string { return strings.Join([]string{u.Scheme, u.Hostname(), u.Port(), u.Path}, " ") }
 	f.Fuzz(func(t *testing.T, text []byte) {
 		profile, err := share.ParseProfile(text)
 		if err != nil {
@@ -87,8 +90,12 @@ func FuzzProfile(f *testing.F) {
 			}
 			return
 		}
+		endpoint, err := url.Parse(profile.Endpoint())
+		if err != nil {
+			t.Fatal(err)
+		}
 		provider := &scripted{answer: func(r *http.Request, _ int) io.Reader {
-			if r.Method == http.MethodGet && (r.URL.String() != profile.Endpoint()+"/shares" || r.URL.RawQuery != "" || r.URL.User != nil) {
+			if r.Method == http.MethodGet && (place(r.URL) != place(endpoint)+"/shares" || r.URL.RawQuery != "" || r.URL.User != nil) {
 				t.Errorf("the endpoint %s led to %s", profile.Endpoint(), r.URL)
 			}
 			return strings.NewReader(`{"access_token":"a","items":[{"name":"s"}]}`)
