@@ -15,7 +15,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,7 +22,6 @@ import (
 	"testing"
 	"time"
 
-	"lakeglass/internal/atomicfile"
 	"lakeglass/share"
 )
 
@@ -223,17 +221,15 @@ func TestKilledServerLeavesSoundState(t *testing.T) {
 		}
 	}
 
-	// A power cut could also tear what was renamed but never synced, and a kill may have left no draft.
+	// A power cut could also tear what was renamed but never synced, and a kill leaves a draft only now and then.
 	for i, path := range filesBelow(filepath.Join(settings.State, "cache")) {
 		if info, err := os.Stat(path); err == nil && i%2 == 0 {
 			_ = os.Truncate(path, info.Size()/2)
 		}
 	}
-	var dying sync.WaitGroup
-	dying.Go(func() {
-		_ = atomicfile.Write(filepath.Join(links, "never.json"), func(io.Writer) error { runtime.Goexit(); return nil })
-	})
-	dying.Wait()
+	if err := os.WriteFile(filepath.Join(links, ".lakeglass-draft"), []byte(`{"format":`), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for _, path := range filesBelow(links) {
 		_ = os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour))
 	}
