@@ -135,7 +135,12 @@ func TestLimitOnHeaders(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)
 	go func() { stopped <- server.Serve(ctx) }()
-	defer func() { stop(); <-stopped }()
+	defer func() {
+		stop()
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
+	}()
 	for length, status := range map[int]int{250 << 10: http.StatusOK, 270 << 10: http.StatusRequestHeaderFieldsTooLarge} {
 		response, err := http.Get(server.URL() + "healthz?" + strings.Repeat("x", length))
 		if err != nil {
