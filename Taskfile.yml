@@ -85,8 +85,8 @@ tasks:
   test:race:
     desc: Run the tests of concurrent code under the race detector. Needs a C compiler.
     cmds:
-      - go test -race -count=1 ./server ./share ./internal/rangecache
-      - go test -race -count=1 -run 'Queries|Stretch|Exchange|Cancelling|Budget|Folder' ./explore
+      - go test -race -count=1 ./server ./share ./internal/rangecache ./internal/provider
+      - go test -race -count=1 -run 'Queries|Stretch|Exchange|Cancelling|Budget|Folder|APanic|AMessage' ./explore
 
   test:browser:
     desc: Test the page in Chromium, and its essentials in Firefox.

@@ -34,6 +34,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{files: t.TempDir()}
 	w.writeOrders(t)
 	w.writeFiles(t)
+	copyDated(t, w.path("orders_clone"), w.path("orders"))
 	w.writeCertificate(t)
 	remotetest.NewBucket(t, w.files)
 	web := httptest.NewServer(http.FileServer(http.Dir(w.files)))
@@ -84,6 +85,7 @@ func (w *world) folderFor(t *testing.T, page string) string {
 	} else {
 		copyDated(t, filepath.Join(dir, "data", "orders"), w.path("orders"))
 	}
+	copyDated(t, filepath.Join(dir, "data", "orders_clone"), w.path("orders"))
 	if page == "docs/exports.md" { // It writes this folder.
 		check(t, os.RemoveAll(filepath.Join(dir, "events")))
 	}

@@ -48,7 +48,12 @@ func replace(path string, existing fs.FileInfo, fill func(io.Writer) error) erro
 	draft, link, err := createUnnamed(name)
 	if err != nil {
 		removeAbandoned(path)
-		if draft, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		// Whoever opened the draft before it had its mode could go on to read a secret.
+		mode := fs.FileMode(0o666)
+		if existing != nil {
+			mode = existing.Mode().Perm()
+		}
+		if draft, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 			return &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
 		}
 		unlock, _ := lock(name)

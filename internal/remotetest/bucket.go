@@ -97,7 +97,11 @@ func (b *Bucket) list(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	var keys []string
 	_ = fs.WalkDir(os.DirFS(b.folder), ".", func(key string, entry fs.DirEntry, err error) error {
-		if rest, matches := strings.CutPrefix(key, query.Get("prefix")); err == nil && matches && !entry.IsDir() {
+		rest, matches := strings.CutPrefix(key, query.Get("prefix"))
+		if err == nil && entry.IsDir() && key != "." && !matches && !strings.HasPrefix(query.Get("prefix"), key+"/") {
+			return fs.SkipDir
+		}
+		if err == nil && matches && !entry.IsDir() {
 			if at := strings.Index(rest, "/"); at >= 0 && query.Has("delimiter") {
 				key = query.Get("prefix") + rest[:at+1]
 			}

@@ -1,6 +1,11 @@
 package pace
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+
+	"lakeglass/explore/internal/vector"
+)
 
 // Guard turns a panic into an error, so that one fault costs a query and not the session.
 func Guard(work func() error) error { return GuardUnless(new(false), work) }
@@ -11,7 +16,10 @@ func GuardUnless(outside *bool, work func() error) (err error) {
 		if *outside {
 			return
 		}
-		if fault := recover(); fault != nil {
+		fault := recover()
+		if limit, _ := fault.(error); errors.Is(limit, vector.ErrTooLarge) {
+			err = limit
+		} else if fault != nil {
 			err = fmt.Errorf("internal error: %v", fault)
 		}
 	}()
