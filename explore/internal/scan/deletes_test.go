@@ -48,12 +48,22 @@ func framed(vector []byte) []byte {
 	return binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint32(nil, uint32(len(vector))), vector...), crc32.ChecksumIEEE(vector))
 }
 
+// emptyBitmap has the key 1, and a cookie and a count of containers as the Roaring specification spells them.
+const emptyBitmap = "\x01\x00\x00\x00\x3a\x30\x00\x00\x00\x00\x00\x00"
+
+func TestAVectorMayEndInAnEmptyBitmap(t *testing.T) {
+	vector := append(scan.NewRowSet(roaring64.BitmapOf(1, 70_000)).Inline, emptyBitmap...)
+	vector[4]++ // the number of bitmaps
+	if got, err := deleted(t, nil, true, &source.RowSet{Count: 2, Inline: vector}); got != 2 || err != nil {
+		t.Errorf("got %d, %v", got, err)
+	}
+}
+
 func TestHostileVectorsAreRefusedWithLittleAllocated(t *testing.T) {
 	all := roaring64.New()
 	all.AddRange(0, 1<<30)
 	all.RunOptimize()
 	vast, sound := scan.NewRowSet(all), scan.NewRowSet(roaring64.BitmapOf(1)).Inline
-	const emptyBitmap = "\x00\x00\x00\x00\x3a\x30\x00\x00\x00\x00\x00\x00"
 	empties := append(binary.LittleEndian.AppendUint64(slices.Clone(sound[:4]), 100_000), strings.Repeat(emptyBitmap, 100_000)...)
 	for want, set := range map[string]*source.RowSet{
 		"data: its deletion vector is damaged: it deletes 1073741824 rows, but the file has 1048576": vast,
@@ -123,7 +133,7 @@ func FuzzDeletionVectorFiles(f *testing.F) {
 		f.Add(vector, int64(0), int64(0), int64(102), uint8(sized|reframed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte, offset, size, count int64, how uint8) {
-		set, most := &source.RowSet{Count: count, Object: deletesFile, Offset: offset, Size: size}, 2<<20+32*len(content)
+		set, most := &source.RowSet{Count: count, Object: deletesFile, Offset: offset, Size: size}, 2<<20+8*int(min(max(count, 0), fileRows))+32*len(content)
 		switch {
 		case how&inline != 0:
 			set = &source.RowSet{Count: count, Inline: append([]byte{}, content...)}

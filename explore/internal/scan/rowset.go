@@ -27,6 +27,8 @@ const (
 	largestVector = 256 << 20
 	// spareBitmaps allows for empty ones after those that a file's rows need, which is one for each 2^32.
 	spareBitmaps = 8
+	// mostRebuilt bounds a copy, which can take two bytes for each row of a run.
+	mostRebuilt = 1 << 24
 )
 
 var (
@@ -137,31 +139,35 @@ func decodeRows(ctx context.Context, data []byte, count, fileRows int64) (*roari
 	if stored := int64(rows.GetCardinality()); stored != count {
 		return nil, fmt.Errorf("%w: it has %d rows, but the table's log says %d", errDamagedRows, stored, count)
 	}
-	return rows, checkOrder(ctx, rows, count)
+	if fault := rows.Validate(); fault == nil {
+		return rows, nil
+	} else if count > mostRebuilt {
+		return nil, fmt.Errorf("%w: %w", errDamagedRows, fault)
+	}
+	return rebuilt(ctx, rows, count)
 }
 
-// checkOrder fails unless a bitmap lists so many rows, in order. The library's
-// own check would also refuse a sound bitmap that is larger than it need be.
-func checkOrder(ctx context.Context, rows *roaring64.Bitmap, count int64) error {
-	var some [256]uint64
+// rebuilt copies a bitmap that lists so many rows in order, but that the library cannot
+// safely search. The format allows some of those, such as one with an empty part.
+func rebuilt(ctx context.Context, stored *roaring64.Bitmap, count int64) (*roaring64.Bitmap, error) {
+	var some [4096]uint64
 	var least uint64
-	for all, turns := rows.ManyIterator(), 1; ; turns++ {
+	for rows, all := roaring64.New(), stored.ManyIterator(); pace.Check(ctx) == nil; {
 		n := all.NextMany(some[:])
 		for _, row := range some[:n] {
 			if row < least {
-				return errRowsOutOfOrder
+				return nil, errRowsOutOfOrder
 			}
 			least = row + 1
 		}
-		switch count -= int64(n); {
-		case n == 0 && count == 0:
-			return nil
-		case n == 0 || count < 0:
-			return errRowsOutOfOrder
-		case turns%1024 == 0 && pace.Check(ctx) != nil:
-			return ctx.Err()
+		if count -= int64(n); n == 0 && count == 0 {
+			return rows, nil
+		} else if n == 0 || count < 0 {
+			return nil, errRowsOutOfOrder
 		}
+		rows.AddMany(some[:n])
 	}
+	return nil, ctx.Err()
 }
 
 // portableOf rewrites the native layout, in which each 32-bit bitmap follows its size rather than its key.

@@ -42,6 +42,9 @@ func FuzzDamagedRowSets(f *testing.F) {
 		if err != nil {
 			return
 		}
+		if err := got.Validate(); err != nil {
+			t.Errorf("accepted a bitmap that cannot be searched: %v", err)
+		}
 		all := got.ToArray()
 		if !slices.IsSorted(all) || int64(len(slices.Compact(all))) != set.Count {
 			t.Errorf("accepted rows that are out of order, or repeat: %v", all)
