@@ -20,6 +20,7 @@ import (
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/vector"
 	"lakeglass/internal/host"
+	"lakeglass/internal/sparklink"
 	"lakeglass/internal/tablename"
 )
 
@@ -43,6 +44,9 @@ func (s *Session) cursorFor(p *plan.Plan) cursor {
 }
 
 func (s *Session) adoptCluster(connector Connector) {
+	if link := sparklink.Of(connector); link != nil {
+		connector = link
+	}
 	if link, ok := connector.(source.Cluster); ok {
 		s.cluster = &clusterTables{link: link, env: s.env, known: map[string]*clusterTable{}}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lakeglass/explore/table/spark"
+	"lakeglass/internal/sparklink"
 	"lakeglass/internal/terminal"
 )
 
@@ -61,7 +62,7 @@ func (s *sparkRoutes) handlers() map[string]ownerHandler {
 func (s *sparkRoutes) read(w http.ResponseWriter, r *http.Request, _ *caller) {
 	if statement, ok := bodyOf(w, r); ok {
 		w.Header().Set("Content-Type", "application/octet-stream")
-		s.cluster.Serve(r.Context(), string(statement), w)
+		sparklink.Of(s.cluster).Serve(r.Context(), string(statement), w)
 	}
 }
 
@@ -76,7 +77,7 @@ func (s *sparkRoutes) locate(w http.ResponseWriter, r *http.Request, _ *caller) 
 			source = table.Location
 		}
 	}
-	location, err := s.cluster.Locate(r.Context(), "", source)
+	location, err := sparklink.Of(s.cluster).Locate(r.Context(), "", source)
 	if err != nil {
 		http.Error(w, "the server was not given it as a path or an s3 URL", http.StatusUnprocessableEntity)
 		return

@@ -28,7 +28,7 @@ func connect(t *testing.T, url string, options Options) *Cluster {
 
 // firstCell is "" for an answer without rows.
 func firstCell(ctx context.Context, c *Cluster, statement string) (cell string, err error) {
-	err = c.Read(ctx, statement, func(piece source.Piece) error {
+	err = link{c}.Read(ctx, statement, func(piece source.Piece) error {
 		if cell == "" && piece.Batch.Len > 0 {
 			cell = text.Scalar(piece.Batch.Columns[0].Get(0))
 		}
@@ -94,7 +94,7 @@ func TestContract(t *testing.T) {
 	}
 
 	enough := errors.New("enough")
-	if err := c.Read(ctx, "SELECT * FROM range(3000000)", func(source.Piece) error { return enough }); !errors.Is(err, enough) {
+	if err := (link{c}).Read(ctx, "SELECT * FROM range(3000000)", func(source.Piece) error { return enough }); !errors.Is(err, enough) {
 		t.Errorf("leaving a stream gave %v", err)
 	}
 	expect("SELECT 7", "7")

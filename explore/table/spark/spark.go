@@ -10,14 +10,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"io"
-	"path/filepath"
-	"strings"
 
-	"lakeglass/explore/internal/cluster"
-	"lakeglass/explore/internal/source"
-	"lakeglass/internal/localfiles"
 	"lakeglass/internal/turn"
 )
 
@@ -45,8 +38,6 @@ type Cluster struct {
 	nextID string
 }
 
-var _ source.Cluster = (*Cluster)(nil)
-
 // New takes a connection string, such as sc://host:15002/;use_ssl=true;token=T. No error repeats any of it.
 func New(connection string, options Options) (*Cluster, error) {
 	a, err := parseAddress(connection)
@@ -69,52 +60,8 @@ func (c *Cluster) Close() {
 	}
 }
 
-// The next five methods are for the engine and this module's server, and no part of the Go API.
-
-func (c *Cluster) Name() string    { return "spark" }
-func (c *Cluster) IsDefault() bool { return c.options.Default }
-
-// Read tries a second session if the first is lost before any rows have come.
-func (c *Cluster) Read(ctx context.Context, text string, emit func(source.Piece) error) error {
-	statement, err := cluster.CheckRead(text)
-	if err != nil {
-		return err
-	}
-	begun := false
-	read := func(ctx context.Context, s *session) error {
-		return s.execute(ctx, readPlan(statement), func(data []byte) error {
-			piece, err := decodePiece(ctx, data)
-			if begun = true; err != nil {
-				return fmt.Errorf("the answer from Spark: %w", err)
-			}
-			return emit(piece)
-		})
-	}
-	if err = c.use(ctx, read); isLost(err) && !begun {
-		err = c.use(ctx, read)
-	}
-	if err == nil && !begun {
-		return errors.New("the answer from Spark is empty, without even its columns")
-	}
-	return c.address.explain(err)
-}
-
-// Serve answers a read from the page's engine.
-func (c *Cluster) Serve(ctx context.Context, statement string, out io.Writer) {
-	cluster.Serve(ctx, c, statement, out)
-}
-
-// Locate spells a source's location for the cluster.
-func (c *Cluster) Locate(_ context.Context, _, location string) (string, error) {
-	switch {
-	case strings.HasPrefix(location, "s3://"):
-		return location, nil
-	case location == "" || localfiles.IsURL(location) || localfiles.IsShared(location):
-		return "", errors.New("it was not opened from a path or an s3 URL")
-	}
-	path, err := filepath.Abs(location)
-	return filepath.ToSlash(path), err
-}
+// Name makes it a connector.
+func (c *Cluster) Name() string { return "spark" }
 
 // use lends the current session, and gives it up if it turns out to be lost.
 func (c *Cluster) use(parent context.Context, work func(context.Context, *session) error) error {

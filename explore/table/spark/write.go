@@ -120,7 +120,7 @@ func (w *Write) version(ctx context.Context) (int64, bool) {
 	if w.checked.Table == nil {
 		return 0, false
 	}
-	version, _, err := cluster.LatestVersion(ctx, w.cluster, sqltext.QuotePath(w.checked.Table...))
+	version, _, err := cluster.LatestVersion(ctx, link{w.cluster}, sqltext.QuotePath(w.checked.Table...))
 	return version, err == nil
 }
 
