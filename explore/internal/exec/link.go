@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"lakeglass/explore/internal/pace"
+	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/wire"
 )
 
@@ -22,14 +23,18 @@ type callID struct {
 	number int64
 }
 
-// remoteError is a task's error on another node. A missing file stays recognisable, so that its table can explain it.
+// remoteError is a task's error on another node. A missing file stays recognisable, so that its table can explain it,
+// and so does a store's failure, so that it is not remembered.
 type remoteError struct {
-	text    string
-	missing bool
+	text                 string
+	missing, undelivered bool
 }
 
-func (e *remoteError) Error() string        { return e.text }
-func (e *remoteError) Is(target error) bool { return e.missing && target == fs.ErrNotExist }
+func (e *remoteError) Error() string { return e.text }
+
+func (e *remoteError) Is(target error) bool {
+	return e.missing && target == fs.ErrNotExist || e.undelivered && target == source.ErrUndelivered
+}
 
 // link makes calls out of one-way messages. A caller waits for its reply, which is the back-pressure.
 type link struct {
@@ -94,7 +99,7 @@ func (l *link) call(ctx context.Context, to int, q *request) (*reply, error) {
 		_ = l.post(id, messageCancel, func(*wire.Writer) {}) // the task then runs to its end
 		r = <-answer
 	}
-	failure := &remoteError{r.Text(), r.Bool()}
+	failure := &remoteError{r.Text(), r.Bool(), r.Bool()}
 	p, err := decoded(r, decodeReply)
 	switch {
 	case ctx.Err() != nil:
@@ -157,6 +162,7 @@ func (l *link) postReply(id callID, p *reply, failure error) error {
 			w.String(failure.Error())
 		}
 		w.Bool(errors.Is(failure, fs.ErrNotExist))
+		w.Bool(errors.Is(failure, source.ErrUndelivered))
 		p.encode(w)
 	})
 }

@@ -3,6 +3,8 @@ package exec
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +46,17 @@ func TestAMessageThatIsCutShortFailsItsCall(t *testing.T) {
 				t.Errorf("the whole message of kind %d: %v", kind, err)
 			} else if !whole && (err == nil || !strings.Contains(err.Error(), "cut short") || p.batch != nil) {
 				t.Errorf("%d bytes of a message of kind %d: %v", end, kind, err)
+			}
+		}
+	}
+}
+
+func TestAnErrorKeepsItsKindOnItsWay(t *testing.T) {
+	for _, sent := range []error{fs.ErrNotExist, source.ErrUndelivered, errors.New("damaged")} {
+		_, got := linked(messageRequest, slices.Clip, func(context.Context, *request) (*reply, error) { return &reply{}, sent }).call(t.Context(), 1, &request{})
+		for _, kind := range []error{fs.ErrNotExist, source.ErrUndelivered} {
+			if got == nil || errors.Is(got, kind) != errors.Is(sent, kind) {
+				t.Errorf("%v arrives as %#v", sent, got)
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/localfiles"
 )
@@ -73,15 +74,12 @@ func (s store) Size(_ context.Context, object source.Object) (int64, error) {
 // Read opens the file each time: that is cheap, holds no descriptors for
 // thousands of files, and notices a file that was replaced.
 func (s store) Read(_ context.Context, object source.Object, offset int64, into []byte) <-chan error {
-	done := make(chan error, 1)
-	go func() {
+	return pace.Go(func() error {
 		if files, path, ok := s.logged(object); ok {
-			done <- readLogged(files, path, offset, into)
-		} else {
-			done <- readListed(object, offset, into)
+			return readLogged(files, path, offset, into)
 		}
-	}()
-	return done
+		return readListed(object, offset, into)
+	})
 }
 
 func readLogged(files localfiles.Logged, path string, offset int64, into []byte) error {

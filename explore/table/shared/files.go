@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/resolver"
 )
@@ -57,13 +58,11 @@ func (s *store) Fetch(ctx context.Context, object source.Object, offset int64, i
 	s.mutex.Lock()
 	table := s.tables[index]
 	s.mutex.Unlock()
-	done := make(chan error, 1)
-	go func() {
+	return pace.Go(func() error {
 		downloaded, err := table.ReadAt(ctx, id, into, offset)
 		if err == nil {
 			report(downloaded)
 		}
-		done <- err
-	}()
-	return done
+		return err
+	})
 }

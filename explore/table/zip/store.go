@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"lakeglass/explore/internal/memory"
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/scratch"
 	"lakeglass/explore/internal/source"
 	"lakeglass/explore/internal/wire"
@@ -83,9 +84,7 @@ type opened struct {
 }
 
 func (s *store) Read(ctx context.Context, object source.Object, offset int64, into []byte) <-chan error {
-	done := make(chan error, 1)
-	go func() { done <- s.read(ctx, object, offset, into) }()
-	return done
+	return pace.Go(func() error { return s.read(ctx, object, offset, into) })
 }
 
 func (s *store) read(ctx context.Context, object source.Object, offset int64, into []byte) error {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"sync"
 
+	"lakeglass/explore/internal/pace"
 	"lakeglass/explore/internal/source"
 	"lakeglass/internal/remotefiles"
 )
@@ -44,13 +45,11 @@ func (read Reads) Read(ctx context.Context, object source.Object, offset int64, 
 }
 
 func (read Reads) Fetch(ctx context.Context, object source.Object, offset int64, into []byte, report func(int64)) <-chan error {
-	done := make(chan error, 1)
-	go func() {
+	return pace.Go(func() error {
 		downloaded, err := read(ctx, object, into, offset)
 		if err == nil {
 			report(downloaded)
 		}
-		done <- err
-	}()
-	return done
+		return err
+	})
 }
