@@ -88,6 +88,10 @@ tasks:
       - go test -race -count=1 ./server ./share ./internal/rangecache ./internal/provider
       - go test -race -count=1 -run 'Queries|Stretch|Exchange|Cancelling|Budget|Folder|APanic|AMessage' ./explore
 
+  test:capped:
+    desc: Run the tests of oversized input again, each process under a memory cap. Needs Linux's prlimit.
+    cmd: go test -count=1 -exec 'prlimit --data=1073741824' -run 'Hostile|Limit|Absurd|NeverEnds' ./explore/format/... ./explore/table/delta ./explore/table/folder ./explore/table/iceberg ./explore/table/zip ./explore/internal/scan ./explore/internal/sql ./share ./server
+
   test:browser:
     desc: Test the page in Chromium, and its essentials in Firefox.
     deps: [build, tpch]

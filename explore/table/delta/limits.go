@@ -1,6 +1,6 @@
 package delta
 
-// Limits on a log, each far above what real tables bring. docs/delta.md states them.
+// Limits on a log, each far above what real tables bring. docs/limits.md states them.
 const (
 	// largestLogFile is for the files in JSON, which are read whole.
 	largestLogFile = 1 << 30

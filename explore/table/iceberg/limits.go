@@ -1,6 +1,6 @@
 package iceberg
 
-// Limits on a table's metadata, each far above what real tables bring. docs/iceberg.md states them.
+// Limits on a table's metadata, each far above what real tables bring. docs/limits.md states them.
 const (
 	// largestFile is for a metadata file, also once decompressed, and for a manifest or a list of them.
 	largestFile   = 512 << 20
