@@ -46,7 +46,7 @@ func TestAnEndlessRecordEndsTheSurvey(t *testing.T) {
 func TestALongKeyIsNotRepeatedForEachMember(t *testing.T) {
 	data := []byte(object(1, strings.Repeat("k", 200_000), object(mostMembers, "", `[1,"a"]`)))
 	var err error
-	if size := formattest.Allocated(func() { _, err = New().Open(t.Context(), testenv.Reader(data)) }); err != nil || size > 24<<20 {
+	if size := testenv.Allocated(func() { _, err = New().Open(t.Context(), testenv.Reader(data)) }); err != nil || size > 24<<20 {
 		t.Errorf("allocated %d bytes: %v", size, err)
 	}
 }

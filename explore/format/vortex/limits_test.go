@@ -7,6 +7,7 @@ import (
 	"lakeglass/explore"
 	"lakeglass/explore/internal/formattest"
 	"lakeglass/explore/internal/source"
+	"lakeglass/explore/internal/testenv"
 	"lakeglass/explore/table/folder"
 )
 
@@ -98,7 +99,7 @@ func TestTheDeepestTypeIsRead(t *testing.T) {
 func TestTheLayoutOfAColumnIsNoLargerInAWideFile(t *testing.T) {
 	const columns = 20_000
 	f := openAs(t, New(), sketch{dtype: typeOf(structKind, times(columns, ""), times(columns, longType)), rows: 1}.bytes())
-	size := formattest.Allocated(func() {
+	size := testenv.Allocated(func() {
 		for _, field := range f.Schema()[:1000] {
 			f.File.(*file).layoutOf(source.Path{field.Name})
 		}

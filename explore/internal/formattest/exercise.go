@@ -3,7 +3,6 @@ package formattest
 import (
 	"cmp"
 	"context"
-	"runtime/metrics"
 	"slices"
 	"testing"
 
@@ -22,16 +21,6 @@ const (
 	// Any part of a file may be damaged, but a claim of millions of chunks or rows need not be followed up.
 	exercisedChunks, exercisedRows = 8, 3000
 )
-
-// Allocated returns the bytes that the whole process allocates during some work, whether or not they are kept.
-func Allocated(work func()) int64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	before := sample[0].Value.Uint64()
-	work()
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64() - before)
-}
 
 // Exercise goes through every way into a file that may be damaged, or only into the named columns, and returns the first error.
 // It recovers from no panic, and fails the test if a call allocates far more than the budget or keeps a reservation.
@@ -67,7 +56,7 @@ type exercise struct {
 
 func (e *exercise) step(name string, work func(context.Context) error) (ok bool) {
 	var err error
-	if size := Allocated(func() { err = work(context.Background()) }); size > mostAllocated {
+	if size := testenv.Allocated(func() { err = work(context.Background()) }); size > mostAllocated {
 		e.Fatalf("%s allocated %s on a budget of %s", name, memory.Size(size), memory.Size(exerciseBudget))
 	}
 	e.first = cmp.Or(e.first, err)

@@ -36,7 +36,7 @@ func Refuses(t *testing.T, files map[string]Hostile, connectors ...source.Connec
 	for name, file := range files {
 		t.Run(name, func(t *testing.T) {
 			var err error
-			size := Allocated(func() { err = file.Read(t.Context(), connectors...) })
+			size := testenv.Allocated(func() { err = file.Read(t.Context(), connectors...) })
 			if err == nil || !strings.HasPrefix(err.Error(), hostileName) || !strings.Contains(err.Error(), file.Want) {
 				t.Errorf("got %.300v, want the file's name and %q", err, file.Want)
 			}

@@ -2,7 +2,6 @@ package tabletest
 
 import (
 	"context"
-	"runtime/metrics"
 	"testing"
 
 	"lakeglass/explore/internal/source"
@@ -12,12 +11,7 @@ import (
 // Within fails the test if work allocates more than so many bytes in all, freed ones too. No other test may be running.
 func Within(t testing.TB, most int, work func()) {
 	t.Helper()
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	before := sample[0].Value.Uint64()
-	work()
-	metrics.Read(sample)
-	if taken := sample[0].Value.Uint64() - before; taken > uint64(most) {
+	if taken := testenv.Allocated(work); taken > int64(most) {
 		t.Errorf("allocated %d bytes, want at most %d", taken, most)
 	}
 }

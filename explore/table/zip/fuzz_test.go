@@ -60,7 +60,7 @@ func FuzzArchive(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		const budget = 16 << 20
 		var err error
-		size := formattest.Allocated(func() { err = formattest.Hostile{Data: data, Budget: budget}.Read(t.Context(), connectors()...) })
+		size := testenv.Allocated(func() { err = formattest.Hostile{Data: data, Budget: budget}.Read(t.Context(), connectors()...) })
 		// The session turns a panic into such an error.
 		if err != nil && strings.Contains(err.Error(), "internal error") || size > 8*budget {
 			t.Errorf("allocated %s: %v", memory.Size(size), err)
