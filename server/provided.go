@@ -130,7 +130,7 @@ func holds(path string, text []byte) bool {
 
 // writePrivate makes a file that only this user may read. A file that atomicfile replaces keeps its permissions.
 func writePrivate(path string, text []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".lakeglass-")
+	draft, err := os.CreateTemp(filepath.Dir(path), atomicfile.HiddenPrefix)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func TestOnlyAbandonedDraftsOfThePathAreRemoved(t *testing.T) {
 		t.Skip("drafts are not locked here")
 	}
 	path := filepath.Join(t.TempDir(), "out")
-	kept := map[string]bool{newDraftName(path): false, newDraftName(path + "2"): true, beside(path, hiddenPrefix+"old-"): true}
+	kept := map[string]bool{newDraftName(path): false, newDraftName(path + "2"): true, beside(path, HiddenPrefix+"old-"): true}
 	for name := range kept {
 		if err := os.MkdirAll(filepath.Join(name, "k=1"), 0o777); err != nil {
 			t.Fatal(err)

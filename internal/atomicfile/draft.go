@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-// hiddenPrefix starts with a dot, which keeps a draft out of a folder that is being read as a table.
-const hiddenPrefix = ".lakeglass-"
+// HiddenPrefix starts with a dot, which keeps a draft out of a folder that is being read as a table.
+const HiddenPrefix = ".lakeglass-"
 
 // draftPrefix has a digest in place of the name, which may be as long as names can be.
 func draftPrefix(path string) string {
-	return fmt.Sprintf("%s%08x-", hiddenPrefix, crc32.ChecksumIEEE([]byte(filepath.Base(path))))
+	return fmt.Sprintf("%s%08x-", HiddenPrefix, crc32.ChecksumIEEE([]byte(filepath.Base(path))))
 }
 
 func beside(path, prefix string) string { return filepath.Join(filepath.Dir(path), prefix+rand.Text()) }

@@ -61,7 +61,7 @@ func swap(draft, path string) error {
 		return os.RemoveAll(draft)
 	}
 	// Between the steps this is the only copy, so its name is not that of a draft.
-	old := beside(path, hiddenPrefix+"old-")
+	old := beside(path, HiddenPrefix+"old-")
 	if err := os.Rename(path, old); err != nil {
 		return err
 	}

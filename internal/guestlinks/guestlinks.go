@@ -101,12 +101,11 @@ const (
 	// An expired link's file stays this long, so that its guest is told why it no longer works.
 	keptAfterExpiry = 30 * 24 * time.Hour
 	// A draft of atomicfile's this old was left by a server that was killed.
-	draftPrefix    = ".lakeglass-"
 	abandonedAfter = 10 * time.Minute
 )
 
 func isAbandoned(entry fs.DirEntry) bool {
-	if !strings.HasPrefix(entry.Name(), draftPrefix) {
+	if !strings.HasPrefix(entry.Name(), atomicfile.HiddenPrefix) {
 		return false
 	}
 	info, err := entry.Info()
