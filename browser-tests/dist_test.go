@@ -45,21 +45,15 @@ func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
 	t.Chdir(filepath.Dir(program))
 	check(t, os.Rename(file, "orders.parquet"))
 	t.Setenv("LAKEGLASS_BINARY", program)
-	explore := func(b *tab) {
-		b.awaitTable("orders")
-		b.filter("city", "is", "Lima")
-		lima := inCity(orders(1, orderCount), "Lima")
-		showsOrders(t, b.await("the filtered rows", func(s screen) bool { return s.settled() && s.Total == len(lima) }), lima)
-		b.runSQL("SELECT sum(id) FROM orders")
-		equal(t, "the sum", b.answer().Rows, [][]string{{"5000050000"}})
-	}
-	explore(servedTab(t, "orders.parquet"))
+	served := servedTab(t, "orders.parquet")
+	served.awaitTable("orders")
+	served.filterAndSumOrders()
 
 	host := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(dist, "site"))))
 	t.Cleanup(host.Close)
 	b := openTab(t, host.URL, proto.TargetCreateBrowserContext{})
-	b.drop("orders.parquet")
-	explore(b)
+	b.open("orders.parquet", "orders")
+	b.filterAndSumOrders()
 }
 
 // release returns the folder of a release, and the platforms that it must have.

@@ -56,6 +56,16 @@ func (h *staticHost) tab(t *testing.T) *tab {
 	return openTab(t, h.URL+subfolder, proto.TargetCreateBrowserContext{ProxyServer: h.URL, ProxyBypassList: "<-loopback>"})
 }
 
+// filterAndSumOrders uses the grid and the SQL tab on the table of ordersFile.
+func (b *tab) filterAndSumOrders() {
+	b.t.Helper()
+	b.filter("city", "is", "Lima")
+	lima := inCity(orders(1, orderCount), "Lima")
+	showsOrders(b.t, b.await("the filtered rows", func(s screen) bool { return s.settled() && s.Total == len(lima) }), lima)
+	b.runSQL("SELECT sum(id) FROM orders")
+	equal(b.t, "the sum", b.answer().Rows, [][]string{{"5000050000"}})
+}
+
 func TestStaticSiteInASubfolderOpensFiltersAndQueries(t *testing.T) {
 	host := newStaticHost(t)
 	b := host.tab(t)
@@ -63,11 +73,7 @@ func TestStaticSiteInASubfolderOpensFiltersAndQueries(t *testing.T) {
 	b.eval(&isolated, `() => crossOriginIsolated`)
 	equal(t, "isolation by headers", isolated, false)
 	b.open(ordersFile(t), "orders")
-	b.filter("city", "is", "Lima")
-	lima := inCity(orders(1, orderCount), "Lima")
-	showsOrders(t, b.await("the filtered rows", func(s screen) bool { return s.settled() && s.Total == len(lima) }), lima)
-	b.runSQL("SELECT sum(id) FROM orders")
-	equal(t, "the sum", b.answer().Rows, [][]string{{"5000050000"}})
+	b.filterAndSumOrders()
 	equal(t, "requests outside the site", host.strayRequests(), nil)
 }
 
